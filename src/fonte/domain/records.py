@@ -1,0 +1,111 @@
+"""What a table's rows mean."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from fonte.domain.quantity import Quantity
+
+TableKind = Literal["products", "relations", "terms", "documents", "passages"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    row: int | None = None
+    sheet: str | None = None
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    header: str  # as written
+    label: str  # the header without its unit
+    unit: str = ""  # as written in the header
+    role: Literal["attribute", "price", "stock", "cost"] = "attribute"
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    column: Column
+    text: str  # as written, without the header's unit
+    quantities: tuple[Quantity, ...] = ()  # with the header's unit applied; empty when the cell is no measure
+    link: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ProductRecord:
+    code: str
+    name: str = ""
+    description: str = ""
+    category: tuple[str, ...] = ()
+    family: str = ""
+    brand: str = ""
+    aliases: tuple[tuple[Column, str], ...] = ()  # supplier codes, MPN and EAN, each with its column
+    translations: tuple[tuple[str, str], ...] = ()  # (language, name or description in it)
+    values: tuple[Value, ...] = ()
+    link: str | None = None
+    place: Place = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class RelationRecord:
+    source: str
+    relation: str  # as written; the ontology gives it a meaning
+    target: str
+    target_brand: str = ""
+    scope: str = ""
+    validated: bool = True
+    origin: str = ""
+    valid_from: date | None = None
+    valid_to: date | None = None
+    serial_from: str = ""
+    serial_to: str = ""
+    position: str = ""
+    quantity: str = ""
+    method: Literal["recorded", "table", "sentence"] = "recorded"
+    confidence: float = 1.0
+    quote: str = ""
+    place: Place = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class TermRecord:
+    term: str
+    synonyms: tuple[str, ...]
+    place: Place = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class Edition:
+    """One file as a language version of one revision of a document, and what it applies to."""
+
+    file: str
+    document: str = ""
+    revision: str = ""
+    type: str = ""
+    language: str = ""
+    issued: date | None = None
+    valid_from: date | None = None
+    valid_to: date | None = None
+    applies_to: tuple[str, ...] = ()
+    serial_from: str = ""
+    serial_to: str = ""
+    firmware_from: str = ""
+    firmware_to: str = ""
+    configuration: str = ""
+    status: Literal["draft", "current", "withdrawn"] = "current"
+    supersedes: tuple[str, ...] = ()
+    amends: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    place: Place = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class PassageRecord:
+    id: str
+    text: str
+    title: str = ""
+    place: Place = Place()
+
+
+Record = ProductRecord | RelationRecord | TermRecord | Edition | PassageRecord

@@ -1,0 +1,1 @@
+"""Fusing, reranking, grading and rewriting."""

@@ -1,0 +1,1 @@
+"""Files to passages and records: one module a format."""

@@ -1,0 +1,1 @@
+"""Where facts and candidates come from: one module a source."""

@@ -1,0 +1,1 @@
+"""Pure functions and language data for codes, quantities and terms."""
