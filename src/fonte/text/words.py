@@ -1,0 +1,114 @@
+"""Words of any language, reduced so that their forms meet."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from fonte.text.languages import language_data
+
+CJK = "\u3400-\u9fff"
+_ATOM = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|(?<=\d)[.,](?=\d))+")
+_HAN = re.compile(f"[{CJK}]+")
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    **dict.fromkeys(map(ord, "‐‑‒–—―−﹣"), ord("-")),
+    **dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f\t\r\n"), ord(" ")),
+    **dict.fromkeys(map(ord, "’‘´`"), ord("'")),
+}
+_ENDING = re.compile(r"(?<=.{3})(?:(?<=[^su])s)?$")
+_VOWELS = re.compile(r"(?<=.{4})(?:en|(?<=[cg])h[ei]|(?<=[cs]h)e|[aeiouy]+)$")
+
+
+def plain(text: str) -> str:
+    """Full-width forms, dashes and odd spaces as ASCII. Offsets, superscripts and fractions stay as they are."""
+    return text.translate(_PLAIN)
+
+
+@lru_cache(maxsize=65536)
+def fold(word: str) -> str:
+    """Without case or accents, and with a point as the decimal mark."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c)).replace(",", ".")
+
+
+def is_han(text: str) -> bool:
+    return _HAN.match(text) is not None
+
+
+def has_digit(text: str) -> bool:
+    return any(c.isdigit() for c in text)
+
+
+@lru_cache(maxsize=65536)
+def stem(folded: str) -> str:
+    """Drop number and gender only.
+
+    Catalogue text is too short to tell its language, so one rule serves all: valve(s), chiave/chiavi, Schraube(n).
+    """
+    if not folded.isalpha():
+        return folded
+    singular = _ENDING.sub("", folded, count=1)
+    if len(singular) == 4 and singular[-1] in "aeio":
+        return singular[:3] + "e" if singular[-1] != "a" else singular  # vite/viti, tubo/tubi, but not cap/cape
+    return _VOWELS.sub("", singular)
+
+
+def entries(listing: str) -> list[str]:
+    """The entries of a comma-separated list in a language file."""
+    return [" ".join(entry.split()) for entry in listing.split(",") if entry.strip()]
+
+
+@cache
+def _han_words() -> frozenset[str]:
+    return frozenset(_HAN.findall(repr([language_data(topic).get("zh") for topic in ("words", "glossary")])))
+
+
+def _segment(run: str) -> list[tuple[int, int]]:
+    """Cut Chinese at the longest known words; what lies between them stays in one piece."""
+    spans: list[tuple[int, int]] = []
+    unknown = at = 0
+    while at < len(run):
+        size = next((n for n in range(min(8, len(run) - at), 0, -1) if run[at : at + n] in _han_words()), 0)
+        if size:
+            spans += [(unknown, at)] * (unknown < at) + [(at, at + size)]
+            unknown = at + size
+        at += size or 1
+    return spans + [(unknown, at)] * (unknown < at)
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for atom in _ATOM.finditer(text):
+        if is_han(atom[0]):
+            spans += [(atom.start() + start, atom.start() + end) for start, end in _segment(atom[0])]
+        else:
+            spans.append(atom.span())
+    return spans
+
+
+def words(text: str) -> list[str]:
+    text = plain(text)
+    return [fold(text[start:end]) for start, end in word_spans(text)]
+
+
+def terms_of(word: str) -> tuple[str, ...]:
+    """What a text must hold to contain this folded word."""
+    if is_han(word) and len(word) > 2:
+        return tuple(word[i : i + 2] for i in range(len(word) - 1))
+    return (stem(word),)
+
+
+def text_terms(text: str) -> set[str]:
+    """Every term under which a name, header or cell can be found."""
+    found: set[str] = set()
+    previous = ""
+    for atom in map(fold, _ATOM.findall(plain(text))):
+        if is_han(atom):
+            found.update(atom, (atom[i : i + 2] for i in range(len(atom) - 1)))
+        else:
+            found.add(stem(atom))
+            if atom[0].isdigit() and previous.isalpha() and len(previous) <= 5:
+                found.add(previous + atom)  # DIN 912 is also DIN912
+            if not atom.isalpha():
+                found.update(re.split(r"(?<=\d)x(?=\d)", atom))  # M8x20 is also M8
+        previous = atom
+    return found
