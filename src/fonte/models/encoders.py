@@ -1,0 +1,80 @@
+"""The embedder and the cross-encoder. Nothing heavy is imported or loaded until a text needs it."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from fonte.settings.retrieval import EncoderSettings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from fonte.models.cache import Role
+    from fonte.models.session import Session
+
+_MOST_THREADS = 8
+
+
+class Encoders:
+    """Safe to share between threads. Texts are never batched, so a text's result does not depend on the others."""
+
+    def __init__(self, settings: EncoderSettings) -> None:
+        self.embedder_name = settings.embedder
+        self._names: dict[Role, str] = {"embedder": settings.embedder, "reranker": settings.reranker}
+        self._threads = settings.threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self._sessions: dict[Role, Session] = {}
+        self._pool = ThreadPoolExecutor(self._threads, "fonte-encoder")  # starts its threads on demand
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row of unit length for each text."""
+        import numpy as np
+
+        width = self._session("embedder").width
+        vectors = np.array(self._run("embedder", None, texts), np.float32).reshape(len(texts), width)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """The cross-encoder's logit for each text."""
+        return [float(output[0]) for output in self._run("reranker", query, texts)] if texts else []
+
+    def load(self) -> None:
+        """Load both models now, which on first use means a download."""
+        for role in self._names:
+            self._session(role)
+
+    def close(self) -> None:
+        """Free the models and the threads. A later call loads them again."""
+        with self._lock:
+            self._pool.shutdown()
+            self._pool = ThreadPoolExecutor(self._threads, "fonte-encoder")
+            self._sessions.clear()
+
+    def _session(self, role: Role) -> Session:
+        from fonte.models.cache import converted_model
+        from fonte.models.session import Session
+
+        with self._lock:
+            if role not in self._sessions:
+                self._sessions[role] = Session(converted_model(self._names[role], role))
+            return self._sessions[role]
+
+    def _run(self, role: Role, query: str | None, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        session = self._session(role)
+
+        def run(text: str) -> NDArray[np.float32]:
+            return session.run(session.tokenize(query, text))
+
+        if len(texts) == 1:
+            return [run(texts[0])]
+        distinct = sorted(set(texts), key=len, reverse=True)  # longest first, so that the threads finish together
+        with self._lock:
+            pending = self._pool.map(run, distinct)
+        outputs = dict(zip(distinct, pending, strict=True))
+        return [outputs[text] for text in texts]

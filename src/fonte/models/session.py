@@ -1,0 +1,43 @@
+"""One converted model, loaded: its tokenizer and its ONNX Runtime session."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fonte.errors import ModelError
+from fonte.models.cache import GRAPH, MANIFEST
+from fonte.models.tokens import Tokens, load_tokenizer
+
+
+class Session:
+    def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a text a thread is faster than threads within a text
+        options.enable_mem_pattern = False  # every text has another length
+        options.log_severity_level = 3
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            self.tokenize = load_tokenizer(folder, manifest["max_tokens"])
+            self._runtime = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        except ImportError as error:
+            raise ModelError(f"{folder.name} needs another tokenizer: pip install 'fonte[bert]'.") from error
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise ModelError(f"Cannot load the model in {folder}: {error}. Delete that folder to renew it.") from error
+        self.width: int = manifest["width"]
+        self._positions = np.arange(manifest["max_tokens"], dtype=np.int64)[None] + manifest["first_position"]
+
+    def run(self, tokens: Tokens) -> NDArray[np.float32]:
+        inputs = {
+            "ids": np.array([tokens.ids], np.int64),
+            "types": np.array([tokens.types], np.int64),
+            "positions": self._positions[:, : len(tokens.ids)],
+        }
+        output: NDArray[np.float32] = self._runtime.run(None, inputs)[0].ravel()
+        return output

@@ -1,0 +1,43 @@
+"""Reorders fused candidates with a cross-encoder."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from fonte.domain.search import Candidate
+from fonte.settings.retrieval import RetrievalSettings
+
+Scorer = Callable[[str, Sequence[str]], list[float]]
+
+
+class Reranker:
+    """Serves one question over all its rounds, and scores no text twice."""
+
+    def __init__(self, question: str, scorer: Scorer, settings: RetrievalSettings) -> None:
+        self._question = question
+        self._scorer = scorer
+        self._settings = settings
+        self._logits: dict[str, float] = {}
+
+    def rerank(self, fused: Sequence[Candidate]) -> list[Candidate]:
+        """Every candidate, best first. Those too deep to be scored have no logit, and follow in their fused order."""
+        if not fused:
+            return []
+        settings = self._settings
+        texts = list(dict.fromkeys(candidate.text for candidate in fused))[: settings.rerank_depth]
+        if self._logits:
+            self._score([text for text in texts if text not in self._logits][: settings.rewrite_depth])
+        else:
+            self._score(texts)
+        return self._blended(fused)
+
+    def _score(self, texts: Sequence[str]) -> None:
+        self._logits.update(zip(texts, self._scorer(self._question, texts), strict=True))
+
+    def _blended(self, fused: Sequence[Candidate]) -> list[Candidate]:
+        floor = min(self._logits.values())
+        blended = []
+        for rank, candidate in enumerate(fused, start=1):
+            score = self._logits.get(candidate.text, floor) - self._settings.rank_weight * math.log(rank)
+            blended.append(replace(candidate, score=score, logit=self._logits.get(candidate.text)))
+        return sorted(blended, key=lambda candidate: -candidate.score)

@@ -1,0 +1,33 @@
+"""The two sources that search indexed text: by meaning and by keyword."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fonte.domain.search import Candidate, Scope
+from fonte.models.encoders import Encoders
+from fonte.store.vectors import VectorStore
+from fonte.text.terms import query_terms
+
+
+@dataclass(frozen=True, slots=True)
+class DenseSource:
+    store: VectorStore
+    encoders: Encoders
+    scope: Scope
+    name: str = "dense"
+    side: Literal["graph", "documents"] = "documents"
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        return self.store.nearest(self.encoders.embed([query])[0], self.scope, limit)
+
+
+@dataclass(frozen=True, slots=True)
+class KeywordSource:
+    store: VectorStore
+    scope: Scope
+    language: str
+    name: str = "keyword"
+    side: Literal["graph", "documents"] = "documents"
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        return self.store.matching(query_terms(query, self.language), self.scope, limit)

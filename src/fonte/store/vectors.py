@@ -1,0 +1,181 @@
+"""Passages and product texts in LanceDB, searched by vector and by BM25 terms."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from fonte.domain.search import Candidate, Scope, TextKind
+from fonte.errors import StoreError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from lancedb.table import Table
+    from numpy.typing import NDArray
+
+_TABLE = "texts"
+_VECTOR_INDEX_FROM = 10_000  # rows; below this an exact search is quick
+_PILE_ROWS = 1000  # rows outside the indexes are still found, but by a scan
+_PILE_SHARE = 0.1
+_PILE_FRAGMENTS = 24
+_GRACE = timedelta(hours=1)  # a question in another process may still be reading an old version
+
+
+@dataclass(frozen=True, slots=True)
+class IndexedText:
+    id: int
+    part: int
+    kind: TextKind
+    text: str
+    terms: Sequence[str]
+    vector: NDArray[np.float32]
+
+
+class VectorStore:
+    """Any number of threads and processes may search while one writes."""
+
+    def __init__(self, uri: str) -> None:
+        self._uri = uri
+        self._table: Table | None = None
+        self._lock = threading.Lock()
+
+    def add(self, rows: Sequence[IndexedText]) -> None:
+        if not rows:
+            return
+        import numpy as np
+        import pyarrow as pa
+
+        vectors = np.array([row.vector for row in rows], np.float32)
+        columns = {
+            "id": pa.array([row.id for row in rows], pa.int64()),
+            "part": pa.array([row.part for row in rows], pa.int64()),
+            "kind": [row.kind for row in rows],
+            "text": [row.text for row in rows],
+            "terms": [" ".join(row.terms) for row in rows],
+            "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]),
+        }
+        data = pa.table(columns)
+        with self._opened() as table:
+            if table is None:
+                table = self._connect().create_table(_TABLE, data)
+            else:
+                table.add(data)
+            if "terms" not in _indexes(table):  # searches may come before the first optimise()
+                _index_terms(table)
+
+    def nearest(self, vector: NDArray[np.float32], scope: Scope, limit: int) -> list[Candidate]:
+        """The texts closest in meaning, scored by cosine."""
+        with self._opened() as table:
+            if table is None or _sees_nothing(scope):
+                return []
+            search: Any = table.search(vector, vector_column_name="vector")
+            search = search.distance_type("cosine").refine_factor(2)
+            if scope.ids is not None:  # few rows, which an approximate search could miss
+                search = search.bypass_vector_index()
+            rows = _rows(search, scope, limit, "_distance")
+        return _ranked(Candidate(row["id"], row["kind"], row["text"], 1 - row["_distance"]) for row in rows)
+
+    def matching(self, terms: Sequence[str], scope: Scope, limit: int) -> list[Candidate]:
+        """The texts that hold any of the terms, scored by BM25."""
+        with self._opened() as table:
+            if table is None or not terms or _sees_nothing(scope):
+                return []
+            from lancedb.query import MatchQuery
+
+            rows = _rows(table.search(MatchQuery(" ".join(terms), "terms")), scope, limit, "_score")
+        return _ranked(Candidate(row["id"], row["kind"], row["text"], row["_score"]) for row in rows)
+
+    def delete_parts(self, parts: Collection[int]) -> None:
+        if not parts:
+            return
+        with self._opened() as table:
+            if table is not None:
+                table.delete(f"part IN {_listed(parts)}")
+
+    def optimise(self) -> None:
+        """Bring the indexes up to date, unless so little has changed that a scan covers it."""
+        with self._opened() as table:
+            if table is None:
+                return
+            from lancedb.index import IvfSq
+
+            rows, indexes = table.count_rows(), _indexes(table)
+            terms = table.index_stats(indexes["terms"]) if "terms" in indexes else None
+            if terms is None:
+                _index_terms(table)
+            elif (
+                terms.num_unindexed_rows >= min(_PILE_ROWS, rows * _PILE_SHARE)
+                or table.stats()["fragment_stats"]["num_small_fragments"] > _PILE_FRAGMENTS
+            ):
+                table.optimize(cleanup_older_than=_GRACE)
+            if rows >= _VECTOR_INDEX_FROM and "vector" not in indexes:
+                table.create_index("vector", config=IvfSq(distance_type="cosine"))
+
+    def _connect(self) -> Any:
+        os.environ.setdefault("LANCEDB_LOG", "off")  # read at import
+        import lancedb
+
+        return lancedb.connect(self._uri, read_consistency_interval=timedelta(0))
+
+    @contextmanager
+    def _opened(self) -> Iterator[Table | None]:
+        """The table, or None until the first rows give it a vector width."""
+        try:
+            with self._lock:
+                if self._table is None:
+                    database = self._connect()
+                    if _TABLE in database.list_tables().tables:
+                        self._table = database.open_table(_TABLE)
+            yield self._table
+        except (OSError, RuntimeError, ValueError) as error:
+            raise StoreError(f"The search index at {self._uri} cannot be used: {error}") from error
+
+
+def _indexes(table: Table) -> dict[str, str]:
+    return {index.columns[0]: index.name for index in table.list_indices()}
+
+
+def _index_terms(table: Table) -> None:
+    from lancedb.index import FTS
+
+    as_prepared = FTS(
+        base_tokenizer="whitespace",
+        max_token_length=None,
+        lower_case=False,
+        stem=False,
+        remove_stop_words=False,
+        ascii_folding=False,
+    )
+    table.create_index("terms", config=as_prepared)
+
+
+def _sees_nothing(scope: Scope) -> bool:
+    return any(values is not None and not values for values in (scope.parts, scope.ids))
+
+
+def _listed(numbers: Collection[int]) -> str:
+    return f"({', '.join(f'{number:d}' for number in numbers)})"
+
+
+def _rows(search: Any, scope: Scope, limit: int, score: str) -> list[dict[str, Any]]:
+    conditions = [f"part <= {scope.high_water:d}"]
+    if scope.excluded:
+        conditions.append(f"part NOT IN {_listed(scope.excluded)}")
+    if scope.parts is not None:
+        conditions.append(f"part IN {_listed(scope.parts)}")
+    if scope.ids is not None:
+        conditions.append(f"id IN {_listed(scope.ids)}")
+    if scope.kind is not None:
+        conditions.append("kind = 'passage'" if scope.kind == "passage" else "kind = 'product'")
+    search = search.where(" AND ".join(conditions), prefilter=True).select(["id", "kind", "text", score])
+    rows: list[dict[str, Any]] = search.limit(limit).to_list()
+    return rows
+
+
+def _ranked(candidates: Iterator[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.id))
