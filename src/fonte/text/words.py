@@ -14,8 +14,9 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     **dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f\t\r\n"), ord(" ")),
     **dict.fromkeys(map(ord, "’‘´`"), ord("'")),
 }
-_ENDING = re.compile(r"(?<=.{3})(?:(?<=[^su])s)?$")
-_VOWELS = re.compile(r"(?<=.{4})(?:en|(?<=[cg])h[ei]|(?<=[cs]h)e|[aeiouy]+)$")
+_PLURAL = re.compile(r"(?<=..x)es$|(?<=..[^su])s$|(?<=...e)n$")
+_VOWELS = re.compile(r"(?<=.{4})[aeiouy]+$")
+_HARD_H = re.compile(r"(?<=..[aeiou][cg])h$")  # metrica/metriche
 
 
 def plain(text: str) -> str:
@@ -46,10 +47,10 @@ def stem(folded: str) -> str:
     """
     if not folded.isalpha():
         return folded
-    singular = _ENDING.sub("", folded, count=1)
+    singular = _PLURAL.sub("", folded)
     if len(singular) == 4 and singular[-1] in "aeio":
-        return singular[:3] + "e" if singular[-1] != "a" else singular  # vite/viti, tubo/tubi, but not cap/cape
-    return _VOWELS.sub("", singular)
+        return singular[:3] + "e"  # tubo meets tubi, but cape does not meet cap
+    return _HARD_H.sub("", _VOWELS.sub("", singular))
 
 
 def entries(listing: str) -> list[str]:

@@ -1,0 +1,120 @@
+"""What Fonte returns. `to_dict` gives the JSON of the command line."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from typing import Any, Literal
+
+from fonte.domain.content import Box
+
+Status = Literal["answered", "partial", "clarify", "not_found", "denied", "unavailable"]
+Certainty = Literal["validated", "unvalidated", "probable"]
+_KEPT_WHEN_EMPTY = "kept_when_empty"
+
+
+def jsonable(value: Any) -> Any:
+    """Plain JSON types. Absent values are left out; dates and decimals become exact strings."""
+    if is_dataclass(value):
+        pairs = ((f, getattr(value, f.name)) for f in fields(value))
+        return {f.name: jsonable(item) for f, item in pairs if item is not None or f.metadata.get(_KEPT_WHEN_EMPTY)}
+    if isinstance(value, dict):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+NULLABLE = {_KEPT_WHEN_EMPTY: True}
+
+
+class Serialisable:
+    def to_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = jsonable(self)
+        return result
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str | None = None
+    page: int | None = None
+    row: int | None = None
+    sheet: str | None = None
+    section: str | None = None
+    box: Box | None = None
+    document: str | None = None
+    revision: str | None = None
+    serial_from: str | None = None
+    serial_to: str | None = None
+    url: str | None = None
+    system: str | None = None
+    query: str | None = None
+    read_at: str | None = None
+
+    def __str__(self) -> str:
+        where = [self.file or self.system or self.url, self.query, self.sheet, self.page and f"page {self.page}"]
+        where += [self.row and f"row {self.row}", self.section, self.read_at]
+        return ", ".join(str(part) for part in where if part)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    n: int
+    kind: str
+    text: str
+    source: Source
+    data: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Entity:
+    code: str
+    name: str = ""
+    match: str = "exact"
+    kind: str = "product"
+
+
+@dataclass(frozen=True)
+class Result:
+    code: str
+    name: str = ""
+    certainty: Certainty = "validated"
+
+
+@dataclass(frozen=True)
+class Claim:
+    value: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class Conflict:
+    subject: str
+    claims: tuple[Claim, ...]
+    prevailed: Claim
+    why: str
+
+
+@dataclass(frozen=True)
+class Answer(Serialisable):
+    status: Status
+    answer: str
+    language: str
+    route: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    results: tuple[Result, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    options: tuple[str, ...] = ()  # the replies that a question back expects
+    trace: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Hit(Serialisable):
+    id: str
+    score: float
+    text: str
+    source: Source

@@ -1,0 +1,115 @@
+"""Products, relations and passages as a question sees them."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from fonte.domain.answer import Source
+from fonte.domain.content import Passage
+from fonte.domain.quantity import Quantity
+from fonte.domain.records import Column, Edition, RelationRecord
+
+
+@dataclass(frozen=True, slots=True)
+class IndexedColumn:
+    id: int
+    column: Column
+    dimensions: frozenset[str]  # of the measures found in it; "" is a bare number
+    terms: frozenset[str]  # of its label
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    column_id: int
+    column: Column
+    text: str
+    quantities: tuple[Quantity, ...]
+    source: Source
+    dated: date | None = None
+
+    @property
+    def value(self) -> str:
+        """The cell, with the header's unit unless it has its own."""
+        bare = self.quantities and not any(c.isalpha() or c in '"%°' for c in self.text.rstrip()[-1:])
+        return f"{self.text} {self.column.unit}" if bare and self.column.unit else self.text
+
+    @property
+    def written(self) -> str:
+        return f"{self.column.label}: {self.value}"
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    key: str  # the canonical code
+    code: str
+    source: Source
+    name: str = ""
+    description: str = ""
+    category: tuple[str, ...] = ()
+    family: str = ""
+    brand: str = ""
+    translations: tuple[tuple[str, str], ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+    overruled: tuple[Attribute, ...] = ()  # values of the same columns in files of lower precedence
+
+    @property
+    def title(self) -> str:
+        return f"{self.code} ({self.name})" if self.name and self.name != self.code else self.code
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """From the narrowest."""
+        return tuple(filter(None, (self.family, *reversed(self.category))))
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An end of a relation, or what a question is about."""
+
+    name: str
+    kind: Literal["product", "group", "term", "model", "foreign"]
+    product: Product | None = None
+    brand: str = ""
+
+    @staticmethod
+    def of(product: Product) -> "Node":
+        return Node(product.code, "product", product, product.brand)
+
+    @property
+    def title(self) -> str:
+        return self.product.title if self.product else f"{self.brand} {self.name}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    key: str  # the same in every ingest, so that a review decision finds it again
+    record: RelationRecord  # with the relation's canonical name and direction
+    source: Source
+    read_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class Volume:
+    """An indexed document file under one of its editions."""
+
+    part: int
+    edition: Edition
+    title: str
+    listed: bool  # in a documents table, rather than read from the file itself
+
+
+@dataclass(frozen=True, slots=True)
+class IndexedPassage:
+    id: int
+    part: int
+    ref: str  # what a search hit is called: the row's id, or the file
+    passage: Passage
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    passage: int
+    part: int
+    written: str
+    weight: int  # 2: the passage is about the code; 1: its heading has the code; 0: named in passing

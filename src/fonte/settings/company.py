@@ -1,0 +1,87 @@
+"""Settings that describe the company's own data: its codes, relations, users and order of authority."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field, PositiveInt
+
+from fonte.settings.section import Section
+from fonte.text.codes import CodeRules
+
+EndKind = Literal["product", "group", "term"]
+
+
+class IdentifierRules(Section):
+    case_sensitive: bool = False
+    separators: str = CodeRules().separators
+    prefixes: tuple[str, ...] = ()
+
+    @property
+    def rules(self) -> CodeRules:
+        return CodeRules(self.case_sensitive, self.separators, self.prefixes)
+
+
+class StandardRules(IdentifierRules):
+    """Here a prefix is what makes the next number a standard or a class, never a measure."""
+
+    prefixes: tuple[str, ...] = ("DIN", "ISO", "EN", "IEC", "UNI", "ANSI", "ASTM", "BS", "GB", "AISI", "IP", "DN", "PN")
+
+
+class Identity(Section):
+    product: IdentifierRules = IdentifierRules()
+    model: IdentifierRules = IdentifierRules()
+    error_code: IdentifierRules = IdentifierRules()
+    standard: StandardRules = StandardRules()
+
+
+class Catalogue(Section):
+    precedence: tuple[str, ...] = ()  # file patterns; where files disagree, the earlier one wins
+    results: PositiveInt = 1000
+    similarity: float = 0.62  # between the words of a question and a header, or a product's text
+    match: float = -2.0  # the cross-encoder's logit from which a product fits a description
+
+
+class Graph(Section):
+    fan_out: PositiveInt = 500
+    hops: PositiveInt = 10
+
+
+class Answers(Section):
+    language: str | None = None  # of an answer to a question that shows none, such as a bare code
+    characters: PositiveInt = 880
+    evidence_tokens: PositiveInt = 6000
+    support: float = 0.5  # how sure Fonte must be that a quotation answers
+
+
+class Authority(Section):
+    """Earlier outranks later. `catalog` is the product tables; other entries are document types."""
+
+    attribute: tuple[str, ...] = ("catalog", "bulletin", "datasheet", "safety_data_sheet", "manual", "*", "brochure")
+    procedure: tuple[str, ...] = ("bulletin", "manual", "datasheet", "safety_data_sheet", "*", "brochure")
+
+
+class RelationType(Section):
+    inverse: str = ""
+    names: tuple[str, ...] = ()
+    inverses: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
+    forward: tuple[str, ...] = ()
+    backward: tuple[str, ...] = ()
+    source: EndKind | None = Field(None, alias="from")
+    target: EndKind | None = Field(None, alias="to")
+    symmetric: bool = False
+    transitive: bool = False
+    inherited: bool = True
+
+
+class Access(Section):
+    files: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # pattern to roles
+    columns: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # header to roles; "*" is anyone
+
+
+class User(Section):
+    """Any other key, such as `customer`, is bound in live queries as `:user_customer`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str | int] = Field(init=False)
+
+    roles: tuple[str, ...] = ()

@@ -1,0 +1,109 @@
+"""Reading `fonte.toml` and the ontology beside it."""
+
+import tomllib
+from collections.abc import Iterator
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, Field, ValidationError
+
+from fonte.errors import SettingsError, UnreadableError
+from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, RelationType, User
+from fonte.settings.connections import Import, LiveQuery
+from fonte.settings.reading import Limits, TableOptions
+from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
+from fonte.settings.section import Section
+from fonte.text.decoding import decode
+
+SETTINGS_FILE = "fonte.toml"
+ONTOLOGY_FILE = "ontology.toml"
+IMPORTS = "imports/"  # an import is indexed like a file of this name
+
+
+def matches(file: str, pattern: str) -> bool:
+    """Whether a pattern names this file, or a folder above it, in any case."""
+    file, pattern = file.casefold(), pattern.casefold().replace("\\", "/").removeprefix("./").strip("/")
+    forms = {pattern, pattern.replace("**/", "")}
+    return any(file == form or fnmatchcase(file, form) or fnmatchcase(file, f"{form}/*") for form in forms)
+
+
+class Settings(Section):
+    databases: dict[str, str] = Field(default_factory=dict, repr=False)
+    imports: dict[str, Import] = Field(default_factory=dict)
+    live: dict[str, LiveQuery] = Field(default_factory=dict)
+    users: dict[str, User] = Field(default_factory=dict)
+    access: Access = Field(default_factory=Access)
+    tables: dict[str, TableOptions] = Field(default_factory=dict)
+    identity: Identity = Field(default_factory=Identity)
+    catalogue: Catalogue = Field(default_factory=Catalogue)
+    graph: Graph = Field(default_factory=Graph)
+    relations: dict[str, RelationType] = Field(default_factory=dict)
+    authority: Authority = Field(default_factory=Authority)
+    answers: Answers = Field(default_factory=Answers)
+    encoders: EncoderSettings = Field(default_factory=EncoderSettings)
+    retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
+    limits: Limits = Field(default_factory=Limits)
+
+    def table_options(self, file: str) -> TableOptions:
+        return next((options for pattern, options in self.tables.items() if matches(file, pattern)), TableOptions())
+
+    def without_secrets(self) -> dict[str, Any]:
+        """What a store keeps, so that it stays as closed as it was when its folder is out of reach."""
+        kept = self.model_dump(mode="json", by_alias=True, exclude_defaults=True, include=_NO_SECRETS)
+        guarded = {IMPORTS + name: list(query.roles) for name, query in self.imports.items() if query.roles}
+        kept.setdefault("access", {}).setdefault("files", {}).update(guarded)
+        return kept
+
+
+_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "models"}
+
+
+def load_settings(folder: Path) -> Settings:
+    data = _read_toml(folder / SETTINGS_FILE)
+    ontology = parse_settings(_read_toml(folder / ONTOLOGY_FILE), ONTOLOGY_FILE)
+    if stray := ontology.model_fields_set - {"relations"}:
+        raise SettingsError(f"{ONTOLOGY_FILE} holds only [relations.*]; move [{min(stray)}] to {SETTINGS_FILE}.")
+    settings = parse_settings(data)
+    return settings.model_copy(update={"relations": ontology.relations | settings.relations})
+
+
+def parse_settings(data: dict[str, Any], file: str = SETTINGS_FILE) -> Settings:
+    try:
+        return Settings.model_validate(data)
+    except ValidationError as error:
+        raise SettingsError(f"{file}: " + "; ".join(_faults(error))) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(path.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except RecursionError:
+        raise SettingsError(f"{path.name} is nested too deeply.") from None
+    except (OSError, UnreadableError, tomllib.TOMLDecodeError) as error:
+        raise SettingsError(f"{path.name} cannot be read: {error}") from None
+
+
+def _faults(error: ValidationError) -> Iterator[str]:
+    for fault in error.errors():
+        where = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            valid = _keys_at(fault["loc"][:-1])
+            close = get_close_matches(str(fault["loc"][-1]).lower(), valid, n=1)
+            advice = f'did you mean "{close[0]}"?' if close else f"valid here: {', '.join(valid)}"
+            yield f'"{where}" is not a setting ({advice})'
+        else:
+            message = 'should be a list, as in ["a"]' if fault["type"] == "tuple_type" else fault["msg"]
+            yield f"{where}: {message.removeprefix('Value error, ')}".removeprefix(": ")
+
+
+def _keys_at(path: tuple[int | str, ...]) -> list[str]:
+    section: type[BaseModel] = Settings
+    for step in path:
+        if field := section.model_fields.get(str(step)):
+            kinds = [field.annotation, *get_args(field.annotation)]
+            section = next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), section)
+    return [field.alias or name for name, field in section.model_fields.items()]

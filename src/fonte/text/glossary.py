@@ -1,0 +1,101 @@
+"""Words of the trade, and what each is in the other languages."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from fonte.text.languages import language_data
+from fonte.text.words import entries, fold, is_han, stem, terms_of, words
+
+Terms = tuple[str, ...]
+_SHORTEST_COMPOUND = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    key: str
+    section: str  # properties, values or things
+
+    def wordings(self, language: str | None = None) -> list[str]:
+        chosen = [data for code, data in language_data("glossary").items() if language in (None, code)]
+        return [entry for data in chosen for entry in entries(data.get(self.section, {}).get(self.key, ""))]
+
+
+@lru_cache(maxsize=65536)
+def phrase_terms(phrase: str) -> Terms:
+    return tuple(term for word in words(phrase) for term in terms_of(word))
+
+
+def phrase_key(phrase: str) -> str:
+    """The same for a phrase's singular and plural, in any case."""
+    return " ".join(phrase_terms(phrase))
+
+
+@cache
+def _concepts(language: str) -> dict[Terms, list[Concept]]:
+    index: dict[Terms, list[Concept]] = defaultdict(list)
+    for section, listings in language_data("glossary").get(language, {}).items():
+        for key, listing in listings.items():
+            for terms in set(map(phrase_terms, entries(listing))):
+                index[terms].append(Concept(key, section))
+    return dict(index)
+
+
+def concepts(terms: Terms, language: str) -> list[Concept]:
+    """What a word or phrase means in its language, or else in any: people mix languages."""
+    own = _concepts(language).get(terms)
+    return own or [concept for code in language_data("glossary") for concept in _concepts(code).get(terms, ())]
+
+
+def compound_parts(folded: str) -> tuple[str, str] | None:
+    """A German compound as modifier and head, where the head is a known word: Betriebs|druck."""
+    if len(folded) < _SHORTEST_COMPOUND or not folded.isalpha() or is_han(folded):
+        return None
+    known = _concepts("de")
+    cuts = [cut for cut in range(3, len(folded) - 2) if (stem(folded[cut:]),) in known]
+    for cut in cuts:
+        for modifier in (folded[:cut], folded[:cut].removesuffix("s"), folded[:cut] + "e"):
+            if (stem(modifier),) in known:
+                return stem(modifier), stem(folded[cut:])
+    long_heads = [cut for cut in cuts if len(folded) - cut >= 5]
+    return (stem(folded[: long_heads[0]]), stem(folded[long_heads[0] :])) if long_heads else None
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    listing = language_data("words").get(language, {}).get("stop", "")
+    return frozenset(fold(word) for entry in entries(listing) for word in entry.split())
+
+
+def detect_language(text: str, default: str = "en") -> str:
+    """The language with most known words. A word that several languages share counts less in each."""
+    found = words(text[:4000])
+    han = sum(len(word) for word in found if is_han(word))
+    if han and han * 3 >= sum(word.isalpha() and not is_han(word) for word in found):
+        return "zh"
+    votes: Counter[str] = Counter()
+    languages = [code for code in language_data("words") if code != "zh"]
+
+    def vote(speakers: list[str], weight: float) -> None:
+        votes.update({code: weight / len(speakers) for code in speakers})  # type: ignore[misc]
+
+    content = []
+    for word in filter(str.isalpha, found):
+        if speakers := [code for code in languages if word in stop_words(code)]:
+            vote(speakers, 1.0 if len(word) > 1 else 0.4)
+        else:
+            content.append(word)
+    ranked = [count for _, count in votes.most_common(2)] + [0, 0]
+    if ranked[0] - ranked[1] < 1.5:
+        for word in content:
+            vote([code for code in languages if word in _listed(code)], 1.0)
+    return max([default, *languages], key=lambda code: votes[code])
+
+
+@cache
+def _listed(language: str) -> frozenset[str]:
+    """Every word that a language's files list, as spelled there."""
+    data = language_data("words")[language]
+    listings = [*data["cues"].values(), *(text for forms in data["relations"].values() for text in forms.values())]
+    listings += [text for section in language_data("glossary").get(language, {}).values() for text in section.values()]
+    return frozenset(words(" ".join(listings)))

@@ -1,0 +1,84 @@
+"""Finding listed wordings in a run of words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from fonte.text.languages import language_data
+from fonte.text.words import entries, words
+
+Pattern = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    name: str
+    start: int
+    end: int
+
+    @property
+    def positions(self) -> range:
+        return range(self.start, self.end)
+
+
+def pattern(wording: str) -> Pattern:
+    """Folded words; one that ended in `*` keeps it."""
+    found: list[str] = []
+    for piece in wording.split():
+        found += words(piece)
+        if piece.endswith("*") and found:
+            found[-1] += "*"
+    return tuple(found)
+
+
+def _fits(word: str, wanted: str) -> bool:
+    return word.startswith(wanted[:-1]) if wanted[-1] == "*" else word == wanted
+
+
+def occurrences(wanted: Pattern, text: Sequence[str]) -> Iterator[int]:
+    for start in range(len(text) - len(wanted) + 1):
+        if _fits(text[start], wanted[0]) and all(map(_fits, text[start + 1 :], wanted[1:])):
+            yield start
+
+
+def outermost(cues: Iterable[Cue]) -> list[Cue]:
+    """Without the cues that lie inside a longer one."""
+    found = sorted(set(cues), key=lambda cue: (cue.start, cue.end, cue.name))
+    spans = {(cue.start, cue.end) for cue in found}
+    return [c for c in found if not any(s <= c.start and c.end <= e and e - s > c.end - c.start for s, e in spans)]
+
+
+class Phrasebook:
+    def __init__(self, listings: Mapping[str, str]) -> None:
+        self._by_initial: dict[str, list[tuple[str, Pattern]]] = defaultdict(list)
+        for name, listing in listings.items():
+            for wanted in filter(None, map(pattern, entries(listing))):
+                self._by_initial[wanted[0][0]].append((name, wanted))
+
+    def find(self, text: Sequence[str]) -> list[Cue]:
+        return [
+            Cue(name, start, start + len(wanted))
+            for start, word in enumerate(text)
+            for name, wanted in self._by_initial.get(word[:1], ())
+            if start + len(wanted) <= len(text) and all(map(_fits, text[start : start + len(wanted)], wanted))
+        ]
+
+    def names(self, text: str) -> list[str]:
+        return [cue.name for cue in outermost(self.find(words(text)))]
+
+
+@cache
+def phrasebook(section: str, language: str | None = None) -> Phrasebook:
+    """A section of `words.toml`, such as "documents.types", in one language or in all."""
+    merged: dict[str, str] = defaultdict(str)
+    for code, data in language_data("words").items():
+        if language in (None, code):
+            table: Any = data
+            for step in section.split("."):
+                table = table.get(step, {})
+            for name, listing in table.items():
+                if isinstance(listing, str):
+                    merged[name] += f",{listing}"
+    return Phrasebook(merged)
