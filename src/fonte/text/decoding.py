@@ -1,0 +1,24 @@
+"""Bytes to text."""
+
+from fonte.errors import UnreadableError
+
+# Left to choose among every code page, the library reads short Western files as Big5 or Central European.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
+
+
+def decode(data: bytes) -> str:
+    """The text of a file saved as Unicode or in the Windows code page of a language that Fonte speaks."""
+    return data.decode(encoding_of(data)).removeprefix("\ufeff")
+
+
+def encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    best = min(
+        from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False),
+        key=lambda match: (not match.encoding.startswith("utf"), match.chaos, match.encoding != "cp1252"),
+        default=None,
+    )
+    if best is None or "\0" in str(best):
+        raise UnreadableError("it is not text, or its encoding is unusual; save it as UTF-8")
+    return best.encoding
