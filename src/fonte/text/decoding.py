@@ -14,8 +14,9 @@ def decode(data: bytes) -> str:
 def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    # A few characters full of symbols look like noise to the library, so its score ranks and never rejects.
     best = min(
-        from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False),
+        from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False),
         key=lambda match: (not match.encoding.startswith("utf"), match.chaos, match.encoding != "cp1252"),
         default=None,
     )

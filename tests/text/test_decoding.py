@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fonte.errors import UnreadableError
+from fonte.text.decoding import decode
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["", "è", "Velocità massima", "A1,Tür", "Größe", "Ø 12 ± 0,1 °C", "Preis: 5 €"])
+def test_short_western_text(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_chinese(encoding):
+    text = "更换轴承之前，先切断电源。"
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("data", [b"\0" * 64, bytes(range(256)), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"])
+def test_binary_data_is_refused(data):
+    with pytest.raises(UnreadableError, match="not text"):
+        decode(data)
+
+
+@given(st.text("abc ,;\n0189àèéìòùäöüßØ°±µ²€轴承", max_size=40))
+def test_utf8_always_wins(text):
+    assert decode(text.encode()) == text
