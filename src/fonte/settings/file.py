@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from fonte.errors import SettingsError, UnreadableError
 from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, RelationType, User
-from fonte.settings.connections import Import, LiveQuery
+from fonte.settings.connections import Api, Import, LiveQuery, named_queries
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
 from fonte.settings.section import Section
+from fonte.settings.web import WebSettings
 from fonte.text.decoding import decode
 
 SETTINGS_FILE = "fonte.toml"
@@ -31,8 +32,10 @@ def matches(file: str, pattern: str) -> bool:
 
 class Settings(Section):
     databases: dict[str, str] = Field(default_factory=dict, repr=False)
+    apis: dict[str, Api] = Field(default_factory=dict)
     imports: dict[str, Import] = Field(default_factory=dict)
     live: dict[str, LiveQuery] = Field(default_factory=dict)
+    web: WebSettings | None = None
     users: dict[str, User] = Field(default_factory=dict)
     access: Access = Field(default_factory=Access)
     tables: dict[str, TableOptions] = Field(default_factory=dict)
@@ -45,6 +48,16 @@ class Settings(Section):
     encoders: EncoderSettings = Field(default_factory=EncoderSettings)
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
     limits: Limits = Field(default_factory=Limits)
+
+    @model_validator(mode="after")
+    def _queries_name_known_systems(self) -> Self:
+        for place, query in named_queries(self.imports, self.live).items():
+            section, valid = ("databases", list(self.databases)) if query.database else ("apis", list(self.apis))
+            if query.system not in valid:
+                raise ValueError(
+                    f'{place}: "{query.system}" is not in [{section}] (valid: {", ".join(valid) or "none"})'
+                )
+        return self
 
     def table_options(self, file: str) -> TableOptions:
         return next((options for pattern, options in self.tables.items() if matches(file, pattern)), TableOptions())
