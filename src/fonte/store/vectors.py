@@ -87,7 +87,8 @@ class VectorStore:
                 return []
             from lancedb.query import MatchQuery
 
-            rows = _rows(table.search(MatchQuery(" ".join(terms), "terms")), scope, limit, "_score")
+            query = MatchQuery(" ".join(terms), "terms")  # type: ignore[call-arg]  # mypy misses its defaults
+            rows = _rows(table.search(query), scope, limit, "_score")
         return _ranked(Candidate(row["id"], row["kind"], row["text"], row["_score"]) for row in rows)
 
     def delete_parts(self, parts: Collection[int]) -> None:
@@ -110,7 +111,7 @@ class VectorStore:
                 _index_terms(table)
             elif (
                 terms.num_unindexed_rows >= min(_PILE_ROWS, rows * _PILE_SHARE)
-                or table.stats()["fragment_stats"]["num_small_fragments"] > _PILE_FRAGMENTS
+                or _small_fragments(table) > _PILE_FRAGMENTS
             ):
                 table.optimize(cleanup_older_than=_GRACE)
             if rows >= _VECTOR_INDEX_FROM and "vector" not in indexes:
@@ -138,6 +139,11 @@ class VectorStore:
 
 def _indexes(table: Table) -> dict[str, str]:
     return {index.columns[0]: index.name for index in table.list_indices()}
+
+
+def _small_fragments(table: Table) -> int:
+    statistics: Any = table.stats()  # a dict, though annotated as an object
+    return int(statistics["fragment_stats"]["num_small_fragments"])
 
 
 def _index_terms(table: Table) -> None:

@@ -20,7 +20,8 @@ _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _ATOM = re.compile(rf"(?P<number>\d+(?:[.,/]\d+)*)|(?P<word>{_LETTER}+)|(?P<unspaced>[{_UNSPACED}]+)")
 _ALPHANUMERIC = rf"[^\W_{_UNSPACED}]"
 _JOINED = re.compile(rf"(?<!{_ALPHANUMERIC}){_ALPHANUMERIC}++(?:[-_./]{_ALPHANUMERIC}++)*")
-_MEASURE = re.compile(r"\d+(?:[.,]\d{1,2}|/\d{1,2})|0[.,]\d+")  # 1.25 is not 125, though 1.250 may be 1250
+# A decimal or a fraction, and any unit. 1.25 is not 125, though 1.250 may be 1250.
+_MEASURE = re.compile(rf"(?:\d+[.,/]\d{{1,2}}|0[.,]\d+){_LETTER}*")
 _SEPARATOR = re.compile(r"[-_.,/]")
 _VULGAR_FRACTION = re.compile("(?=[¼-¾⅐-⅞])")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
@@ -105,7 +106,7 @@ def _code_terms(text: str, atoms: list[re.Match[str]]) -> Iterator[str]:
         if gap in ("", "-", "_", ".", "/") or (gap in (" ", " - ") and short):
             yield (left[0] + right[0]).replace(",", ".")
     for chunk in _JOINED.findall(text):
-        if not chunk.isalpha() and not chunk.isdigit() and not _MEASURE.match(chunk):
+        if not chunk.isalpha() and not chunk.isdigit() and not _MEASURE.fullmatch(chunk):
             yield _SEPARATOR.sub("", chunk)
 
 
