@@ -1,0 +1,45 @@
+"""Documents to passages. One module a format makes blocks; `passages` does the rest."""
+
+from importlib import import_module
+from pathlib import Path
+
+from fonte.domain.content import Document
+from fonte.errors import UnreadableError
+from fonte.readers.documents.blocks import Content
+from fonte.readers.documents.passages import make_document
+from fonte.settings.reading import Limits
+
+_READERS = {
+    "pdf": (".pdf",),
+    "word": (".docx",),
+    "slides": (".pptx",),
+    "web": (".html", ".htm", ".xhtml"),
+    "markdown": (".md", ".markdown"),
+    "plain": (".txt",),
+    "mail": (".eml",),
+    "pictures": (".png", ".jpg", ".jpeg", ".tif", ".tiff"),
+}
+_MODULES = {suffix: module for module, suffixes in _READERS.items() for suffix in suffixes}
+DOCUMENT_SUFFIXES = frozenset(_MODULES)
+
+
+def read_document(path: Path, suffix: str, limits: Limits) -> Document:
+    """Read `path` as the format that `suffix` names, or raise `UnreadableError` with the cause."""
+    module = _MODULES.get(suffix.lower())
+    if module is None:
+        raise UnreadableError(f"{suffix} is not a document format; use one of {', '.join(sorted(_MODULES))}")
+    try:
+        size = path.stat().st_size
+        if size == 0:
+            raise UnreadableError("the file is empty")
+        if size > limits.file_mb * 2**20:
+            raise UnreadableError(f"the file is larger than {limits.file_mb} MB (limits.file_mb)")
+        content: Content = import_module(f"{__name__}.{module}").read(path, limits)
+    except OSError as error:
+        raise UnreadableError(f"the file cannot be read: {error.strerror or error}") from error
+    except RecursionError as error:
+        raise UnreadableError("the file is nested too deeply to be read") from error
+    document = make_document(content)
+    if not document.passages:
+        raise UnreadableError("; ".join(document.warnings) or "the file holds no text")
+    return document

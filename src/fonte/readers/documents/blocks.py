@@ -1,0 +1,63 @@
+"""What every format is reduced to before passages are made."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fonte.domain.content import Box
+
+
+@dataclass(slots=True, kw_only=True)
+class Placed:
+    page: int | None = None
+    box: Box | None = None
+
+
+@dataclass(slots=True)
+class Heading(Placed):
+    text: str
+    level: int  # only the order matters: a lower level contains a higher one
+
+
+@dataclass(slots=True)
+class Paragraph(Placed):
+    """A list item carries its marker in the text ("• ", "3. "), as it does on paper."""
+
+    text: str
+    contents: bool = False  # the format itself says that this is an entry of a table of contents
+
+
+@dataclass(slots=True)
+class Figure(Placed):
+    text: str
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class GridRow(Placed):
+    """A merged cell is repeated in every position that it covers."""
+
+    cells: list[str]
+
+
+@dataclass(slots=True)
+class Grid:
+    rows: list[GridRow]
+    header: bool | None = None  # whether markup or type sets the first row apart; None if they say nothing
+    caption: str = ""
+
+
+Block = Heading | Paragraph | Figure | Grid
+
+
+@dataclass(slots=True)
+class Content:
+    blocks: list[Block]
+    title: str = ""
+    margins: list[str] = field(default_factory=list)  # running headers and footers
+    pages: int | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def enclose(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

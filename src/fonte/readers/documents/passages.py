@@ -1,0 +1,170 @@
+"""Blocks to a document: heading paths, captions, contents pages and the front matter."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, groupby, pairwise
+
+from fonte.domain.content import Document, Line, Passage
+from fonte.readers.documents import cues
+from fonte.readers.documents.blocks import Block, Content, Figure, Grid, GridRow, Heading, Paragraph
+from fonte.readers.documents.prose import text_passages
+from fonte.readers.documents.rows import as_paragraphs, row_passages
+from fonte.readers.documents.typography import tidy
+
+_FRONT_CHARS = 1500
+_PAGE_REFERENCE = re.compile(r"[^\W\d].*[\s.]\d{1,4}$")
+
+
+def make_document(content: Content) -> Document:
+    blocks = list(_tidied(content.blocks))
+    title = tidy(content.title) or _opening_heading(blocks)
+    front = "\n".join([_opening(blocks), *dict.fromkeys(filter(None, map(tidy, content.margins)))]).strip()
+    passages = tuple(_passages(_with_captions(_with_contents(blocks))))
+    return Document(title, passages, front, content.pages, tuple(content.warnings))
+
+
+def _tidied(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Grid):
+            rows = [replace(row, cells=[tidy(cell) for cell in row.cells]) for row in block.rows]
+            if rows := _rectangle([row for row in rows if any(row.cells)]):
+                grid = Grid(rows, block.header, tidy(block.caption))
+                paragraphs = as_paragraphs(grid)
+                if paragraphs and grid.caption:
+                    yield Paragraph(grid.caption, page=rows[0].page)
+                yield from paragraphs or [grid]
+        elif text := tidy(block.text):
+            if isinstance(block, Heading) and cues.is_signal_word(text):
+                yield Paragraph(text, page=block.page, box=block.box)
+            elif isinstance(block, Paragraph) and not block.contents and _is_figure(text):
+                yield Figure(text, page=block.page, box=block.box)
+            else:
+                yield replace(block, text=text)
+
+
+def _is_figure(text: str) -> bool:
+    return cues.is_figure_caption(text) and not cues.has_leader(text)
+
+
+def _rectangle(rows: Sequence[GridRow]) -> list[GridRow]:
+    """Rows of one length, without the columns that are empty throughout."""
+    used = sorted({index for row in rows for index, cell in enumerate(row.cells) if cell})
+    return [replace(row, cells=[row.cells[i] if i < len(row.cells) else "" for i in used]) for row in rows]
+
+
+def _texts(block: Block) -> list[str]:
+    if isinstance(block, Grid):
+        return [" ".join(dict.fromkeys(filter(None, row.cells))) for row in block.rows]
+    return [block.text]
+
+
+def _opening(blocks: Iterable[Block]) -> str:
+    text = ""
+    for block in blocks:
+        text += "\n".join(_texts(block)) + "\n"
+        if len(text) > _FRONT_CHARS:
+            return text[:_FRONT_CHARS].rsplit(maxsplit=1)[0]  # half a number would be another revision
+    return text.strip()
+
+
+def _opening_heading(blocks: Sequence[Block]) -> str:
+    headings = [block for block in blocks[:5] if isinstance(block, Heading) and (block.page or 1) == 1]
+    top = min(headings, key=lambda heading: heading.level, default=None)
+    return top.text if top and not cues.section_depth(top.text) and not cues.is_contents_heading(top.text) else ""
+
+
+def _with_contents(blocks: Sequence[Block]) -> list[Block]:
+    """Mark the entries of a table of contents: runs of dot leaders, or page numbers under a contents heading."""
+    marked: list[Block] = []
+    announced = False
+    for is_entry, group in groupby(blocks, key=_is_entry):
+        run = list(group)
+        texts = [text for block in run for text in _texts(block)] if is_entry else []
+        if len(texts) > 1 and (announced or _lead_to_pages(texts)):
+            marked += [entry for block in run for entry in _entries(block)]
+            continue
+        marked += run
+        last = run[-1]
+        wrapped_entry = announced and len(run) == 1 and isinstance(last, Paragraph)
+        announced = wrapped_entry or (not isinstance(last, Grid) and cues.is_contents_heading(last.text))
+    for before, block, after in zip(marked, marked[1:], marked[2:], strict=False):
+        between = isinstance(before, Paragraph) and before.contents and isinstance(after, Paragraph) and after.contents
+        if between and isinstance(block, Paragraph) and len(block.text) < 200:
+            block.contents = True
+    return marked
+
+
+def _is_entry(block: Block) -> bool:
+    texts = _texts(block)
+    return sum(len(text) < 400 and bool(_PAGE_REFERENCE.search(text)) for text in texts) >= 0.8 * len(texts)
+
+
+def _lead_to_pages(texts: Sequence[str]) -> bool:
+    """Leaders also lead to the values of a specification, but those do not rise as page numbers do."""
+    pages = [int(match[0]) for text in texts if cues.has_leader(text) and (match := re.search(r"\d+$", text))]
+    rising = sum(before <= after for before, after in pairwise(pages))
+    return len(pages) >= max(3, len(texts) / 2) and rising >= 0.8 * (len(pages) - 1)
+
+
+def _entries(block: Block) -> list[Paragraph]:
+    places = block.rows if isinstance(block, Grid) else [block]
+    return [Paragraph(text, True, page=at.page, box=at.box) for text, at in zip(_texts(block), places, strict=True)]
+
+
+def _with_captions(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Give each table caption to the table below it, or else to the one above."""
+    for index, block in enumerate(blocks):
+        entry = isinstance(block, Paragraph) and block.contents
+        if isinstance(block, Heading | Paragraph) and not entry and cues.is_table_caption(block.text):
+            near = [*blocks[index + 1 : index + 2], *reversed(blocks[max(0, index - 1) : index])]
+            if index > 1 and isinstance(note := blocks[index - 1], Paragraph) and not note.text[0].isalnum():
+                near.append(blocks[index - 2])  # a footnote stands between the table and its caption
+            grid = next((each for each in near if isinstance(each, Grid) and not each.caption), None)
+            if grid:
+                grid.caption = block.text
+                continue
+        yield block
+
+
+def _passages(blocks: Iterable[Block]) -> Iterator[Passage]:
+    sections: list[tuple[Heading | None, list[Block]]] = [(None, [])]
+    for block in blocks:
+        if isinstance(block, Heading):
+            sections.append((block, []))
+        else:
+            sections[-1][1].append(block)
+    path: list[Heading] = []
+    tables = count()
+    for index, (heading, body) in enumerate(sections):
+        if heading:
+            path = [*(outer for outer in path if outer.level < heading.level), heading]
+        headings = tuple(each.text for each in path)
+        following = sections[index + 1][0] if index + 1 < len(sections) else None
+        if heading and not body and (following is None or following.level <= heading.level):
+            # A heading over nothing is on no passage's path, and its words would be lost.
+            yield Passage("prose", (Line(heading.text),), headings[:-1], heading.page, heading.box)
+        yield from _section(body, headings, tables)
+        if heading and cues.is_contents_heading(heading.text):
+            path.pop()
+
+
+def _section(blocks: Sequence[Block], headings: tuple[str, ...], tables: Iterator[int]) -> Iterator[Passage]:
+    """Figures come after the text around them, and so does a table between two steps: neither cuts a procedure."""
+    paragraphs: list[Paragraph] = []
+    aside: list[Passage] = []
+    for index, block in enumerate(blocks):
+        if isinstance(block, Paragraph):
+            paragraphs.append(block)
+        elif isinstance(block, Figure):
+            lines = (Line(block.text), *(Line(label, "item") for label in map(tidy, block.labels) if label))
+            aside.append(Passage("figure", lines, headings, block.page, block.box))
+        elif isinstance(block, Grid):
+            aside += row_passages(block, headings, next(tables))
+            after = blocks[index + 1 : index + 3]
+            if not any(isinstance(each, Paragraph) and (cues.step_number(each.text) or 0) > 1 for each in after):
+                yield from text_passages(paragraphs, headings)
+                yield from aside
+                paragraphs, aside = [], []
+    yield from text_passages(paragraphs, headings)
+    yield from aside

@@ -1,0 +1,89 @@
+"""PDF. Words and rules come from PDFium; lines, columns, tables and headings are worked out from where they lie."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from fonte.errors import UnreadableError
+from fonte.readers.documents.blocks import Content
+from fonte.readers.documents.pdf import ocr
+from fonte.readers.documents.pdf.extract import extract_page
+from fonte.readers.documents.pdf.geometry import Page, Rect, Word, spans_of
+from fonte.readers.documents.pdf.layout import lay_out
+from fonte.readers.documents.pdf.margins import Margins
+from fonte.readers.documents.pdf.structure import structure
+from fonte.settings.reading import Limits
+
+
+def read(path: Path, limits: Limits) -> Content:
+    document = _open(path)
+    try:
+        count = len(document)
+        if count > limits.pages:
+            raise UnreadableError(f"the file has {count} pages, more than {limits.pages} (limits.pages)")
+        warnings: list[str] = []
+        content = paged_content(_pages(document, limits, warnings), count)
+        content.warnings = warnings
+        return content
+    finally:
+        document.close()
+
+
+def paged_content(pages: Iterable[Page], count: int) -> Content:
+    margins = Margins(count)
+    blocks = structure(list(lay_out(pages, margins)))
+    return Content(blocks, margins=margins.texts, pages=count)
+
+
+def _open(path: Path) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise UnreadableError("the PDF is encrypted; save a copy without its password") from error
+        with path.open("rb") as file:
+            cause = "the PDF is cut short or damaged" if b"%PDF-" in file.read(1024) else "the file is not a PDF"
+        raise UnreadableError(cause) from error
+
+
+def _pages(document: pdfium.PdfDocument, limits: Limits, warnings: list[str]) -> Iterator[Page]:
+    unread: list[int] = []
+    for number in range(1, len(document) + 1):
+        try:
+            source = document[number - 1]
+            page = extract_page(source, number, limits.nesting)
+        except pdfium.PdfiumError:
+            warnings.append(f"page {number} is damaged and was not read")
+            continue
+        if garbled := ocr.is_garbled(page):
+            page.words, page.sideways = [], []
+        if garbled or ocr.is_picture_of_text(page):
+            if ocr.is_installed():
+                page = _recognised(source, page)
+            else:
+                unread.append(number)
+        source.close()
+        yield page
+    if unread:
+        warnings.append(ocr.unread_warning(unread))
+
+
+def _recognised(source: pdfium.PdfPage, page: Page) -> Page:
+    """The page as OCR reads it, with its real text in place of the reading of that text."""
+    width, height = source.get_size()
+    image = source.render(scale=ocr.LONGEST_SIDE / max(width, height, 1)).to_pil()
+    scan = ocr.read_picture(image, page.number, width)
+    real = spans_of(page.words) if scan.turns == page.turns else []
+    exact: list[Word] = []
+    for line in scan.words:
+        same = [span for span in real if line.holds(span) or Rect(*span.box).holds(line)]
+        if sum(len(span.text) for span in same) < 0.7 * len(line.text):
+            exact.append(line)
+            real = [span for span in real if span not in same]
+    if not exact and scan.turns == page.turns:
+        return page
+    size = min((line.size for line in exact), default=10)
+    scan.words = exact + [Word(*span.box, span.text, size, order=len(scan.words), spaced=True) for span in real]
+    return scan

@@ -1,0 +1,185 @@
+"""Tables that are only text in columns, with or without rules between the rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from fonte.domain.content import Box
+from fonte.readers.documents import cues
+from fonte.readers.documents.pdf.geometry import Span, Table, around, lines_of, merged, text_of
+from fonte.readers.documents.pdf.ruled import Rule
+
+_Line = list[Span]
+_Column = tuple[float, float]
+_MARKER = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)）、]|[^\w\s]{1,2}|o")
+_SECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?")
+
+
+def lines_and_tables(spans: Sequence[Span], rules: Sequence[Rule]) -> Iterator[Span | Table]:
+    """The text of one column of the page, top to bottom."""
+    lines = [_cells(line) for line in lines_of(spans)]
+    start = 0
+    while start < len(lines):
+        end = _table_end(lines, start, rules) if len(lines[start]) > 1 else start
+        table = _table(lines[start:end], rules) if end > start else None
+        if table and len(table.rows) == 1 and start:
+            table = None  # one row is a table only at the top of a column, where it may continue another
+        yield table or merged(lines[start])
+        start = end if table else start + 1
+
+
+def _cells(line: _Line) -> _Line:
+    """Join what a gap does not really part: a marker and its item, a section number and its title, justified words."""
+    first = line[0]
+    if len(line) == 2 and (
+        _MARKER.fullmatch(first.text)
+        or (_SECTION.fullmatch(first.text) and line[1].left - first.right < 3 * first.size and _is_title(line))
+    ):
+        return [merged(line)]
+    gaps = [after.left - before.right for before, after in pairwise(line)]
+    if len(line) > 3 and max(gaps) - min(gaps) < 0.5 and max(gaps) < 2.5 * first.size:
+        if sum(span.text[0].islower() for span in line) > 1:
+            return [merged(line)]
+    cells = [[first]]
+    for gap, span in zip(gaps, line[1:], strict=True):
+        if gap < 0.7 * span.size or (len(cells) == 1 and cues.BULLET.fullmatch(cells[0][-1].text)):
+            cells[-1].append(span)
+        else:
+            cells.append([span])
+    return [merged(cell) for cell in cells]
+
+
+def _is_title(line: _Line) -> bool:
+    return line[1].bold or cues.is_numbered_heading(f"{line[0].text} {line[1].text}")
+
+
+def _columns(lines: Sequence[_Line]) -> list[_Column]:
+    return _united([(span.left, span.right) for line in lines for span in line])
+
+
+def _united(extents: Sequence[_Column]) -> list[_Column]:
+    columns: list[_Column] = []
+    for left, right in sorted(extents):
+        if columns and left < columns[-1][1] + 1:
+            columns[-1] = (columns[-1][0], max(columns[-1][1], right))
+        else:
+            columns.append((left, right))
+    return columns
+
+
+def _touched(span: Span, columns: Sequence[_Column]) -> list[int]:
+    return [index for index, (left, right) in enumerate(columns) if span.left < right and span.right > left]
+
+
+def _parted(line: _Line, columns: Sequence[_Column]) -> _Line:
+    """Cut the spans in which a full cell comes close to the next one."""
+    parted = []
+    for span in line:
+        start = 0
+        for index, (before, word) in enumerate(pairwise(span.words), 1):
+            if word.left - before.right > 0.4 * span.size and any(abs(word.left - left) < 1 for left, _ in columns):
+                parted.append(Span.of(span.words[start:index]))
+                start = index
+        parted.append(Span.of(span.words[start:]) if start else span)
+    return parted
+
+
+def _is_ruled(above: _Line, below: _Line, rules: Sequence[Rule]) -> bool:
+    """Whether a rule runs between two lines. An underline is shorter than the row."""
+    left, right = min(above[0].left, below[0].left), max(above[-1].right, below[-1].right)
+    top, bottom = above[0].middle, below[0].middle
+    return any(top < rule.at < bottom and rule.start < left + 6 and rule.end > right + 0.5 for rule in rules)
+
+
+def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
+    """One past the last line that keeps to the columns of those before it."""
+    columns = _columns(lines[start : start + 1])
+    end, singles = start + 1, 0
+    for index in range(start + 1, len(lines)):
+        above, line = lines[index - 1], _parted(lines[index], columns)
+        size, gap = lines[start][0].size, line[0].top - above[0].bottom
+        if gap > 2.6 * size or line[0].size > 1.12 * size or cues.is_table_caption(line[0].text):
+            break
+        if any(len(_touched(span, columns)) > 1 for span in line):
+            if len(line) == 1 or len(columns) < 3:
+                break
+        elif index == start + 1 and len(line) > len(columns):
+            columns = _columns([line])  # the first line's cells span several columns each
+        else:
+            columns = _united([*columns, *((span.left, span.right) for span in line)])
+        if index > start + 2 and gap > 1.2 * size and _is_bold(line) and not _is_bold(above) and len(line) > 1:
+            break  # the header of another table
+        lines[index] = line
+        if len(line) > 1:
+            end, singles = index + 1, 0
+        elif end == index and _finishes_row(lines, index, columns, rules):
+            end = index + 1
+        elif (singles := singles + 1) > 2 or (gap > size and line[0].bold):
+            break
+    return end
+
+
+def _finishes_row(lines: Sequence[_Line], index: int, columns: Sequence[_Column], rules: Sequence[Rule]) -> bool:
+    (span,), above = lines[index], lines[index - 1]
+    if span.top - above[0].bottom > 0.7 * span.size or _is_ruled(above, [span], rules):
+        return False
+    return span.left >= columns[0][1] or span.text[0].islower() or span.text[0] == "("
+
+
+def _is_bold(line: Sequence[Span]) -> bool:
+    return all(span.bold for span in line)
+
+
+def _table(lines: Sequence[_Line], rules: Sequence[Rule]) -> Table | None:
+    most = max(map(len, lines))
+    columns = _columns([line for line in lines if len(line) == most])
+    for span in (span for line in lines for span in line):
+        if len(_touched(span, columns)) < 2:
+            columns = _united([*columns, (span.left, span.right)])
+    if len(columns) < 2 or all(cues.is_listed(line[0].text) and len(line[0].text) > 6 for line in lines):
+        return None
+    rows: list[tuple[list[str], Box]] = []
+    groups = _rows(lines, columns, rules)
+    for group in groups:
+        cells = [text_of(span for span in group if span.left < right and span.right > left) for left, right in columns]
+        if len(group) == 1 and group[0].bold and cells[0] and rows:
+            cells = [cells[0]] * len(cells)  # names the rows below, as a cell across the table would
+        rows.append((cells, around(group).box))
+    bold = [_is_bold(group) for group in groups[:4]]
+    underlined = len(lines) > 2 and _is_ruled(lines[0], lines[1], rules) and not _is_ruled(lines[1], lines[2], rules)
+    header = (bold[0] and not all(bold)) or (underlined and len(groups[1:2]) == 1 and len(groups) == len(lines))
+    box = around(span for line in lines for span in line).box
+    return Table(*box, rows, columns, header or None, lines[-1][0].size, ruled=False)
+
+
+def _rows(lines: Sequence[_Line], columns: Sequence[_Column], rules: Sequence[Rule]) -> list[list[Span]]:
+    """Group lines into rows: by rules if there are enough, else by spacing if it varies, else by their first cells."""
+    pairs = list(pairwise(lines))
+    ruled = [_is_ruled(above, below, rules) for above, below in pairs]
+    gaps = [min(span.top for span in below) - max(span.bottom for span in above) for above, below in pairs]
+    size = lines[0][0].size
+    tight = max(0.0, min(gaps, default=0))
+    spaced = [gap > tight + 0.25 * size for gap in gaps]
+    opening = [_opens_row(above, below, columns) for above, below in pairs]
+    if sum(ruled[1:]) >= max(1, sum(opening) / 3):
+        starts = ruled
+    elif tight < 0.45 * size and sum(spaced[1:]) >= max(1, sum(opening) / 3):
+        starts = [wide or rule for wide, rule in zip(spaced, ruled, strict=True)]
+    else:
+        starts = [opens or rule or gap > 0.6 * size for opens, rule, gap in zip(opening, ruled, gaps, strict=True)]
+    rows = [list(lines[0])]
+    for starts_row, line in zip(starts, lines[1:], strict=True):
+        if starts_row:
+            rows.append([])
+        rows[-1] += line
+    return rows
+
+
+def _opens_row(above: _Line, line: _Line, columns: Sequence[_Column]) -> bool:
+    first = line[0]
+    if first.left > columns[0][1]:
+        return len(line) > 1 and len(line) >= len(columns) - 1 and not any(span.text[0].islower() for span in line)
+    if all(span.text[0] in "([" for span in line):
+        return False  # units under their headers
+    wraps = first.text[0].islower() and not above[0].text[0].islower() and not any(map(str.isdigit, first.text))
+    return not (wraps and (len(line) < len(columns) or line[-1].text[0].islower()))

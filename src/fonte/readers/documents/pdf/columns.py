@@ -1,0 +1,118 @@
+"""Reading order: a page is cut into regions of one column each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+
+from fonte.readers.documents import cues
+from fonte.readers.documents.pdf.geometry import R, Rect, Span, around, lines_of
+
+_CANDIDATES = 6
+_PROSE_EMS = 8  # a narrower column holds values, not running text
+_DEPTH = 12
+
+
+def regions(items: Sequence[R], depth: int = _DEPTH) -> Iterator[list[R]]:
+    found = _best_gutter(items) if depth and len(items) > 3 else None
+    if found is None:
+        if items:
+            yield list(items)
+        return
+    left, right = found
+    inside = {id(item) for item in (*left, *right)}
+    top = min(item.top for item in (*left, *right))
+    outside = [item for item in items if id(item) not in inside]
+    for part in ([i for i in outside if i.top < top], left, right, [i for i in outside if i.top >= top]):
+        yield from regions(part, depth - 1)
+
+
+def _best_gutter(items: Sequence[R]) -> tuple[list[R], list[R]] | None:
+    """The two sides of the longest gap that runs down between columns of text."""
+    whole = around(items)
+    edges: Counter[int] = Counter()
+    for item in items:
+        if 0.18 < (item.left - whole.left) / (whole.width or 1) < 0.82 and _is_wide(item):
+            edges[int(item.left // 4)] += 1 if isinstance(item, Span) else 3
+    candidates = [edge * 4 - 3 for edge, uses in edges.most_common(_CANDIDATES) if uses > 1]
+    bands = _bands(items) if candidates else []
+    best: tuple[list[R], list[R]] | None = None
+    for x in sorted(candidates):
+        runs = [(crossed, list(run)) for crossed, run in groupby(bands, key=lambda band: _crosses(band, x))]
+        for index, (crossed, run) in enumerate(runs):
+            if crossed:
+                continue
+            while index + 1 < len(runs) and len(run) > 1 and _opens_what_follows(run, x):
+                run.pop()
+            left = [item for band in run for item in band if item.left < x]
+            right = [item for band in run for item in band if item.left >= x]
+            longer = best is None or len(left) + len(right) > len(best[0]) + len(best[1])
+            if left and right and longer and _are_columns(left, right):
+                best = left, right
+    return best
+
+
+def _crosses(band: Sequence[Rect], x: float) -> bool:
+    return any(item.left < x < item.right for item in band)
+
+
+def _bands(items: Sequence[R]) -> list[list[R]]:
+    """Groups with clear space across the page between them."""
+    bands: list[list[R]] = []
+    bottom = float("-inf")
+    for item in sorted(items, key=lambda item: item.top):
+        if item.top > bottom - 2:
+            bands.append([])
+        bands[-1].append(item)
+        bottom = max(bottom, item.bottom)
+    return bands
+
+
+def _opens_what_follows(run: Sequence[Sequence[Rect]], x: float) -> bool:
+    """A lone line well below both columns is the heading of the full-width text after it."""
+    last = run[-1][0]
+    if len(run[-1]) > 1 or not isinstance(last, Span) or last.left >= x:
+        return False
+    return last.top - max(item.bottom for item in run[-2]) > 0.6 * last.size and not cues.ends_sentence(last.text)
+
+
+def _is_wide(item: Rect) -> bool:
+    return not isinstance(item, Span) or item.width > _PROSE_EMS * item.size
+
+
+def _are_columns(left: Sequence[Rect], right: Sequence[Rect]) -> bool:
+    """Tell columns of text from the columns of a table, whose rows must be read across."""
+    sides = [[item for item in side if isinstance(item, Span)] for side in (left, right)]
+    if any(len(spans) < len(side) for spans, side in zip(sides, (left, right), strict=True)):
+        return True  # a table or a figure stands on one side
+    if min(map(len, sides)) < 2 or any(sum(map(_is_wide, spans)) < 0.3 * len(spans) for spans in sides):
+        return False
+    written = sorted((span.words[0].order, side) for side, spans in enumerate(sides) for span in spans)
+    switches = sum(before[1] != after[1] for before, after in pairwise(written))
+    if switches == 1 or len(written) >= 8 * switches:
+        return True  # the file itself has one side after the other
+    nearest = [line[-1] for line in lines_of(sides[0])], [line[0] for line in lines_of(sides[1])]
+    widths = [around(spans).width for spans in nearest]
+    narrow_beside = any(len(line) > 1 and not all(map(_is_wide, line)) for line in lines_of(sides[0])[:1])
+    return (
+        not narrow_beside and min(widths) > 0.6 * max(widths) and all(map(_flows, nearest)) and not _in_step(*nearest)
+    )
+
+
+def _flows(lines: Sequence[Span]) -> bool:
+    """Running text fills most of its lines, and its sentences run on from one to the next."""
+    widest = max(line.width for line in lines)
+    running_on = sum(
+        not cues.ends_sentence(line.text) and not after.text[0].isupper() and not after.text[0].isdigit()
+        for line, after in pairwise(lines)
+    )
+    return len(lines) > 2 and median(line.width for line in lines) > 0.7 * widest and running_on >= 0.25 * len(lines)
+
+
+def _in_step(left: Sequence[Span], right: Sequence[Span]) -> bool:
+    """Whether the paragraphs of both sides begin on the same lines, as the cells of rows do."""
+    starts = []
+    for lines in (left, right):
+        pitch = min(after.top - line.top for line, after in pairwise(lines))
+        starts.append({round(after.top) for line, after in pairwise(lines) if after.top - line.top > 1.2 * pitch})
+    return len(starts[0]) > 1 and starts[0] == starts[1]

@@ -1,0 +1,92 @@
+"""A figure is a caption and the pictures or drawings next to it."""
+
+from collections.abc import Sequence
+
+from fonte.readers.documents import cues
+from fonte.readers.documents.pdf.geometry import Page, Picture, Rect, Span, Table, around, lines_of, merged, text_of
+
+_REACH = 4  # ems from a caption to its figure
+_CLOSE = 10  # points between the parts of one drawing
+_LABEL_CHARS = 45
+
+
+def take_figures(page: Page, spans: list[Span], tables: Sequence[Table]) -> list[Picture]:
+    """Find the captioned figures, and remove their captions and labels from `spans`."""
+    pictures: list[Picture] = []
+    for opening in [span for span in spans if cues.is_figure_caption(span.text)]:
+        if not any(span is opening for span in spans) or _continues_text(opening, spans):
+            continue
+        caption = _caption(opening, spans)
+        if cues.has_leader(text := text_of(caption)):
+            continue
+        area = _area(around(caption), opening.size, page, spans, [*tables, *pictures])
+        if area is None:
+            continue
+        labels = [span for span in spans if area.holds(span) and span not in caption]
+        taken = {id(span) for span in (*caption, *labels)}
+        spans[:] = [span for span in spans if id(span) not in taken]
+        texts = tuple(dict.fromkeys(span.text for span in labels if len(span.text) > 1))
+        pictures.append(Picture(*around([area, *caption]).box, text, texts))
+    return pictures
+
+
+def _continues_text(span: Span, spans: Sequence[Span]) -> bool:
+    """A reference such as "Figure 3." may begin a line in the middle of a paragraph."""
+    return any(
+        0 < span.top - other.top < 1.6 * span.size
+        and abs(other.left - span.left) < 2
+        and len(other.text) > _LABEL_CHARS
+        and not cues.ends_sentence(other.text)
+        for other in spans
+    )
+
+
+def _caption(opening: Span, spans: Sequence[Span]) -> list[Span]:
+    caption = [opening]
+    for line in lines_of(span for span in spans if -2 < span.top - opening.top < 3 * opening.size):
+        for span in line:
+            last = caption[-1]
+            beside = abs(span.top - last.top) < 2 and 0 < span.left - last.right < 4 * last.size
+            wraps = 2 < span.top - last.top < 1.4 * last.size and span.overlap(last) > 0 and span.text[0].islower()
+            if (beside and len(merged(caption).text) < 12 and not cues.is_figure_caption(span.text)) or wraps:
+                caption.append(span)
+    return caption
+
+
+def _area(caption: Rect, size: float, page: Page, spans: Sequence[Span], taken: Sequence[Rect]) -> Rect | None:
+    prose = [span for span in spans if len(span.text) > _LABEL_CHARS]
+    shapes = [
+        shape
+        for shape in (*page.images, *page.drawings, *page.rules)
+        if not any(other.holds(shape) for other in taken)
+        and not shape.holds(caption)
+        and (shape.width < 100 or sum(map(shape.holds, prose)) < 3)  # not a background
+    ]
+    beside = [span for span in prose if span.overlap(caption) > 0]
+    ceiling = max((span.bottom for span in beside if span.bottom < caption.top), default=0)
+    floor = min((span.top for span in beside if span.top > caption.bottom), default=page.height)
+    above = [shape for shape in shapes if ceiling < shape.middle < caption.top]
+    below = [shape for shape in shapes if caption.bottom < shape.middle < floor]
+    for side in (above, below):
+        near = [
+            shape
+            for shape in side
+            if max(caption.top - shape.bottom, shape.top - caption.bottom) < _REACH * size
+            and shape.overlap(caption) > -_REACH * size
+        ]
+        if near and (area := _grown(around(near), side)).bottom - area.top > 2 * size:
+            return area
+    return None
+
+
+def _grown(area: Rect, shapes: Sequence[Rect]) -> Rect:
+    for _ in range(20):
+        touching = [
+            shape
+            for shape in shapes
+            if area.overlap(shape) > -_CLOSE and shape.top < area.bottom + _CLOSE and shape.bottom > area.top - _CLOSE
+        ]
+        if (larger := around([area, *touching])) == area:
+            break
+        area = larger
+    return area

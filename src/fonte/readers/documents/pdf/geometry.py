@@ -1,0 +1,161 @@
+"""Things on a page, in points from its top left corner, with the page turned so that its text is upright."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from fonte.domain.content import Box
+from fonte.readers.documents.blocks import enclose
+from fonte.readers.documents.hyphens import join_lines
+from fonte.readers.documents.typography import superscript
+
+
+@dataclass(slots=True)
+class Rect:
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def holds(self, other: "Rect") -> bool:
+        return self.top <= other.middle <= self.bottom and self.left <= (other.left + other.right) / 2 <= self.right
+
+    def overlap(self, other: "Rect") -> float:
+        """The width that the two share; negative for the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+
+@dataclass(slots=True)
+class Word(Rect):
+    text: str
+    size: float
+    bold: bool = False
+    order: int = 0  # its place in the file, which is mostly the order in which it was written
+    spaced: bool | None = None  # whether the file has a space before it; None where a new line begins
+
+
+@dataclass(slots=True)
+class Span(Rect):
+    """Words that follow one another on a line."""
+
+    words: list[Word]
+    text: str
+    size: float
+    bold: bool
+
+    @classmethod
+    def of(cls, words: list[Word]) -> "Span":
+        first = max(words, key=lambda word: len(word.text) * word.size)
+        size = first.size
+        parts = [words[0].text]
+        for before, word in itertools.pairwise(words):
+            gap = word.left - before.right
+            if word.size < 0.9 * size and word.bottom < first.bottom - 0.2 * size:
+                parts.append(" " * (gap > 0.2 * size) + superscript(word.text))
+            elif gap > 0.5 * size or (word.spaced and gap > -size) or (word.spaced is None and gap > 0.12 * size):
+                parts.append(" " + word.text)
+            else:
+                parts.append(word.text)
+        if words[0].size < 0.9 * size and words[0].bottom < first.bottom - 0.2 * size:
+            parts[0] = superscript(parts[0])
+        bold = first.bold and all(word.bold for word in words if word.text[0].isalpha())
+        right = max(words[-1].right, first.right)
+        return cls(words[0].left, first.top, right, first.bottom, words, "".join(parts), size, bold)
+
+
+@dataclass(slots=True)
+class Table(Rect):
+    rows: list[tuple[list[str], Box]]
+    columns: list[tuple[float, float]]
+    header: bool | None
+    size: float
+    ruled: bool
+
+
+@dataclass(slots=True)
+class Picture(Rect):
+    caption: str
+    labels: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    width: float
+    height: float
+    turns: int = 0  # clockwise quarter turns from here to the page as it is displayed
+    words: list[Word] = field(default_factory=list)
+    sideways: list[Word] = field(default_factory=list)  # whole lines that run in another direction
+    rules: list[Rect] = field(default_factory=list)
+    drawings: list[Rect] = field(default_factory=list)
+    images: list[Rect] = field(default_factory=list)
+    scanned: bool = False
+
+    def displayed(self, box: Box) -> Box:
+        left, top, right, bottom = box[0] / self.width, box[1] / self.height, box[2] / self.width, box[3] / self.height
+        for _ in range(self.turns):
+            left, top, right, bottom = 1 - bottom, left, 1 - top, right
+        left, top, right, bottom = (round(min(1.0, max(0.0, edge)), 4) for edge in (left, top, right, bottom))
+        return left, top, right, bottom
+
+
+R = TypeVar("R", bound=Rect)
+
+
+def around(rects: Iterable[Rect]) -> Rect:
+    return Rect(*enclose(rect.box for rect in rects))
+
+
+def on_one_line(one: Rect, other: Rect) -> bool:
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return shared > 0.45 * min(one.bottom - one.top, other.bottom - other.top)
+
+
+def lines_of(rects: Iterable[R]) -> list[list[R]]:
+    """Top to bottom, and each line left to right."""
+    lines: list[list[R]] = []
+    tallest: Rect | None = None
+    for rect in sorted(rects, key=lambda rect: rect.top + rect.bottom):
+        if tallest and on_one_line(tallest, rect):
+            lines[-1].append(rect)
+            if rect.bottom - rect.top > tallest.bottom - tallest.top and rect.width > tallest.width:
+                tallest = rect
+        else:
+            lines.append([rect])
+            tallest = rect
+    return [sorted(line, key=lambda rect: rect.left) for line in lines]
+
+
+def spans_of(words: Iterable[Word], widest_gap: float = 0.9) -> list[Span]:
+    """Runs of words in the order given, cut at a gap wider than that many ems."""
+    runs: list[list[Word]] = []
+    for word in words:
+        if runs:
+            before = runs[-1][-1]
+            size = max(before.size, word.size)
+            if -0.6 * size < word.left - before.right < widest_gap * size and on_one_line(before, word):
+                runs[-1].append(word)
+                continue
+        runs.append([word])
+    return [Span.of(run) for run in runs]
+
+
+def merged(spans: Sequence[Span]) -> Span:
+    return spans[0] if len(spans) == 1 else Span.of([word for span in spans for word in span.words])
+
+
+def text_of(spans: Iterable[Span]) -> str:
+    return join_lines(merged(line).text for line in lines_of(spans))

@@ -1,0 +1,119 @@
+"""Running headers and footers: what comes back, at the same height, near the edge of several pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from fonte.readers.documents import cues
+from fonte.readers.documents.pdf.geometry import Page, Span, Table, lines_of
+
+_ZONE = 0.14  # of the page's height, at the top and at the bottom
+_STEP = 6  # points; heights are compared in steps of this
+_NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+_Item = Span | Table
+
+
+class Margins:
+    def __init__(self, pages: int) -> None:
+        self._needed = 2 if pages < 6 else 3
+        self._seen: Counter[tuple[str, int]] = Counter()
+        self._texts: dict[str, str] = {}
+        self._sideways: set[str] = set()
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._texts.values())[:40]
+
+    def is_new(self, text: str) -> bool:
+        """True once for each text that runs up the side of a page."""
+        new = text not in self._sideways
+        self._sideways.add(text)
+        return new
+
+    def note(self, page: Page, items: Sequence[_Item]) -> None:
+        self._seen.update(
+            {(key, _height(page, item)) for item in items if _in_zone(page, item) for key in _keys(item, page.number)}
+        )
+
+    def strip(self, page: Page, items: Sequence[_Item]) -> list[_Item]:
+        """The page's items without its header and footer. Several later pages should have been noted first."""
+        lines = lines_of(items)
+        sizes = [word.size for word in page.words]
+        size = median(sizes) if sizes else 10.0
+        header = self._running(page, lines, size)
+        footer = self._running(page, lines[header:][::-1], size)
+        kept = [item for line in lines[header : len(lines) - footer] for item in line]
+        for line in (*lines[:header], *lines[len(lines) - footer :]):
+            text = " ".join(map(_text, line))
+            key = _NUMBER.sub("", text)
+            if not _is_page_number(text):
+                self._texts.setdefault(key, text)
+            if page.number == 1 and line[0].top < page.height / 2:  # a title that later pages repeat
+                kept += [item for item in line if isinstance(item, Span) and item.size > 1.15 * size]
+        return kept
+
+    def _running(self, page: Page, lines: Sequence[Sequence[_Item]], size: float) -> int:
+        """How many lines, counted from the edge of the page, are not part of its body."""
+        count = 0
+        for index, line in enumerate(lines[:5]):
+            if not all(_in_zone(page, item) for item in line):
+                break
+            inner = lines[index + 1] if index + 1 < len(lines) else []
+            gap = max(inner[0].top - line[0].bottom, line[0].top - inner[0].bottom) if inner else page.height
+            repeats = any(self._repeats(page, item, size) for item in line)
+            if not repeats and not (gap > 2 * size and _is_folio(page, line, size)):
+                break
+            if gap > 0.9 * size and not (gap < 2.6 * size and _aligned(line, inner)):
+                count = index + 1
+        return count
+
+    def _repeats(self, page: Page, item: _Item, size: float) -> bool:
+        height, keys = _height(page, item), list(_keys(item, page.number))
+        if isinstance(item, Span):
+            outermost = min(item.top, page.height - item.bottom) < 0.075 * page.height
+            text = item.text
+            if not outermost and (cues.ends_sentence(text) or cues.is_warning(text)) and item.size >= size:
+                return False
+            if item.size > 1.1 * size or (item.top < page.height / 2 and not outermost):
+                keys = keys[:1]  # "Chapter 2" on page 2 is no page number
+        return any(sum(self._seen[key, height + near] for near in (-1, 0, 1)) >= self._needed for key in keys)
+
+
+def _text(item: _Item) -> str:
+    return item.text if isinstance(item, Span) else " ".join(c for cells, _ in item.rows for c in dict.fromkeys(cells))
+
+
+def _in_zone(page: Page, item: _Item) -> bool:
+    return item.bottom < _ZONE * page.height or item.top > (1 - _ZONE) * page.height
+
+
+def _height(page: Page, item: _Item) -> int:
+    """Measured from the nearer edge, so that portrait and landscape pages agree."""
+    return round((item.top if item.top < page.height / 2 else item.top - page.height) / _STEP)
+
+
+def _keys(item: _Item, page_number: int) -> Iterator[str]:
+    """The text, then the text with each number in turn taken for a page number."""
+    text = _text(item)
+    yield text
+    for match in list(_NUMBER.finditer(text))[-6:]:
+        yield f"{text[: match.start()]}<{int(match[0]) - page_number}>{text[match.end() :]}"
+
+
+def _is_page_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[\W\d]*|[ivx]+", cues.PAGE_WORD.sub("", text).strip()))
+
+
+def _is_folio(page: Page, line: Sequence[_Item], size: float) -> bool:
+    """A line at the very foot that gives the page's number, for documents too short to repeat it."""
+    last = line[-1]
+    if not isinstance(last, Span) or last.size > 1.1 * size or last.top < 0.9 * page.height:
+        return False
+    numbered = re.search(rf"(?:^|\s){page.number}(?:\s?/\s?\d+|\s\w+\s\d+)?$", last.text)
+    return bool(numbered) or (len(line) == 1 and len(last.text) < 16 and _is_page_number(last.text))
+
+
+def _aligned(line: Sequence[_Item], inner: Sequence[_Item]) -> bool:
+    """Whether the line is a row of the table next to it, such as a repeated header."""
+    return len(line) > 1 and sum(any(item.overlap(other) > 0 for item in line) for other in inner) > 1

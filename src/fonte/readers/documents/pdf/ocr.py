@@ -1,0 +1,113 @@
+"""Pages that are pictures of text, read with RapidOCR if it is installed."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+from fonte.readers.documents.pdf.geometry import Page, Word
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LONGEST_SIDE = 2000  # pixels; about 170 dpi on A4
+_STAMP_CHARS = 400  # a scan may carry this much real text: a stamp, a footer, a signature
+_SURE = 0.9  # below this mean score, the page may be upside down
+_UNMAPPED = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_Reading = list[tuple[Any, str, float]]  # the corners, text and score of each line
+
+
+def is_installed() -> bool:
+    return find_spec("rapidocr") is not None
+
+
+def unread_warning(numbers: Sequence[int]) -> str:
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
+    named = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    subject = f"pages {named} are" if len(numbers) > 1 else f"page {named} is"
+    return f'{subject} scanned or garbled, and not read without OCR; install it with: pip install ".[all]"'
+
+
+def is_picture_of_text(page: Page) -> bool:
+    characters = sum(len(word.text) for word in page.words)
+    covered = sum(image.width * (image.bottom - image.top) for image in page.images) / (page.width * page.height)
+    if characters == 0:
+        return covered > 0.03 or len(page.drawings) > 40  # letters may have been turned into outlines
+    return (covered > 0.6 and characters < _STAMP_CHARS) or (covered > 0.3 and characters < _STAMP_CHARS / 5)
+
+
+def is_garbled(page: Page) -> bool:
+    """Whether the page's fonts map their shapes to the wrong characters."""
+    text = " ".join(word.text for word in page.words)
+    length = len(text) - text.count(" ") - text.count(".")
+    if length < 20:
+        return False
+    if (
+        len(_UNMAPPED.findall(text)) > 0.3 * length
+        or len(re.findall(r"""[\xa1-\xff!"#$%&@^`{}\\]""", text)) > length / 2
+    ):
+        return True
+    # Shifted letters leave words without vowels. Codes are in capitals or have digits, and are not counted.
+    letters = "".join(re.findall(r"\b[A-Za-z][a-z]{3,}\b", text)).lower()
+    return len(letters) > max(40, length / 3) and sum(map(letters.count, "aeiouy")) < 0.24 * len(letters)
+
+
+def read_picture(image: "Image", number: int, width: float) -> Page:
+    """`image` is the page as it is displayed, and `width` its width in points."""
+    scale = width / image.width
+    reading, turns = _read(image), 0
+    tall = sum(len(text) for box, text, _ in reading if math.dist(box[0], box[3]) > math.dist(box[0], box[1]))
+    sideways = tall > sum(len(text) for _, text, _ in reading) / 2
+    if sideways or (reading and _score(reading) < _SURE):
+        tried = {} if sideways else {0: reading}
+        for turns in (1, 3) if sideways else (2,):
+            tried[turns] = _read(image.rotate(90 * turns, expand=True))
+        turns, reading = max(tried.items(), key=lambda pair: _score(pair[1]))
+    across, down = (image.height, image.width) if turns % 2 else image.size
+    return Page(number, across * scale, down * scale, turns, _words(reading, scale, across, down), scanned=True)
+
+
+@cache
+def _engine() -> Any:
+    import onnxruntime
+    from rapidocr import RapidOCR
+
+    onnxruntime.disable_telemetry_events()
+    # Lines are not turned one by one: that would hide a page that is upside down.
+    return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False, "Global.text_score": 0.0})
+
+
+def _read(image: "Image") -> _Reading:
+    result = _engine()(image)
+    if not getattr(result, "txts", None):
+        return []
+    lines = zip(result.boxes.tolist(), result.txts, result.scores, strict=True)
+    return [(corners, text.strip(), score) for corners, text, score in lines if text.strip()]
+
+
+def _score(reading: _Reading) -> float:
+    return sum(len(text) * score for _, text, score in reading) / (sum(len(text) for _, text, _ in reading) or 1)
+
+
+def _words(reading: _Reading, scale: float, across: int, down: int) -> list[Word]:
+    """One word a line, straightened. Heights are rough, so those near the usual one count as equal."""
+    lines = [(corners, text) for corners, text, score in reading if score >= 0.5]
+    if not lines:
+        return []
+    long = [corners for corners, text in lines if len(text) > 15] or [corners for corners, _ in lines]
+    slope = median((corners[1][1] - corners[0][1]) / max(1, corners[1][0] - corners[0][0]) for corners in long)
+    usual = median(math.dist(corners[0], corners[3]) for corners in long)
+    words = []
+    for order, (corners, text) in enumerate(lines):
+        xs = [(x + slope * (y - down / 2)) * scale for x, y in corners]
+        middle = sum(y - slope * (x - across / 2) for x, y in corners) / 4 * scale
+        height = math.dist(corners[0], corners[3])
+        size = round(0.8 * scale * (height if height > 1.4 * usual else usual), 1)
+        padding = min(0.2 * size, (max(xs) - min(xs)) / 4)
+        box = min(xs) + padding, middle - size / 2, max(xs) - padding, middle + size / 2
+        words.append(Word(*box, text, size, order=order, spaced=True))
+    return words

@@ -1,0 +1,213 @@
+"""What only the whole document shows: which lines are headings, and what goes on over a page break."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from fonte.readers.documents import cues
+from fonte.readers.documents.blocks import Block, Figure, Grid, GridRow, Heading, Paragraph
+from fonte.readers.documents.hyphens import Dehyphenator, join_lines
+from fonte.readers.documents.pdf.geometry import Picture, Table
+from fonte.readers.documents.pdf.layout import Part
+from fonte.readers.documents.pdf.paragraphs import Text
+from fonte.text.sentences import split_sentences
+
+_NOTES = 6  # footnotes and the like that may stand between the two halves of a sentence or a table
+
+
+def structure(parts: Sequence[Part]) -> list[Block]:
+    body = _BodyType(parts)
+    made: list[tuple[Part, Block]] = []
+    opens_column = False
+    for index, part in enumerate(parts):
+        item, number, box = part.item, part.page.number, part.page.displayed(part.item.box)
+        opens_column = opens_column or part.opens_column
+        before = _flow_before(made, body) if opens_column else None
+        block: Block | None
+        if isinstance(item, Picture):
+            made.append((part, Figure(item.caption, item.labels, page=number, box=box)))
+            continue
+        if isinstance(item, Table):
+            block = _table(item, part, before)
+        elif _says_continued(item.text, parts[index + 1 : index + 2]) and opens_column:
+            continue
+        elif level := body.heading_level(part, item, parts[index + 1 : index + 2]):
+            block = Heading(item.text, level, page=number, box=box)
+        else:
+            block = Paragraph(item.text, page=number, box=box)
+            if before and _goes_on(before, item):
+                block = _finish_sentence(before, block, part)
+        if block is not None:
+            made.append((part, block))
+        opens_column = False
+    blocks = list({id(block): block for _, block in made}.values())
+    _dehyphenate(blocks)
+    return blocks
+
+
+class _BodyType:
+    """The size and weight of running text: one for the document, and one for each scanned page."""
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        used: dict[int, Counter[tuple[float, bool]]] = defaultdict(Counter)
+        for part in parts:
+            if isinstance(text := part.item, Text) and text.size:
+                prose = text.lines > 1 or cues.ends_sentence(text.text)
+                used[self._key(part)][text.size, text.bold] += len(text.text) * (5 if prose else 1)
+            elif isinstance(table := part.item, Table):
+                used[self._key(part)][table.size, False] += sum(len(c) for row in table.rows for c in row[0])
+        self._types = {key: counts.most_common(1)[0][0] for key, counts in used.items()}
+
+    @staticmethod
+    def _key(part: Part) -> int:
+        return part.page.number if part.page.scanned else 0
+
+    def scale(self, part: Part, text: Text) -> float:
+        return text.size / self._types[self._key(part)][0] if text.size else 0
+
+    def heading_level(self, part: Part, text: Text, following: Sequence[Part]) -> int | None:
+        words, scale = text.text, self.scale(part, text)
+        if not scale or text.lines > 3 or not cues.could_be_heading(words):
+            return None
+        bold = text.bold and not self._types[self._key(part)][1]
+        statement = bool(re.search(r"[.!。！]$|[:：]\s*\S", words)) or words[0].islower()
+        after = following[0].item if following else None
+        number = cues.step_number(words)
+        if number and isinstance(after, Text) and cues.step_number(after.text) == number + 1:
+            return None
+        if scale >= 1.12:
+            stands_out = scale >= 1.3 or bold or not (statement or text.lines > 2)
+            stands_out = stands_out and not (cues.ends_sentence(words) and len(words) > 60)
+        elif statement or scale < 0.92 or text.lines > 2:
+            stands_out = False
+        else:
+            stands_out = bold or cues.is_numbered_heading(words) or _is_set_apart(part, text, after)
+        if not stands_out:
+            return None
+        return max(1, 1000 - round(scale * 20) * 10 + 5 * (not bold) + min(4, cues.section_depth(words)))
+
+
+def _is_set_apart(part: Part, text: Text, after: object) -> bool:
+    """In the type of the body, a short line over prose is a heading if it is in capitals, numbered or scanned."""
+    if not isinstance(after, Text) or text.lines > 1 or text.full or len(text.text.split()) > 7:
+        return False
+    over_prose = (after.lines > 1 or cues.ends_sentence(after.text)) and not after.text[0].islower()
+    numbered = cues.section_depth(text.text) and (cues.step_number(after.text) or 1) == 1
+    worded = not re.search(r"\d|[:：]$", text.text) and len(text.text) > 3
+    capital = numbered and not text.text.split()[-1][0].isdigit() and not cues.is_listed(text.text)
+    return over_prose and bool(capital or (worded and (text.text.isupper() or part.page.scanned)))
+
+
+def _flow_before(made: Sequence[tuple[Part, Block]], body: _BodyType) -> tuple[Part, Block] | None:
+    """The last block of the previous column, passing over figures and footnotes."""
+    for entry in reversed(made[-_NOTES:]):
+        part, block = entry
+        note = isinstance(part.item, Text) and (
+            body.scale(part, part.item) < 0.9 or part.item.text[0] in "*†¹²³⁴⁵⁶⁷⁸⁹" or _is_continued(part.item.text)
+        )
+        if not (note or isinstance(block, Figure)):
+            return entry
+    return None
+
+
+def _is_continued(text: str) -> bool:
+    return len(text) < 100 and bool(cues.CONTINUED.search(text)) and not cues.ends_sentence(text.rstrip(".)"))
+
+
+def _says_continued(text: str, following: Sequence[Part]) -> bool:
+    marked = len(text) < 30 or cues.is_table_caption(text) or text.endswith((")", "）"))
+    return marked and _is_continued(text) and any(isinstance(part.item, Table) for part in following)
+
+
+def _goes_on(before: tuple[Part, Block], text: Text) -> bool:
+    last, block = before[0].item, before[1]
+    if not (isinstance(last, Text) and isinstance(block, Paragraph)) or abs(last.size - text.size) > 0.1 * text.size:
+        return False
+    if cues.ends_sentence(last.text) or last.text[-1] in ":：" or cues.has_leader(last.text):
+        return False
+    if cues.is_listed(text.text) or cues.is_warning(text.text) or cues.has_label(text.text):
+        return False
+    return text.text[0].islower() or (last.full and last.width > 12 * last.size)
+
+
+def _finish_sentence(before: tuple[Part, Block], rest: Paragraph, part: Part) -> Paragraph | None:
+    """Move the end of a broken sentence, step or warning back to where it began."""
+    begun = before[1]
+    assert isinstance(begun, Paragraph)
+    whole = cues.is_listed(begun.text) or cues.is_warning(begun.text)
+    end = rest.text if whole else split_sentences(rest.text)[0]
+    begun.text = join_lines([begun.text, end])
+    rest.text = rest.text[len(end) :].strip()
+    before[0].item = part.item  # so that the next column is judged by this ending
+    return rest if rest.text else None
+
+
+def _table(table: Table, part: Part, before: tuple[Part, Block] | None) -> Block:
+    """A new grid, or the previous one with these rows added."""
+    rows = [GridRow(cells, page=part.page.number, box=part.page.displayed(box)) for cells, box in table.rows]
+    last, grid = (before[0].item, before[1]) if before else (None, None)
+    if isinstance(last, Table) and isinstance(grid, Grid) and (places := _continued_columns(last, table, grid)):
+        for row in rows:
+            cells = [""] * len(last.columns)
+            for place, cell in zip(places, row.cells, strict=True):
+                cells[place] = f"{cells[place]} {cell}".strip()
+            row.cells = cells
+        if len(places) != len(last.columns):
+            table.columns = last.columns
+        heads = [row.cells for row in grid.rows[:2]]
+        if rows[0].cells == heads[0]:
+            grid.header = True
+        rows = [row for index, row in enumerate(rows) if index > 1 or row.cells not in heads]
+        _mend_broken_row(grid.rows[-1], rows)
+        grid.rows += rows
+        return grid
+    if len(rows) == 1 and not table.ruled:
+        return Paragraph(" ".join(rows[0].cells), page=rows[0].page, box=rows[0].box)
+    return Grid(rows, table.header)
+
+
+def _continued_columns(last: Table, table: Table, grid: Grid) -> list[int] | None:
+    """For each column, the one of the previous table that it continues; None if this is another table."""
+    same = list(range(len(table.columns)))
+    if table.rows[0][0] == grid.rows[0].cells:
+        return same
+    if table.header and len(set(table.rows[0][0])) > 1:
+        return None
+    for shift in (0, last.left - table.left):  # facing pages and columns have different margins
+        overlaps = [
+            [min(right + shift, end) - max(left + shift, start) for start, end in last.columns]
+            for left, right in table.columns
+        ]
+        places = [row.index(max(row)) for row in overlaps]
+        if table.ruled:
+            widths = zip(table.columns, overlaps, strict=True)
+            fits = places == same and all(max(row) > 0.7 * (right - left) for (left, right), row in widths)
+            fits = fits and len(places) == len(last.columns)
+        else:
+            fits = len(set(places)) == len(places) and all(sum(width > 0 for width in row) == 1 for row in overlaps)
+        if fits:
+            return places
+    return None
+
+
+def _mend_broken_row(last: GridRow, rows: list[GridRow]) -> None:
+    """A row with no first cell, at the top of a page, ends the row before it or shares its merged cell."""
+    if not rows or rows[0].cells[0]:
+        return
+    filled = [cell for cell in rows[0].cells if cell]
+    if len(filled) == 1 or any(cell[0].islower() for cell in filled):
+        last.cells = [join_lines(halves) for halves in zip(last.cells, rows.pop(0).cells, strict=True)]
+    for row in rows:
+        if row.cells[0]:
+            break
+        row.cells[0] = last.cells[0]
+
+
+def _dehyphenate(blocks: Sequence[Block]) -> None:
+    texts = [block for block in blocks if not isinstance(block, Grid)]
+    rows = [row for block in blocks if isinstance(block, Grid) for row in block.rows]
+    mend = Dehyphenator([*(block.text for block in texts), *(" ".join(row.cells) for row in rows)])
+    for block in texts:
+        block.text = mend(block.text)
+    for row in rows:
+        row.cells = [mend(cell) for cell in row.cells]

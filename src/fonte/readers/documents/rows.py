@@ -1,0 +1,113 @@
+"""A grid of cells to one passage a row."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from fonte.domain.content import Line, Passage
+from fonte.readers.documents import cues
+from fonte.readers.documents.blocks import Grid, GridRow, Paragraph
+from fonte.text.sentences import layout_words
+
+_VALUE = re.compile(r"[-+−±<>≤≥~Ø⌀]?\s*\d[\d.,/ ]*(\D{0,8})")
+_GROUP_CHARS = 80  # a longer cell across the whole table is a note, not the name of the rows below
+
+
+def as_paragraphs(grid: Grid) -> list[Paragraph] | None:
+    """The text of a grid that only lays out a note, a warning or numbered steps; None for a real table."""
+    filled = [list(dict.fromkeys(filter(None, row.cells))) for row in grid.rows]
+    boxed_warning = len(filled) <= 2 and len(filled[0]) == 2 and cues.is_signal_word(filled[0][0])
+    if boxed_warning or all(len(cells) < 2 for cells in filled):
+        return [_paragraph(cells, row) for cells, row in zip(filled, grid.rows, strict=True)]
+    titled = filled[0][0].lower() in layout_words("steps")
+    rows, filled = grid.rows[titled:], filled[titled:]
+    numbered = all(len(cells) == 2 and cells[0].rstrip(".)") == str(n) for n, cells in enumerate(filled, 1))
+    if numbered and len(rows) > 1 and (titled or all(cues.ends_sentence(cells[1]) for cells in filled)):
+        return [_paragraph([f"{n + 1}.", filled[n][1]], row) for n, row in enumerate(rows)]
+    return None
+
+
+def _paragraph(cells: Sequence[str], row: GridRow) -> Paragraph:
+    if len(cells) == 2 and cues.is_signal_word(cells[0]):
+        cells = [cells[0].rstrip(":!：") + ":", cells[1]]
+    return Paragraph(" ".join(cells), page=row.page, box=row.box)
+
+
+def row_passages(grid: Grid, headings: tuple[str, ...], table: int) -> Iterator[Passage]:
+    rows, caption = grid.rows, grid.caption
+    header = grid.header
+    if len(rows) > 1 and _spans_all(rows[0]) and len(rows[0].cells[0]) <= _GROUP_CHARS:
+        header = None  # what stood out was a title, not the header
+        if not any(map(_spans_all, rows[1:])):
+            caption, rows = f"{caption} {rows[0].cells[0]}".strip(), rows[1:]
+    count = _header_rows(rows, header)
+    top = [row.cells for row in rows[:count]]
+    headers = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*top, strict=True)]
+    headers = headers or [""] * len(rows[0].cells)
+    group = ""
+    for index, row in enumerate(rows[count:], count):
+        if row.cells in top:
+            continue
+        if _spans_all(row):
+            names_rows = len(row.cells[0]) <= _GROUP_CHARS and not cues.ends_sentence(row.cells[0])
+            if names_rows and index + 1 < len(rows) and not _spans_all(rows[index + 1]):
+                group = row.cells[0]
+            else:
+                yield Passage("prose", (Line(row.cells[0]),), (*headings, *filter(None, [caption])), row.page, row.box)
+            continue
+        cells = tuple(zip(headers, row.cells, strict=True))
+        path = (*headings, *filter(None, (group, caption)))
+        yield Passage("row", (Line(_spell_out(cells)),), path, row.page, row.box, cells, table)
+
+
+def _spans_all(row: GridRow) -> bool:
+    return len(set(row.cells)) == 1
+
+
+def _spell_out(cells: Sequence[tuple[str, str]]) -> str:
+    headers, values = zip(*cells, strict=True)
+    if len(cells) == 2 and all(values) and (not headers[1] or headers[1].lower() in layout_words("value_headers")):
+        return f"{values[0].rstrip(':： ')}: {values[1]}"
+    filled = [cell for index, cell in enumerate(cells) if cell[1] and (index == 0 or cell != cells[index - 1])]
+    if not any(headers) and len(filled) > 1:
+        labels = [value.endswith((":", "：")) for _, value in filled]
+        if len(filled) % 2 == 0 and all(labels[::2]):  # pairs of label and value, side by side
+            return "; ".join(f"{a[1]} {b[1]}" for a, b in zip(filled[::2], filled[1::2], strict=True))
+        return f"{filled[0][1].rstrip(':： ')}: " + "; ".join(value for _, value in filled[1:])
+    return "; ".join(f"{header.rstrip(':：')}: {value}" if header else value for header, value in filled)
+
+
+def _header_rows(rows: Sequence[GridRow], marked: bool | None) -> int:
+    if len(rows) < 2 or _spans_all(rows[0]) or not (_reads_as_header(rows) if marked is None else marked):
+        return 0
+    count = 1
+    while count < min(3, len(rows) - 1) and _subdivides(rows[count - 1].cells, rows[count].cells):
+        count += 1
+    return count
+
+
+def _subdivides(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether `lower` names the parts of a header cell that spans several columns."""
+    split = [i for i in range(len(upper) - 1) if upper[i] and upper[i] == upper[i + 1] and lower[i] != lower[i + 1]]
+    single = [i for i, cell in enumerate(upper) if upper.count(cell) == 1]
+    if single:
+        return bool(split) and any(lower[i] in ("", upper[i]) or not upper[i] for i in single)
+    return bool(split) and not any(_VALUE.fullmatch(cell) for cell in lower)
+
+
+def _reads_as_header(rows: Sequence[GridRow]) -> bool:
+    first = rows[0].cells
+    if any(len(cell) > 60 or cell.endswith((":", "：")) for cell in first):
+        return False
+    known = layout_words("column_headers") | layout_words("value_headers")
+    if first[-1].lower() in known:
+        return True
+    if len(first) > 2:
+        values = sum(bool(_VALUE.fullmatch(cell)) or (len(cell) > 20 and cues.ends_sentence(cell)) for cell in first)
+        return not values or (first[0].lower() in known and values >= len(first) - 1)
+    if re.search(r"\d", "".join(first)) or cues.ends_sentence(first[1]):
+        return False
+    # Labels with their values differ from row to row; a column under a header holds one kind of thing.
+    below = [row.cells for row in rows[1:]]
+    coded = all(re.search(r"\d", cells[0]) for cells in below)
+    units = {match[1].strip() if (match := _VALUE.fullmatch(cells[1])) else None for cells in below}
+    return coded or (len(below) > 1 and len(units) == 1 and None not in units)

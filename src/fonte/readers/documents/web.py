@@ -1,0 +1,224 @@
+"""HTML, without the furniture of its site."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from lxml import etree, html
+
+from fonte.errors import UnreadableError
+from fonte.readers.documents import cues
+from fonte.readers.documents.blocks import Block, Content, Figure, Grid, GridRow, Heading, Paragraph
+from fonte.readers.documents.plain import read_text, text_blocks
+from fonte.readers.documents.typography import superscript
+from fonte.settings.reading import Limits
+from fonte.text.sentences import layout_words
+
+_FURNITURE = etree.XPath(
+    "//script | //style | //nav | //template | //noscript | //svg | //select | //iframe | //del | //s"
+    " | //footer[not(ancestor::blockquote or ancestor::figure)] | //button[not(@aria-expanded)]"
+    " | //*[@role='navigation' or @role='contentinfo' or @role='search' or @id='footer' or @id='nav']"
+    " | //a[contains(@class, 'headerlink')] | //*[@hidden and not(@role='tabpanel' or @role='region')]"
+)
+_INLINE = frozenset(
+    [
+        "a",
+        "abbr",
+        "b",
+        "bdi",
+        "big",
+        "button",
+        "cite",
+        "code",
+        "data",
+        "dfn",
+        "em",
+        "font",
+        "i",
+        "img",
+        "input",
+        "ins",
+        "kbd",
+        "label",
+        "mark",
+        "nobr",
+        "q",
+        "samp",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "tt",
+        "u",
+        "var",
+        "wbr",
+    ]
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7}
+_BOLD_LINE = 8  # the level of a bold paragraph that serves as a heading
+_Element = html.HtmlElement
+
+
+def read(path: Path, limits: Limits) -> Content:
+    return html_content(read_text(path.read_bytes()), limits)
+
+
+def html_content(markup: str, limits: Limits) -> Content:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        root = html.document_fromstring(markup.encode(errors="replace"), parser)
+    except etree.ParserError:
+        return Content([])
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limits.nesting:
+            raise UnreadableError(f"the file is nested more than {limits.nesting} levels deep (limits.nesting)")
+    title = root.findtext("head/title") or ""
+    margins = [_text(footer)[:300] for footer in root.iter("footer")]
+    mains = root.xpath("//main | //*[@role='main']")
+    for element in [*_FURNITURE(root), *root.findall("head")]:
+        if element.getparent() is not None:
+            element.drop_tree()
+    for element in root.iter("sup"):
+        raised = superscript(element.text_content())
+        element.clear(keep_tail=True)
+        element.text = raised
+    walker = _Walker(limits)
+    walker.walk(mains[0] if len(mains) == 1 and mains[0].text_content().strip() else root)
+    heading = root.find(".//h1")
+    if heading is not None and len(mains) == 1 and mains[0].find(".//h1") is None:
+        walker.blocks.insert(0, Heading(_text(heading), 1))
+    return Content(walker.blocks, title, margins)
+
+
+def _text(element: _Element) -> str:
+    """All the text inside, with a space wherever a block begins or ends."""
+    parts = []
+    for event, node in etree.iterwalk(element, events=("start", "end")):
+        parts.append("" if node.tag in _INLINE else " ")
+        parts.append((node.text if event == "start" else None if node is element else node.tail) or "")
+    return " ".join("".join(parts).split())
+
+
+def _is_bold(element: _Element) -> bool:
+    bold = "".join(element.xpath(".//text()[ancestor::b or ancestor::strong]"))
+    return bold.split() == element.text_content().split()
+
+
+def _number(element: _Element, attribute: str, default: int) -> int:
+    value = element.get(attribute, "").strip()
+    return int(value) if re.fullmatch(r"[0-9]{1,6}", value) else default
+
+
+class _Walker:
+    """Gathers inline text until a block begins or ends."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.blocks: list[Block] = []
+        self._limits = limits
+        self._inline: list[str] = []
+        self._marker = ""  # waits for the first text of a list item, a definition or a warning box
+
+    def walk(self, element: _Element) -> None:
+        self._children(element)
+        self._flush()
+
+    def _children(self, element: _Element) -> None:
+        self._inline.append(element.text or "")
+        for child in element:
+            self._element(child)
+            self._inline.append(child.tail or "")
+
+    def _flush(self) -> None:
+        text = " ".join("".join(self._inline).split())
+        self._inline = []
+        if text:
+            repeated = cues.is_warning(self._marker) and cues.is_warning(text)
+            self.blocks.append(Paragraph(text if repeated else self._marker + text))
+            self._marker = ""
+
+    def _element(self, element: _Element) -> None:
+        tag = element.tag
+        if tag in _INLINE:
+            self._children(element)
+            return
+        self._flush()
+        if tag in _HEADINGS:
+            self.blocks.append(Heading(_text(element), _HEADINGS[tag]))
+        elif tag in ("ol", "ul"):
+            self._list(element)
+        elif tag == "table" and not element.xpath(".//table | .//h1 | .//h2 | self::*[@role='presentation']"):
+            self._table(element)
+        elif tag == "dt":
+            term = _text(element)
+            self._marker = f"{term} " if term.endswith((":", "?", "：")) else f"{term}: "
+        elif tag == "pre":
+            self.blocks += [
+                Paragraph(block.text) if isinstance(block, Heading) else block
+                for block in text_blocks(element.text_content())
+            ]
+        elif tag == "figcaption" and element.getparent().find(".//table") is None:
+            self.blocks.append(Figure(_text(element)))
+        elif tag == "p" and len(element) and not self._marker and self._is_bold_heading(element):
+            self.blocks.append(Heading(_text(element), _BOLD_LINE))
+        else:
+            signals = layout_words("warnings") & set(re.split(r"[\s_-]+", element.get("class", "").lower()))
+            if signals and not self._marker:
+                self._marker = f"{min(signals).upper()}: "
+            self.walk(element)
+            if signals:
+                self._marker = ""
+
+    @staticmethod
+    def _is_bold_heading(element: _Element) -> bool:
+        text = _text(element)
+        return _is_bold(element) and cues.could_be_heading(text) and not re.search(r"[.!。！]$|: \S", text)
+
+    def _list(self, element: _Element) -> None:
+        links = element.xpath(".//a[starts-with(@href, '#')]")
+        if len(links) > 2 and "".join("".join(map(_text, links)).split()) == "".join(_text(element).split()):
+            self.blocks += [Paragraph(_text(link), contents=True) for link in links]
+            return
+        numbered = element.tag == "ol" and not element.xpath("ancestor::ol")
+        numbers = count(_number(element, "start", 1))
+        for child in element:
+            if child.tag == "li":
+                self._marker = f"{next(numbers)}. " if numbered else "• "
+            self._element(child)
+            self._marker = ""
+            self._inline.append(child.tail or "")
+        self._flush()
+
+    def _table(self, table: _Element) -> None:
+        rows = [cells for row in table.iter("tr") if (cells := list(row.iter("td", "th")))]
+        if all(len(cells) < 2 for cells in rows):
+            self.walk(table)
+            return
+        header: bool | None = None
+        if all(cell.tag == "th" or _is_bold(cell) for cell in rows[0]) or rows[0][0].xpath("ancestor::thead"):
+            header = any(map(_text, rows[0]))
+        elif rows[0][0].tag == "th" and len(rows[0]) == 2:
+            header = False
+        caption = table.find("caption")
+        self.blocks.append(Grid(list(self._spread(rows)), header, "" if caption is None else _text(caption)))
+
+    def _spread(self, rows: list[list[_Element]]) -> Iterator[GridRow]:
+        hanging: dict[int, tuple[str, int]] = {}  # by column: the text of a cell above, and the last row it covers
+        for number, cells in enumerate(rows):
+            placed = {column: text for column, (text, last) in hanging.items() if last >= number}
+            column = 0
+            for cell in cells:
+                text = _text(cell)
+                while column in placed:
+                    column += 1
+                end = column + max(1, _number(cell, "colspan", 1))
+                if end > self._limits.columns:
+                    raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+                for covered in range(column, end):
+                    placed[covered] = text
+                    hanging[covered] = (text, number + _number(cell, "rowspan", 1) - 1)
+            yield GridRow([placed.get(index, "") for index in range(max(placed) + 1)])

@@ -1,0 +1,154 @@
+"""DOCX. The XML is walked directly, which is linear where python-docx's table and style objects are not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import docx
+from docx.oxml.ns import qn
+
+from fonte.errors import UnreadableError
+from fonte.readers.documents import cues
+from fonte.readers.documents.blocks import Block, Content, Grid, GridRow, Heading, Paragraph
+from fonte.readers.documents.office import office_file
+from fonte.readers.documents.typography import superscript
+from fonte.readers.documents.word_styles import Numbering, Styles, is_on, setting
+from fonte.settings.reading import Limits
+
+_P, _R, _T, _TABLE, _ROW, _CELL, _BOX = map(qn, ("w:p", "w:r", "w:t", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
+_MARKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_SKIPPED = {qn("w:del"), qn("w:moveFrom"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"}
+_BY_TYPE = 200  # headings that are only bold or large rank below those with a heading style
+
+
+def read(path: Path, limits: Limits) -> Content:
+    with office_file(path, "DOCX", limits) as file:
+        document = docx.Document(file)
+        parts = [link.target_part for link in document.part.rels.values() if not link.is_external]
+        roots = {str(part.partname): part.element for part in parts if hasattr(part, "element")}
+        numbering = next((root for name, root in roots.items() if "numbering" in name), None)
+        reader = _Reader(document.element.body, Styles(document.styles.element), Numbering(numbering), limits)
+        margins = [
+            _text(paragraph)
+            for name, root in roots.items()
+            if re.search("header|footer", name)
+            for paragraph in root.iter(_P)
+        ]
+        return Content(list(reader.blocks(document.element.body)), margins=margins)
+
+
+def _within(element: Any, *tags: str) -> Iterator[Any]:
+    """The nearest descendants with these tags, through links, content controls and tracked insertions."""
+    for child in element:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in _SKIPPED:
+            yield from _within(child, *tags)
+
+
+def _run_text(run: Any) -> str:
+    if is_on(run, "rPr/vanish"):
+        return ""
+    text = "".join(_character(child) for child in run)
+    return superscript(text) if setting(run, "rPr/vertAlign") == "superscript" else text
+
+
+def _character(child: Any) -> str:
+    if child.tag == qn("w:sym"):
+        return chr(int(child.get(qn("w:char"), "20"), 16))
+    return (child.text or "") if child.tag == _T else _MARKS.get(child.tag, "")
+
+
+def _text(paragraph: Any) -> str:
+    return "".join(map(_run_text, _within(paragraph, _R)))
+
+
+class _Reader:
+    def __init__(self, body: Any, styles: Styles, numbering: Numbering, limits: Limits) -> None:
+        self._styles, self._numbering, self._limits = styles, numbering, limits
+        sizes: Counter[int] = Counter()
+        for paragraph in _within(body, _P):
+            sizes[self._type(paragraph)[0]] += len(_text(paragraph))
+        self._body_size = max(sizes, key=sizes.__getitem__, default=0)
+
+    def blocks(self, parent: Any) -> Iterator[Block]:
+        for element in _within(parent, _P, _TABLE):
+            if element.tag == _TABLE:
+                yield from self._table(element)
+                continue
+            yield from self._paragraph(element)
+            for box in _within(element, _BOX):
+                yield from self.blocks(box)
+
+    def _type(self, paragraph: Any) -> tuple[int, bool]:
+        """The smallest size in half points, and whether all of the text is bold."""
+        runs = [run for run in _within(paragraph, _R) if (run.findtext(_T) or "").strip()]
+        size = min((float(self._styles.of_run(run, paragraph, "sz") or 22) for run in runs), default=0)
+        return int(size), all(self._styles.of_run(run, paragraph, "b") not in (None, "0", "false") for run in runs)
+
+    def _paragraph(self, paragraph: Any) -> Iterator[Block]:
+        text = _text(paragraph).strip()
+        if not text:
+            return
+        style = self._styles.name(paragraph)
+        list_id, depth = (self._styles.of_paragraph(paragraph, f"numPr/{key}") for key in ("numId", "ilvl"))
+        marker = self._numbering.marker(list_id, int(depth or 0))
+        if not marker and style.startswith("list bullet"):
+            marker = "• "
+        outline = int(self._styles.of_paragraph(paragraph, "outlineLvl") or 9)
+        if named := re.fullmatch(r"heading (\d)", style):
+            outline = int(named[1]) - 1
+        if style.startswith(("toc ", "table of figures")):
+            yield Paragraph(text, contents=True)
+        elif style == "title":
+            yield Heading(text, 0)
+        elif outline < 9 and len(text) < 200:
+            yield Heading(marker.lstrip("• ") + text, outline + 1)
+        elif level := self._level_by_type(paragraph, marker + text):
+            yield Heading(marker + text, level)
+        else:
+            if cues.is_signal_word(style) and not cues.is_warning(text):
+                marker = f"{style.upper()}: "
+            yield from (Paragraph(line) for line in re.split(r"\n(?![a-z])", marker + text))
+
+    def _level_by_type(self, paragraph: Any, text: str) -> int | None:
+        if not cues.could_be_heading(text) or re.search(r"[.!。！]$|: \S|\n", text):
+            return None
+        size, bold = self._type(paragraph)
+        if size >= 1.15 * self._body_size or (bold and size >= self._body_size) or cues.is_numbered_heading(text):
+            return (_BY_TYPE - min(size, 150)) * 10 + cues.section_depth(text)
+        return None
+
+    def _table(self, table: Any) -> Iterator[Block]:
+        rows = [(row, list(_within(row, _CELL))) for row in _within(table, _ROW)]
+        if all(len(cells) < 2 for _, cells in rows) or table.find(f".//{_TABLE}") is not None:
+            for _, cells in rows:  # a frame or a page layout, not data
+                for cell in cells:
+                    yield from self.blocks(cell)
+            return
+        grid: list[GridRow] = []
+        for row, cells in rows:
+            texts = [""] * self._columns(row, "trPr/gridBefore", 0)
+            for cell in cells:
+                text = " ".join(self._cell_line(paragraph) for paragraph in _within(cell, _P))
+                above = grid[-1].cells if grid else []
+                if setting(cell, "tcPr/vMerge") not in (None, "restart") and len(texts) < len(above):
+                    text = above[len(texts)]
+                texts += [text] * self._columns(cell, "tcPr/gridSpan", 1)
+            grid.append(GridRow(texts))
+        bold = [all(self._type(paragraph)[1] for paragraph in row.iter(_P)) for row, _ in rows[:3]]
+        yield Grid(grid, is_on(rows[0][0], "trPr/tblHeader") or (bold[0] and not all(bold)) or None)
+
+    def _cell_line(self, paragraph: Any) -> str:
+        marker = self._numbering.marker(
+            setting(paragraph, "pPr/numPr/numId"), int(setting(paragraph, "pPr/numPr/ilvl") or 0)
+        )
+        return marker + _text(paragraph)
+
+    def _columns(self, element: Any, key: str, default: int) -> int:
+        columns = int(setting(element, key) or default)
+        if columns > self._limits.columns:
+            raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+        return columns
