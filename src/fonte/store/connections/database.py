@@ -85,7 +85,7 @@ class Database:
             deadline = time.monotonic() + seconds
 
         restart()
-        with self._secrets.guard(_explain), self._open().connect() as connection:
+        with self._secrets.guard(_explain), self._connect() as connection:
             for statement in _limits(connection, seconds):
                 connection.exec_driver_sql(statement).close()
             if isinstance(driver := connection.connection.driver_connection, sqlite3.Connection):
@@ -105,10 +105,17 @@ class Database:
             return None
         return (self._folder / Path((url.database or "").removeprefix("file:")).expanduser()).resolve()
 
-    def _open(self) -> Engine:
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
         with self._lock:
-            self._engine = self._engine or self._create(self._url())
-            return self._engine
+            engine = self._engine = self._engine or self._create(self._url())
+            pool = engine.pool
+        try:
+            with engine.connect() as connection:
+                yield connection
+        finally:
+            if engine is not self._engine:  # closed while this connection was in use
+                pool.dispose()
 
     def _create(self, url: URL) -> Engine:
         if file := self._file(url):

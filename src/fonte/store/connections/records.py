@@ -1,0 +1,58 @@
+"""Rows out of a JSON reply."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+
+from fonte.errors import SourceError
+from fonte.settings.connections import Query
+
+Record = dict[str, object]
+_ABSENT = object()
+
+
+def parse(body: bytes) -> object:
+    try:
+        return json.loads(body, parse_float=Decimal) if body.strip() else None
+    except (ValueError, ArithmeticError, RecursionError):
+        raise SourceError("the reply is not JSON") from None
+
+
+def at(value: object, path: str, absent: object = None) -> object:
+    """What a dotted path leads to. A step into nothing gives nothing; a key that an object lacks gives `absent`."""
+    if not path:
+        return value
+    if value is None or value in ({}, []):
+        return None
+    if isinstance(value, dict):
+        # Keys may hold dots themselves, as @odata.nextLink does.
+        keys = [key for key in value if path == key or path.startswith(f"{key}.")]
+        key = max(keys, key=len, default=None)
+        return absent if key is None else at(value[key], path[len(key) + 1 :], absent)
+    step, _, rest = path.partition(".")
+    if isinstance(value, list) and step.isdecimal():
+        return at(value[int(step)], rest, absent) if int(step) < len(value) else None
+    return absent
+
+
+def records(reply: object, query: Query) -> list[Record]:
+    """A reply of another shape is a fault: taken for "no row", it would be a wrong answer."""
+    found = at(reply, query.data, _ABSENT)
+    if found is _ABSENT:
+        raise SourceError(f'the reply has no "{query.data}"')
+    items = [item for item in (found if isinstance(found, list) else [found]) if item not in (None, {})]
+    if not query.fields:
+        name = next((step for step in reversed(query.data.split(".")) if step and not step.isdecimal()), "value")
+        return [dict(_flat(item)) if isinstance(item, dict) else {name: item} for item in items]
+    rows = [{column: at(item, path, _ABSENT) for column, path in query.fields.items()} for item in items]
+    if rows and all(value is _ABSENT for row in rows for value in row.values()):
+        raise SourceError(f"the reply has none of the fields {', '.join(query.fields.values())}")
+    return [{column: None if value is _ABSENT else value for column, value in row.items()} for row in rows]
+
+
+def _flat(item: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in item.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

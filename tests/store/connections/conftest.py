@@ -1,0 +1,38 @@
+import tomllib
+import traceback
+from contextlib import ExitStack
+
+import pytest
+from servers import closed_port, postgres, sites  # noqa: F401
+
+from fonte.errors import SourceError
+from fonte.settings.file import parse_settings
+from fonte.store.connections import Connections
+
+
+class Company(Connections):
+    def __init__(self, toml, folder):
+        self.settings = parse_settings(tomllib.loads(toml) | {"retrieval": {"retry_wait_seconds": 0.01}})
+        super().__init__(self.settings, folder)
+
+    def ask(self, name="q", **values):
+        return self.read(self.settings.live[name], values)
+
+    def fault(self, name="q", **values):
+        """All that a log or an error tracker could show of the fault."""
+        with pytest.raises(SourceError) as caught:
+            self.ask(name, **values)
+        assert caught.value.__cause__ is None and caught.value.__context__ is None
+        return "".join(traceback.format_exception_only(caught.value))
+
+
+@pytest.fixture
+def company(tmp_path):
+    with ExitStack() as stack:
+
+        def build(toml):
+            built = Company(toml, tmp_path)
+            stack.callback(built.close)
+            return built
+
+        yield build
