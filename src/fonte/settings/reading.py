@@ -2,10 +2,23 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from fonte.domain.records import TableKind
 from fonte.settings.section import Section
+
+# fmt: off
+TableField = Literal[
+    "code", "name", "description", "category", "family", "brand", "mpn", "ean", "supplier_code", "link",
+    "price", "stock", "cost", "attribute", "value", "unit",
+    "from", "relation", "to", "to_brand", "scope", "validated", "source", "assembly", "part", "position", "quantity",
+    "valid_from", "valid_to", "serial_from", "serial_to",
+    "term", "synonyms",
+    "file", "document", "revision", "type", "language", "date", "applies_to", "firmware_from", "firmware_to",
+    "configuration", "status", "supersedes", "amends", "roles",
+    "id", "text", "title",
+]
+# fmt: on
 
 
 class Limits(Section):
@@ -23,7 +36,16 @@ class TableOptions(Section):
     """Overrides for a table whose header does not speak for itself."""
 
     kind: TableKind | None = None
-    columns: dict[str, str] = Field(default_factory=dict)  # field to header, as in `code = "Art."`
+    columns: dict[TableField, str] = Field(default_factory=dict)  # field to header, as in `code = "Art."`
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError("unknown encoding; use a name such as utf-8, cp1252 or gb18030") from None
+        return name

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from fonte.domain.quantity import Unit
 from fonte.text.languages import language_data
@@ -36,6 +37,11 @@ def parse_unit(text: str) -> Unit | None:
     units = _units()
     key = _key(text).lstrip("± ").removesuffix(".")
     return units.exact.get(key) or units.any_case.get(key.lower()) or _quotient(key, units)
+
+
+def symbol_for_code(text: str) -> str:
+    """The symbol for a UN/CEFACT code such as KGM; any other text as it is."""
+    return str(_table()["codes"].get(text, text))
 
 
 @lru_cache(maxsize=4096)
@@ -116,9 +122,14 @@ def _quotient(key: str, units: _Units) -> Unit | None:
 
 
 @cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@cache
 def _units() -> _Units:
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    exact = {}
+    data = _table()
+    exact: dict[str, Unit] = {}
     for dimension, factors in data["dimensions"].items():
         for symbol, factor in factors.items():
             unit = Unit(symbol, dimension, float(factor), data["offsets"].get(symbol, 0.0))

@@ -1,0 +1,65 @@
+"""CSV and its relatives."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from fonte.domain.content import Row, Table
+from fonte.errors import UnreadableError
+from fonte.readers.tables.layout import find_table, known_headers
+from fonte.readers.tables.source import MB, Source
+from fonte.settings.reading import TableOptions
+
+_SEPARATORS = "\t;,|"
+_LONGEST_CELL = 16 * MB
+
+
+def read_delimited(source: Source, options: TableOptions) -> Table | None:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    encoding = options.encoding or source.encoding()
+    top = [line[:100_000] for line in islice(source.lines(encoding), 100)]
+    if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", "".join(top[:5]), re.IGNORECASE):
+        raise UnreadableError("it holds HTML or XML under a table's name; open it and save it as XLSX or CSV")
+    stated = re.fullmatch(r'"?sep=(.)"?\s*', top[0]) if top else None
+    separator = stated[1] if stated else max(_SEPARATORS, key=lambda separator: _fit(top, separator, options))
+    return find_table(islice(_rows(source, encoding, separator), bool(stated), None), options)
+
+
+def _fit(lines: list[str], separator: str, options: TableOptions) -> tuple[int, float, int]:
+    """The right separator uncovers known headers, and gives most rows the same number of cells."""
+    rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    known = max((known_headers(row[:200], options) for row in rows[:15]), default=0)
+    if not widths:
+        return known, 0, 0
+    width, count = widths.most_common(1)[0]
+    return known, count / len(rows), width
+
+
+def _rows(source: Source, encoding: str, separator: str) -> Iterator[Row]:
+    record: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for line in source.lines(encoding):
+            record.append(line)
+            yield line
+
+    reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            if len(record) > 1 or record[0].count('"') % 2:
+                _check_quotes(record, separator, cells)
+            record.clear()
+            source.check_columns(len(cells) if any(cells[source.limits.columns :]) else 0)
+            yield Row(number, tuple(cells[: source.limits.columns]))
+    except csv.Error:
+        line = reader.line_num - len(record) + 1
+        raise UnreadableError(f"a quote that opens on line {line} is never closed, or the file is cut short") from None
+
+
+def _check_quotes(record: list[str], separator: str, cells: list[str]) -> None:
+    """An inch mark inside a cell is harmless, but a quote left open swallows the rows below it."""
+    if len(record) > 1 or not record[0].endswith(("\n", "\r")) or cells[-1].endswith(("\n", "\r")):
+        list(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))

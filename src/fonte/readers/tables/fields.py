@@ -1,0 +1,43 @@
+"""Reads the cells of a row by the name of their field."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from fonte.domain.content import Row
+from fonte.readers.tables.cells import is_nothing
+from fonte.readers.tables.kinds import Fields
+from fonte.text.dates import AmbiguousDateError, Order, date_order, parse_date
+
+_DATES = ("date", "valid_from", "valid_to")
+
+
+class CellError(ValueError):
+    """A cell that its field cannot hold."""
+
+
+class FieldReader:
+    def __init__(self, fields: Fields, sample: Sequence[Row], order: Order | None) -> None:
+        self.fields = fields
+        self._order = order or date_order(
+            row.cells[fields[name]] for name in _DATES if name in fields for row in sample
+        )
+
+    def written(self, row: Row, name: str) -> str:
+        return row.cells[self.fields[name]] if name in self.fields else ""
+
+    def text(self, row: Row, name: str) -> str:
+        text = self.written(row, name)
+        return "" if is_nothing(text) else " ".join(text.split())
+
+    def date(self, row: Row, name: str) -> date | None:
+        if not (text := self.text(row, name)):
+            return None
+        try:
+            return parse_date(text, self._order, end=name == "valid_to")
+        except AmbiguousDateError:
+            raise CellError(
+                f'the {name} "{text}" can be read day first or month first; write it as YYYY-MM-DD, '
+                'or set dates = "day-first" or "month-first" for this file'
+            ) from None
+        except ValueError:
+            raise CellError(f'the {name} "{text[:40]}" is not a date; write it as YYYY-MM-DD') from None

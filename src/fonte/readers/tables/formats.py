@@ -1,0 +1,81 @@
+"""Which files hold tables, and the reader for each."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from fonte.domain.content import Table
+from fonte.errors import FonteError, UnreadableError
+from fonte.readers.tables.bmecat import read_bmecat
+from fonte.readers.tables.delimited import read_delimited
+from fonte.readers.tables.interpretation import interpret
+from fonte.readers.tables.jsonl import read_json_lines
+from fonte.readers.tables.reading import OverrideError, Reading
+from fonte.readers.tables.source import Source
+from fonte.readers.tables.workbooks import read_xls, read_xlsx
+from fonte.settings.reading import Limits, TableOptions
+
+T = TypeVar("T")
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".jsonl", ".ndjson", ".xml")
+# Exports often bear another format's suffix, so a workbook is known by its first bytes.
+_WORKBOOKS = {b"PK\x03\x04": read_xlsx, b"\xd0\xcf\x11\xe0": read_xls}
+
+
+def table_suffix(name: str) -> str | None:
+    """The part of a file's name that makes it a table, such as ".csv" or ".csv.gz"."""
+    endings = (suffix + packed for suffix in _SUFFIXES for packed in ("", ".gz"))
+    return next((ending for ending in endings if name.lower().endswith(ending)), None)
+
+
+def read_tables(path: Path, suffix: str, options: TableOptions, limits: Limits) -> Iterator[Reading]:
+    """A reading for each sheet that has cells. UnreadableError may also come while its records are read."""
+    for reading in _guarded(_readings(Source(path, limits), suffix.removesuffix(".gz"), options)):
+        yield replace(reading, records=_guarded(reading.records))
+
+
+def _readings(source: Source, suffix: str, options: TableOptions) -> Iterator[Reading]:
+    source.check_size()
+    if suffix == ".xml":
+        yield read_bmecat(source)
+    elif read_workbook := _WORKBOOKS.get(source.head(4)):
+        yield from _sheets(read_workbook(source, options), options)
+    elif suffix in (".xlsx", ".xlsm"):
+        raise UnreadableError("it is not a workbook, though its name says so; open it and save it as XLSX")
+    elif table := (read_json_lines if suffix in (".jsonl", ".ndjson") else read_delimited)(source, options):
+        yield interpret(table, options)
+    else:
+        raise UnreadableError("it is empty")
+
+
+def _sheets(tables: Iterator[Table], options: TableOptions) -> Iterator[Reading]:
+    """Overrides are set for a whole file: a sheet that they do not fit is left out, unless they fit none."""
+    misfits: list[tuple[Table, OverrideError]] = []
+    found = False
+    for table in tables:
+        try:
+            reading = interpret(table, options)
+        except OverrideError as error:
+            if options.kind == "documents":
+                raise
+            misfits.append((table, error))
+        else:
+            found = True
+            yield reading
+    if not found:
+        raise misfits[0][1] if misfits else UnreadableError("it is empty")
+    for table, cause in misfits:
+        yield Reading(None, table.sheet, table.headers, {}, False, iter(()), [f"the sheet is not read: {cause}"])
+
+
+def _guarded(items: Iterator[T]) -> Iterator[T]:
+    """The libraries raise errors of any class on a damaged file."""
+    try:
+        yield from items
+    except (FonteError, MemoryError):
+        raise
+    except OSError as error:
+        raise UnreadableError(f"it cannot be read: {error.strerror or error}") from error
+    except Exception as error:
+        raise UnreadableError(f"it is damaged or cut short ({type(error).__name__}: {error})") from error

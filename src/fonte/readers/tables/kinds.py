@@ -1,0 +1,220 @@
+"""Decides from its header, and failing that from its first rows, what kind of table this is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fonte.domain.content import Row
+from fonte.domain.records import TableKind
+from fonte.errors import UnreadableError
+from fonte.readers.tables.cells import is_nothing, looks_like_code
+from fonte.readers.tables.measures import column_for
+from fonte.readers.tables.reading import OverrideError
+from fonte.readers.tables.vocabulary import entry_of, header_words, meaning, words_of
+from fonte.settings.reading import TableOptions
+from fonte.text.languages import language_data
+
+Fields = dict[str, int]
+"""The position of each field's column."""
+
+_NEEDS = {
+    "products": "code",
+    "relations": "from, relation and to, or assembly and part",
+    "terms": "term and synonyms",
+    "documents": "file",
+    "passages": "id and text",
+}
+_DOCUMENT_FILE = re.compile(r".+\.(?:pdf|docx?|html?|md|txt|pptx|eml|xlsx?|csv|jpe?g|png|tiff?)", re.IGNORECASE)
+_VALIDITY = ("valid_from", "valid_to", "serial_from", "serial_to")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    kind: TableKind | None
+    fields: Fields
+    code_guessed: bool = False
+
+
+def plan_table(headers: Sequence[str], sample: Sequence[Row], options: TableOptions) -> Plan:
+    table = _Sample(headers, sample, options)
+    kinds = {
+        "documents": table.documents,
+        "relations": table.relations,
+        "terms": table.terms,
+        "passages": table.passages,
+        "products": table.products,
+    }
+    if options.kind is None:
+        return next((plan for attempt in kinds.values() if (plan := attempt())), Plan(None, {}))
+    if plan := kinds[options.kind]():
+        return plan
+    raise OverrideError(
+        f"a table of {options.kind} needs columns for {_NEEDS[options.kind]}, and its headers are "
+        f"{_listed(headers)}; name them under `columns` in fonte.toml"
+    )
+
+
+class _Sample:
+    def __init__(self, headers: Sequence[str], rows: Sequence[Row], options: TableOptions) -> None:
+        self._headers = headers
+        self._forced = options.kind is not None
+        self._cells = [[row.cells[i] for row in rows if not is_nothing(row.cells[i])] for i in range(len(headers))]
+        self._chosen: Fields = {field: _position(header, headers) for field, header in options.columns.items()}
+
+    def documents(self) -> Plan | None:
+        fields = self._fields("documents")
+        fields |= {field: index for field, index in self._fields("relations").items() if field in _VALIDITY}
+        has_code = "code" in self._fields("products")
+        if "file" in fields:
+            lists_files = self._holds_files(fields["file"]) or not self._cells[fields["file"]]
+            if self._forced or "roles" in fields or (lists_files and not has_code):
+                return Plan("documents", fields)
+        elif "roles" in fields and not self._forced and any(map(self._holds_files, range(len(self._headers)))):
+            # Read as any other kind, the table would leave its files open to everyone.
+            raise UnreadableError(
+                f"it gives roles to files, but none of its headers is `file`: {_listed(self._headers)}"
+            )
+        return None
+
+    def relations(self) -> Plan | None:
+        fields = self._fields("relations")
+        products = self._fields("products")
+        code = products.get("code", products.get("likely_code"))
+        if "relation" in fields and "to" in fields:
+            start = fields.get("from", code if code != fields["to"] else None)
+            start = fields.pop("source", None) if start is None else start
+            if start is not None:
+                return Plan("relations", _without(fields, "assembly", "part") | {"from": start})
+        if "assembly" in fields:
+            # Without quantities or positions, a parent column beside many others marks variants.
+            listed = self._forced or fields.keys() & {"quantity", "position"} or len(self._headers) <= 3
+            part = fields.get("part", code)
+            if (
+                listed
+                and part is not None
+                and part != fields["assembly"]
+                and not self._marks_variants(fields["assembly"])
+            ):
+                name = products.get("name", products.get("description"))
+                named = {} if name is None else {"description": name}
+                return Plan("relations", _without(fields, "from", "to") | named | {"part": part})
+        return None
+
+    def terms(self) -> Plan | None:
+        fields = self._fields("terms")
+        return Plan("terms", fields) if len(fields) == 2 else None
+
+    def passages(self) -> Plan | None:
+        fields = self._fields("passages")
+        if {"id", "text"} <= fields.keys() and (self._forced or "code" not in self._fields("products")):
+            return Plan("passages", fields)
+        return None
+
+    def products(self) -> Plan | None:
+        fields = self._fields("products")
+        if not {"attribute", "value"} <= fields.keys():
+            fields = _without(fields, "attribute", "value", "unit", "language")
+        code, guessed = self._code(fields)
+        if code is None:
+            return None
+        fields = {field: index for field, index in fields.items() if index != code and field != "likely_code"}
+        if "name" not in fields and "attribute" not in fields:
+            fields |= self._name(fields, code)
+        return Plan("products", fields | {"code": code}, guessed)
+
+    def _fields(self, section: str) -> Fields:
+        """Of several columns for one field, the one with values and the most usual header."""
+        matches = [
+            (not self._cells[index], found[1], index, found[0])
+            for index, header in enumerate(self._headers)
+            if index not in self._chosen.values() and (found := meaning(section, header))
+        ]
+        known = {*language_data("headers")["en"][section], *(("price", "stock", "cost") * (section == "products"))}
+        chosen = {field: index for field, index in self._chosen.items() if field in known}
+        return {field: index for *_, index, field in sorted(matches, reverse=True)} | chosen
+
+    def _code(self, fields: Fields) -> tuple[int | None, bool]:
+        if "code" in fields and (self._cells[fields["code"]] or "code" in self._chosen):
+            return fields["code"], False
+        likely = sorted(
+            (found[1], index)
+            for index, header in enumerate(self._headers)
+            if (found := meaning("products", header)) and found[0] == "likely_code"
+        )
+        repeats = "attribute" in fields
+        for _, index in likely:
+            if self._holds_codes(index, 0.5, unique=not repeats) and not self._counts_rows(index):
+                return index, False
+        for field in ("supplier_code", "mpn"):
+            if field in fields and self._is_filled(fields[field]):
+                return fields[field], False
+        alone = sum(map(bool, self._cells)) == 1
+        described = bool(fields.keys() & {"name", "description", "attribute"})
+        for index, header in enumerate(self._headers if self._forced or not alone else ()):
+            column = column_for(header)
+            if index in fields.values() or column.unit or column.role != "attribute" or not self._is_filled(index):
+                continue
+            # Short numbers are sizes or speeds, unless they lead a table of named things.
+            shortest = 3 if described and index == 0 else 5
+            numbers = any(text.isdigit() and len(text) < shortest and text[0] != "0" for text in self._cells[index])
+            if not numbers and self._holds_codes(index, 0.9, unique=not repeats) and not self._holds_files(index):
+                return index, True
+        if "ean" in fields and self._is_filled(fields["ean"]):
+            return fields["ean"], False
+        for _, index in likely:
+            if (described or self._forced) and self._is_unique(index) and " " not in "".join(self._cells[index]):
+                return index, self._counts_rows(index)
+        return fields.get("code"), False
+
+    def _name(self, fields: Fields, code: int) -> Fields:
+        """With no name column, the names are under "Product", or are what an ERP calls the description."""
+        for index, header in enumerate(self._headers):
+            texts = self._cells[index]
+            named = "".join(words_of(header)) in header_words("words", "item")
+            if index != code and named and entry_of("products", header) and not self._holds_codes(index, 0.5) and texts:
+                return {"name": index}
+        if "description" in fields and "description" not in self._chosen:
+            lengths = sorted(map(len, self._cells[fields["description"]]))
+            if lengths and lengths[len(lengths) // 2] <= 80:
+                return {"name": fields.pop("description")}
+        return {}
+
+    def _marks_variants(self, index: int) -> bool:
+        return entry_of("products", self._headers[index]) == "variant_of" and "assembly" not in self._chosen
+
+    def _holds_codes(self, index: int, share: float, *, unique: bool = False) -> bool:
+        texts = self._cells[index][:200]
+        return (
+            bool(texts)
+            and sum(map(looks_like_code, texts)) >= share * len(texts)
+            and (not unique or self._is_unique(index))
+        )
+
+    def _holds_files(self, index: int) -> bool:
+        return any(_DOCUMENT_FILE.fullmatch(text) for text in self._cells[index])
+
+    def _is_unique(self, index: int) -> bool:
+        return 0 < 0.9 * len(self._cells[index]) <= len(set(self._cells[index]))
+
+    def _is_filled(self, index: int) -> bool:
+        return len(self._cells[index]) >= 0.8 * max(map(len, self._cells)) > 0
+
+    def _counts_rows(self, index: int) -> bool:
+        return self._cells[index][0] in ("0", "1") and all(text.isdigit() for text in self._cells[index])
+
+
+def _position(wanted: str, headers: Sequence[str]) -> int:
+    if wanted in headers:
+        return headers.index(wanted)
+    for index, header in enumerate(headers):
+        if words_of(wanted) in (words_of(header), words_of(column_for(header).label)):
+            return index
+    raise OverrideError(f'fonte.toml names the column "{wanted}", but the headers are {_listed(headers)}')
+
+
+def _without(fields: Fields, *unwanted: str) -> Fields:
+    return {field: index for field, index in fields.items() if field not in unwanted}
+
+
+def _listed(headers: Sequence[str]) -> str:
+    return ", ".join(f'"{header[:40]}"' for header in headers[:20]) + (" …" if len(headers) > 20 else "")

@@ -1,0 +1,115 @@
+"""Turns a column's cells into values, with the decimal mark that the column shows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal
+
+from fonte.domain.quantity import Quantity
+from fonte.domain.records import Column, Value
+from fonte.readers.tables.cells import is_nothing
+from fonte.readers.tables.reading import Warnings
+from fonte.readers.tables.vocabulary import cell_words, mentions
+from fonte.text.numerals import read_numeral
+from fonte.text.quantities import find_quantities, parse_unit, split_header
+from fonte.text.units import unit_words
+
+Role = Literal["attribute", "price", "stock", "cost"]
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)+")
+_SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.(?:\d{1,2}|\d{4,15}))?")
+_COMMA_LIST = re.compile(r"\.\d+,\d+\.|\d,\d\d?,\d")
+_LONGEST_MEASURE = 200
+
+
+def column_for(header: str, role: Role | None = None) -> Column:
+    label, unit = split_header(header)
+    return Column(header, label, unit, role or _role(label, unit))
+
+
+def _role(label: str, written: str) -> Role:
+    unit = parse_unit(written)
+    money = bool(unit and re.match("EUR|USD|GBP|CHF|CNY", unit.symbol))
+    priced = mentions(label, "price")
+    if (mentions(label, "cost") and not mentions(label, "not_cost")) or (
+        (priced or money) and mentions(label, "purchase")
+    ):
+        return "cost"
+    if money or (priced and not mentions(label, "not_price")):
+        return "price"
+    if mentions(label, "stock") and not mentions(label, "not_stock") and not (unit and unit.symbol == "mm"):
+        return "stock"
+    return "attribute"
+
+
+@lru_cache(maxsize=16384)
+def measure(text: str, decimal: str | None = None) -> tuple[Quantity, ...]:
+    """The quantities of a cell that holds little else: a number, a range, a list or dimensions."""
+    if _SIMPLE.fullmatch(text):
+        return (Quantity(float(text), float(text), None, 0, len(text)),)
+    if len(text) > _LONGEST_MEASURE:
+        return ()
+    found = find_quantities(text, decimal)
+    edges = [0, *(edge for quantity in found for edge in (quantity.start, quantity.end)), len(text)]
+    gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    kept = []
+    for index, gap in enumerate(gaps):
+        # What follows is a remark or a test condition: "230 V (50 Hz)", "8 A @ 25 °C".
+        if index and (re.match(r"\s*[(@]", gap) or gap.strip().lower() in unit_words("condition")):
+            break
+        if any(word not in unit_words("qualifiers") for word in re.findall(r"[^\W_ø]+", gap.lower())):
+            return ()
+        if index < len(found) and not (index and re.search(r"±|\+/-", gap)):
+            kept.append(found[index])
+    return tuple(kept)
+
+
+def decimal_marks(texts: Iterable[str]) -> Counter[str]:
+    """How many cells prove each decimal mark."""
+    marks: Counter[str] = Counter()
+    for text in texts:
+        if len(text) <= _LONGEST_MEASURE and (number := _NUMBER.search(text)) and measure(text):
+            numeral = read_numeral(number[0], 0)
+            if numeral and numeral.mark:
+                marks[numeral.mark] += 1
+    return marks
+
+
+class Measures:
+    """Reads one column. `sample` holds its first cells as text; `fallback` is the mark of the other columns."""
+
+    def __init__(
+        self, column: Column, sample: list[str], warnings: Warnings, decimal: str | None, fallback: str | None = None
+    ) -> None:
+        self.column = column
+        self._warnings = warnings
+        filled = [text for text in sample if not is_nothing(text) and text.lower() not in cell_words("no_number")]
+        self._numeric = bool(column.unit) or 2 * sum(bool(measure(text)) for text in filled[:100]) > len(filled[:100])
+        self._comma_lists = decimal != "," and any(_COMMA_LIST.search(text) and measure(text) for text in filled)
+        marks = {"."} if self._comma_lists else set(decimal_marks(filled))
+        self._decimal = decimal or (fallback if not marks else marks.pop() if len(marks) == 1 else None)
+
+    def value(
+        self, text: str, row: int | None, *, typed: bool = False, link: str | None = None, unit: str = ""
+    ) -> Value | None:
+        """None for a placeholder. `unit` is the one that another cell of the row states."""
+        if is_nothing(text) or (self._numeric and text.lower() in cell_words("no_number")):
+            return None
+        column = replace(self.column, unit=unit) if unit and not self.column.unit else self.column
+        if self._comma_lists and not typed:
+            quantities = measure(text.replace(",", ";"), ".")
+        else:
+            quantities = measure(text, "." if typed else self._decimal)
+        if any(quantity.alternative for quantity in quantities):
+            self._warnings.add(
+                f'in "{column.header}", nothing shows whether a number such as 1.250 or 1,250 has decimals or '
+                'thousands; set decimal = "." or "," for this file',
+                row,
+            )
+        if column.unit and (stated := parse_unit(column.unit)):
+            quantities = tuple(
+                q if q.unit else Quantity(q.low, q.high, stated, q.start, q.end, q.alternative) for q in quantities
+            )
+        return Value(column, text, quantities, link)

@@ -1,0 +1,243 @@
+"""Products, from a table with a column an attribute or with a row an attribute."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from fonte.domain.content import Row
+from fonte.domain.records import Column, Place, ProductRecord, Record, RelationRecord, Value
+from fonte.readers.tables.cells import is_nothing, looks_like_code, plain_text, split_list
+from fonte.readers.tables.kinds import Fields
+from fonte.readers.tables.measures import Measures, Role, column_for, decimal_marks
+from fonte.readers.tables.reading import Warnings
+from fonte.readers.tables.vocabulary import cell_words, entry_of, language_code, split_language, words_of
+from fonte.text.units import parse_unit, symbol_for_code
+
+_TEXTS = ("name", "description", "category", "family", "brand", "link")
+_ALIASES = ("code", "mpn", "supplier_code", "ean", "other_code")
+_ROLES: tuple[Role, ...] = ("cost", "price", "stock")
+# The relation that a column states, and whether it runs from the cell's codes to the row's product.
+_RELATIONS = {
+    "replaced_by": ("replaces", True),
+    "replaces": ("replaces", False),
+    "has_spare_part": ("has_spare_part", False),
+    "spare_part_of": ("has_spare_part", True),
+    "has_accessory": ("has_accessory", False),
+    "compatible_with": ("compatible_with", False),
+    "variant_of": ("variant_of", False),
+    "equivalent_to": ("equivalent_to", False),
+}
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+_DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
+
+
+@dataclass(frozen=True, slots=True)
+class _Slot:
+    """What one header's cells become."""
+
+    field: str
+    measures: Measures
+    language: str = ""
+
+
+@dataclass(slots=True)
+class _Draft:
+    code: str
+    place: Place
+    texts: dict[str, str] = field(default_factory=dict)
+    subcategories: list[str] = field(default_factory=list)
+    aliases: list[tuple[Column, str]] = field(default_factory=list)
+    translations: list[tuple[str, str, str]] = field(default_factory=list)
+    values: list[Value] = field(default_factory=list)
+    references: list[tuple[str, str]] = field(default_factory=list)
+
+    def records(self) -> Iterator[Record]:
+        texts = {name: text for name, _, text in reversed(self.translations)} | self.texts
+        path = ">".join([texts.get("category", ""), *self.subcategories])
+        yield ProductRecord(
+            code=self.code,
+            name=texts.get("name", ""),
+            description=texts.get("description", ""),
+            category=split_list(path, ">›»|"),
+            family=texts.get("family", ""),
+            brand=texts.get("brand", ""),
+            aliases=tuple(self.aliases),
+            translations=tuple((language, text) for _, language, text in self.translations),
+            values=tuple(self.values),
+            link=texts.get("link"),
+            place=self.place,
+        )
+        for name, other in self.references:
+            relation, inverse = _RELATIONS[name]
+            source, target = (other, self.code) if inverse else (self.code, other)
+            brand = texts.get("competitor", "") if name == "equivalent_to" else ""
+            yield RelationRecord(source, relation, target, brand, place=self.place)
+
+
+class ProductReader:
+    def __init__(
+        self,
+        headers: Sequence[str],
+        fields: Fields,
+        sample: Sequence[Row],
+        sheet: str | None,
+        decimal: str | None,
+        warnings: Warnings,
+    ) -> None:
+        self._fields, self._sheet, self._decimal, self._warnings = fields, sheet, decimal, warnings
+        self._pairs = _attribute_pairs(headers, fields)
+        self._units = _unit_columns(headers, fields, sample)
+        self._cells: defaultdict[str, list[str]] = defaultdict(list)
+        paired = {index for pair in self._pairs for index in pair}
+        spent = {fields["code"], fields.get("language"), *self._units.values(), *paired}
+        columns = {index: header for index, header in enumerate(headers) if index not in spent}
+        for row in sample:
+            for index, header in (*columns.items(), *((value, row.cells[name]) for name, value in self._pairs)):
+                if row.cells[index] and index not in row.typed:
+                    self._cells[header].append(row.cells[index])
+        marks: Counter[str] = Counter()
+        for header, texts in self._cells.items():
+            if not entry_of("products", header):
+                marks += decimal_marks(texts[:200])
+        self._table_mark = next(iter(marks)) if len(marks) == 1 else None
+        names = {index: name for name, index in fields.items()}
+        self._slots = {index: self._slot(header, names.get(index), _TEXTS) for index, header in columns.items()}
+        self._named: dict[str, _Slot] = {}
+        codes = [row.cells[fields["code"]] for row in sample]
+        self._codes_have_digits = 2 * sum(bool(re.search(r"\d", code)) for code in codes) > len(codes)
+
+    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        column, section = self._fields["code"], ""
+        long_form = "attribute" in self._fields
+        for _, group in groupby(rows, key=lambda row: row.cells[column] if long_form else object()):
+            draft = None
+            for row in group:
+                if self._is_remark(row):
+                    section = next(filter(None, row.cells))
+                    self._warnings.add("a heading or a remark, not a product", row.number)
+                elif self._has_code(row):
+                    if draft is None:
+                        draft = _Draft(" ".join(row.cells[column].split()), Place(row.number, self._sheet, row.page))
+                        if section and "category" not in self._fields and len(section) <= 60:
+                            draft.texts["category"] = section
+                    self._read(row, draft, first=not long_form or draft.place.row == row.number)
+            if draft:
+                yield from draft.records()
+
+    def _is_remark(self, row: Row) -> bool:
+        text, *others = {cell for cell in row.cells if cell}
+        if others or len(row.cells) == 1 or looks_like_code(text):
+            return False
+        merged = sum(map(bool, row.cells)) > 1
+        return merged or (
+            text in (row.cells[0], row.cells[self._fields["code"]]) and (self._codes_have_digits or " " in text)
+        )
+
+    def _has_code(self, row: Row) -> bool:
+        code = row.cells[self._fields["code"]]
+        if is_nothing(code):
+            self._warnings.add("skipped, because it has no code", row.number)
+        elif code.lower().rstrip(":") in cell_words("total"):
+            self._warnings.add("a total, not a product", row.number)
+        elif _ROUNDED.fullmatch(code):
+            self._warnings.add("skipped, because a spreadsheet rounded its code; export the column as text", row.number)
+        else:
+            if _DATE.fullmatch(code):
+                self._warnings.add("the code looks like a date, which a spreadsheet may have made of it", row.number)
+            return True
+        return False
+
+    def _read(self, row: Row, draft: _Draft, *, first: bool) -> None:
+        if link := row.links.get(self._fields["code"]):
+            draft.texts["link"] = link
+        for index, slot in self._slots.items() if first else ():
+            if row.cells[index]:
+                self._put(slot, row, index, draft, slot.language)
+        language = language_code(row.cells[self._fields["language"]]) if "language" in self._fields else None
+        for name, index in self._pairs:
+            if row.cells[index] and not is_nothing(header := row.cells[name]):
+                if header not in self._named:
+                    self._named[header] = self._slot(header, None, ())
+                self._put(self._named[header], row, index, draft, language or self._named[header].language)
+
+    def _slot(self, header: str, name: str | None, taken: tuple[str, ...]) -> _Slot:
+        """`taken` are the fields that have one column only, so that a second such header is an attribute."""
+        role = next((role for role in _ROLES if role == name), None)
+        column = column_for(header, role)
+        measures = Measures(column, self._cells.get(header, []), self._warnings, self._decimal, self._table_mark)
+        if name is None:
+            base, language = split_language(header)
+            if language and (translated := entry_of("products", base)) in ("name", "description"):
+                return _Slot(translated or "", measures, language)
+            name = entry_of("products", header)
+            texts = self._cells.get(header, [])
+            # A second column of codes is an alias only if it tells products apart, as "Material code" may not.
+            name = None if name in taken or (name == "code" and len(set(texts)) < 0.9 * len(texts)) else name
+        return _Slot(name or "", measures)
+
+    def _put(self, slot: _Slot, row: Row, index: int, draft: _Draft, language: str) -> None:
+        text, column = row.cells[index], slot.measures.column
+        if is_nothing(text):
+            return
+        if slot.field in ("name", "description") and language:
+            draft.translations.append((slot.field, language, plain_text(text)))
+        elif slot.field == "link":
+            draft.texts["link"] = row.links.get(index, text)
+        elif slot.field in _TEXTS:
+            draft.texts[slot.field] = plain_text(text)
+        elif slot.field == "subcategory":
+            draft.subcategories.append(text)
+        elif slot.field in _ALIASES:
+            for alias in split_list(text, "|;," if slot.field == "ean" and not _ROUNDED.fullmatch(text) else "|;"):
+                if _ROUNDED.fullmatch(alias):
+                    self._warnings.add(f'a spreadsheet rounded "{column.header}"; export it as text', row.number)
+                elif alias.lower() not in cell_words("no_number") and alias != "0":
+                    draft.aliases.append((column, alias))
+        else:
+            unit = symbol_for_code(row.cells[self._units[index]]) if index in self._units else ""
+            value = slot.measures.value(
+                text,
+                row.number,
+                typed=index in row.typed,
+                link=row.links.get(index),
+                unit="" if is_nothing(unit) else unit,
+            )
+            draft.values += [value] if value else []
+            if slot.field == "competitor":
+                draft.texts["competitor"] = text
+            elif slot.field in _RELATIONS:
+                # A count of spare parts, or "2 batteries", names no product.
+                codes = (code for code in split_list(text, "|;,") if len(code) > 2 and looks_like_code(code))
+                draft.references += [(slot.field, code) for code in codes if code != draft.code]
+
+
+def _attribute_pairs(headers: Sequence[str], fields: Fields) -> list[tuple[int, int]]:
+    """Columns that hold an attribute's name and its value: one pair in a long table, numbered pairs in a wide one."""
+    if "attribute" in fields:
+        return [(fields["attribute"], fields["value"])]
+    numbered = {}
+    for index, header in enumerate(headers):
+        if number := re.search(r"\d+", header):
+            numbered[entry_of("products", header.replace(number[0], " ")), number[0]] = index
+    return [
+        (index, numbered["value", number])
+        for (name, number), index in numbered.items()
+        if name == "attribute" and ("value", number) in numbered
+    ]
+
+
+def _unit_columns(headers: Sequence[str], fields: Fields, sample: Sequence[Row]) -> dict[int, int]:
+    """For "Weight", the column "Weight unit"; for a price, "Currency"."""
+    units = {fields["value"]: fields["unit"]} if "unit" in fields else {}
+    positions = {words_of(header): index for index, header in enumerate(headers)}
+    for index, header in enumerate(headers):
+        words = words_of(header)
+        for unit, rest in ((words[-1:], words[:-1]), (words[:1], words[1:])):
+            stated = rest in positions and entry_of("products", "".join(unit)) == "unit"
+            if stated and any(parse_unit(symbol_for_code(row.cells[index])) for row in sample):
+                units[positions[rest]] = index
+        if "currency" in fields and column_for(header).role in ("price", "cost") and index not in units:
+            units[index] = fields["currency"]
+    return units
