@@ -9,6 +9,8 @@ from fonte.settings.retrieval import RetrievalSettings
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
 
+_STEP = 2  # not the number of threads, so that every machine reads the same candidates
+
 
 class Reranker:
     """Serves one question over all its rounds, and scores no text twice."""
@@ -25,11 +27,23 @@ class Reranker:
             return []
         settings = self._settings
         texts = list(dict.fromkeys(candidate.text for candidate in fused))[: settings.rerank_depth]
-        if self._logits:
+        if self._logits:  # a rewritten query
             self._score([text for text in texts if text not in self._logits][: settings.rewrite_depth])
         else:
-            self._score(texts)
+            self._score_until_convinced(texts)
         return self._blended(fused)
+
+    def _score_until_convinced(self, texts: Sequence[str]) -> None:
+        self._score(texts[: self._settings.rerank_first])
+        for start in range(self._settings.rerank_first, len(texts), _STEP):
+            if self._convinced():
+                return
+            self._score(texts[start : start + _STEP])
+
+    def _convinced(self) -> bool:
+        best, *others = sorted(self._logits.values(), reverse=True)
+        lead = best - max(others, default=best)
+        return best >= self._settings.rerank_stop or (best > 0 and lead >= self._settings.rerank_lead)
 
     def _score(self, texts: Sequence[str]) -> None:
         self._logits.update(zip(texts, self._scorer(self._question, texts), strict=True))

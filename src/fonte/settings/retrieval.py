@@ -32,15 +32,18 @@ class RetrievalSettings(Section):
     cascade_count: PositiveInt = 5
     cascade_score: float = 0.7
 
-    rerank_depth: PositiveInt = 12
-    rank_weight: NonNegativeFloat = 1.0  # how much the fused rank still counts beside the cross-encoder
+    rerank_first: PositiveInt = 4
+    rerank_depth: PositiveInt = 10
+    rerank_stop: float = 4.0  # a logit this high ends the reading before that depth...
+    rerank_lead: PositiveFloat = 4.0  # ...and so does a positive one this far ahead of the rest
+    rank_weight: NonNegativeFloat = 0.8  # how much the fused rank still counts beside the cross-encoder
 
     grade_by: Literal["best", "mean"] = "best"
     grade_top: PositiveInt = 5  # how many passages "mean" covers
     grade_high: Share = 0.6
     grade_medium: Share = 0.4
-    calibration_slope: PositiveFloat = 0.6
-    calibration_intercept: float = 0.0
+    calibration_slope: PositiveFloat = 0.3  # this and the intercept are fitted to the default reranker
+    calibration_intercept: float = -0.55
 
     rewrites: NonNegativeInt = 2
     rewrite_depth: PositiveInt = 2  # new candidates that a rewritten query may send to the cross-encoder
