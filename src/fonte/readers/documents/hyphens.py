@@ -10,6 +10,7 @@ BREAK = "\x02"
 """Stands for a hyphen at the end of a line, until the whole document can say whether it belongs to the word."""
 _BROKEN = re.compile(rf"(?<!\w)(\w*){BREAK}(?=(\w*))")
 _WORD = re.compile(r"\w+(?:-\w+)*")
+_UNFINISHED = re.compile(r"\xad$|://\S*[_=#?]$")  # a soft hyphen, or half of an address
 _ENDS_CJK = re.compile(f"[{CJK}]")
 
 
@@ -20,7 +21,7 @@ def join_lines(lines: Iterable[str]) -> str:
             last = parts[-1]
             if last[-1] in "-\u2010" and last[-2:-1].isalnum():
                 parts[-1] = last[:-1] + BREAK
-            elif last[-1] != "\xad" and not (_ENDS_CJK.match(last[-1]) or _ENDS_CJK.match(line)):
+            elif not _UNFINISHED.search(last[-200:]) and not (_ENDS_CJK.match(last[-1]) or _ENDS_CJK.match(line)):
                 parts.append(" ")
         parts.append(line)
     return "".join(parts)

@@ -21,7 +21,7 @@ def read(path: Path, limits: Limits) -> Content:
     if (body := message.get_body(("html", "plain"))) is not None:
         data = body.get_payload(decode=True)
         try:
-            text = body.get_content() if body.get_content_charset() else read_text(bytes(data))  # type: ignore[arg-type]
+            text = body.get_content() if body.get_content_charset() else read_text(bytes(data))
         except LookupError as error:
             raise UnreadableError(f"the message has an unknown encoding, {body.get_content_charset()}") from error
         if body.get_content_subtype() == "html":

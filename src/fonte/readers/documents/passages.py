@@ -34,7 +34,7 @@ def _tidied(blocks: Iterable[Block]) -> Iterator[Block]:
                 if paragraphs and grid.caption:
                     yield Paragraph(grid.caption, page=rows[0].page)
                 yield from paragraphs or [grid]
-        elif text := tidy(block.text):
+        elif (text := tidy(block.text)) or isinstance(block, Heading):  # an empty heading still ends a section
             if isinstance(block, Heading) and cues.is_signal_word(text):
                 yield Paragraph(text, page=block.page, box=block.box)
             elif isinstance(block, Paragraph) and not block.contents and _is_figure(text):
@@ -69,9 +69,17 @@ def _opening(blocks: Iterable[Block]) -> str:
 
 
 def _opening_heading(blocks: Sequence[Block]) -> str:
-    headings = [block for block in blocks[:5] if isinstance(block, Heading) and (block.page or 1) == 1]
-    top = min(headings, key=lambda heading: heading.level, default=None)
-    return top.text if top and not cues.section_depth(top.text) and not cues.is_contents_heading(top.text) else ""
+    """An early heading is the title if it outranks all others, or if it stands over no text of its own."""
+    headings = [block for block in blocks if isinstance(block, Heading)]
+    early = [block for block in blocks[:8] if isinstance(block, Heading) and (block.page or 1) == 1]
+    top = min(early, key=lambda heading: heading.level, default=None)
+    if top is None or cues.is_contents_heading(top.text):
+        return ""
+    if all(other is top or other.level > top.level for other in headings):
+        return top.text
+    after = blocks[1]
+    has_text = isinstance(after, Grid) or cues.ends_sentence(after.text) or cues.is_listed(after.text)
+    return top.text if top is blocks[0] and not has_text and not cues.section_depth(top.text) else ""
 
 
 def _with_contents(blocks: Sequence[Block]) -> list[Block]:
@@ -118,7 +126,7 @@ def _with_captions(blocks: Sequence[Block]) -> Iterator[Block]:
         entry = isinstance(block, Paragraph) and block.contents
         if isinstance(block, Heading | Paragraph) and not entry and cues.is_table_caption(block.text):
             near = [*blocks[index + 1 : index + 2], *reversed(blocks[max(0, index - 1) : index])]
-            if index > 1 and isinstance(note := blocks[index - 1], Paragraph) and not note.text[0].isalnum():
+            if index > 1 and isinstance(note := blocks[index - 1], Paragraph) and not note.text[:1].isalnum():
                 near.append(blocks[index - 2])  # a footnote stands between the table and its caption
             grid = next((each for each in near if isinstance(each, Grid) and not each.caption), None)
             if grid:
@@ -139,9 +147,9 @@ def _passages(blocks: Iterable[Block]) -> Iterator[Passage]:
     for index, (heading, body) in enumerate(sections):
         if heading:
             path = [*(outer for outer in path if outer.level < heading.level), heading]
-        headings = tuple(each.text for each in path)
+        headings = tuple(each.text for each in path if each.text)
         following = sections[index + 1][0] if index + 1 < len(sections) else None
-        if heading and not body and (following is None or following.level <= heading.level):
+        if heading and heading.text and not body and (following is None or following.level <= heading.level):
             # A heading over nothing is on no passage's path, and its words would be lost.
             yield Passage("prose", (Line(heading.text),), headings[:-1], heading.page, heading.box)
         yield from _section(body, headings, tables)
@@ -157,7 +165,7 @@ def _section(blocks: Sequence[Block], headings: tuple[str, ...], tables: Iterato
         if isinstance(block, Paragraph):
             paragraphs.append(block)
         elif isinstance(block, Figure):
-            lines = (Line(block.text), *(Line(label, "item") for label in map(tidy, block.labels) if label))
+            lines = (Line(block.text), *(Line(label, "item") for label in block.labels if label))
             aside.append(Passage("figure", lines, headings, block.page, block.box))
         elif isinstance(block, Grid):
             aside += row_passages(block, headings, next(tables))

@@ -14,6 +14,7 @@ from fonte.text.sentences import split_sentences
 _ENOUGH = 300
 _FULL = 800
 _ASIDES = 4  # plain paragraphs that may stand between two steps
+_LEADER = re.compile(r" ?(?:[.·…_] ?){3,}")
 _Kind = Literal["prose", "procedure", "contents"]
 
 
@@ -37,7 +38,7 @@ class _Piece:
 def text_passages(paragraphs: Sequence[Paragraph], headings: tuple[str, ...]) -> Iterator[Passage]:
     for contents, run in groupby(paragraphs, key=lambda paragraph: paragraph.contents):
         if contents:
-            entries = [_Piece((Line(re.sub(r"(?:[.·…_]\s?){3,}", " … ", p.text), "item"),), p) for p in run]
+            entries = [_Piece((Line(_LEADER.sub(" … ", p.text), "item"),), p) for p in run]
             yield from _pack("contents", entries, headings)
             continue
         waiting: list[_Piece] = []
@@ -151,6 +152,8 @@ def _take_lead(waiting: list[_Piece]) -> list[_Piece]:
                 break
             kept -= 1
             introduced = introduced or piece.lines[kept].kind == "sentence"
+        if piece.length < _FULL / 2 and any(line.kind == "sentence" for line in piece.lines[kept:]):
+            kept = 0  # a short paragraph introduces the steps as a whole
         if kept < len(piece.lines):
             lead.insert(0, replace(piece, lines=piece.lines[kept:]))
         if kept:

@@ -9,6 +9,7 @@ from fonte.readers.documents.blocks import Grid, GridRow, Paragraph
 from fonte.text.sentences import layout_words
 
 _VALUE = re.compile(r"[-+−±<>≤≥~Ø⌀]?\s*\d[\d.,/ ]*(\D{0,8})")
+_REPEATED_CHARS = 30  # a longer cell that spans columns is said once, under all their headers
 _GROUP_CHARS = 80  # a longer cell across the whole table is a note, not the name of the rows below
 
 
@@ -59,6 +60,12 @@ def row_passages(grid: Grid, headings: tuple[str, ...], table: int) -> Iterator[
         yield Passage("row", (Line(_spell_out(cells)),), path, row.page, row.box, cells, table)
 
 
+def names_columns(cells: Sequence[str]) -> bool:
+    """Whether most of the cells are words that head columns."""
+    known = layout_words("column_headers") | layout_words("value_headers")
+    return sum(cell.lower() in known for cell in cells) > len(cells) / 2
+
+
 def _spans_all(row: GridRow) -> bool:
     return len(set(row.cells)) == 1
 
@@ -73,7 +80,12 @@ def _spell_out(cells: Sequence[tuple[str, str]]) -> str:
         if len(filled) % 2 == 0 and all(labels[::2]):  # pairs of label and value, side by side
             return "; ".join(f"{a[1]} {b[1]}" for a, b in zip(filled[::2], filled[1::2], strict=True))
         return f"{filled[0][1].rstrip(':： ')}: " + "; ".join(value for _, value in filled[1:])
-    return "; ".join(f"{header.rstrip(':：')}: {value}" if header else value for header, value in filled)
+    merged: list[tuple[str, str]] = []
+    for header, value in filled:
+        if merged and merged[-1][1] == value and len(value) > _REPEATED_CHARS:
+            header = f"{merged.pop()[0]} / {header}"
+        merged.append((header.rstrip(":："), value))
+    return "; ".join(f"{header}: {value}" if header else value for header, value in merged)
 
 
 def _header_rows(rows: Sequence[GridRow], marked: bool | None) -> int:

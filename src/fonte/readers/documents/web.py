@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree, html
 
@@ -21,45 +22,11 @@ _FURNITURE = etree.XPath(
     " | //*[@role='navigation' or @role='contentinfo' or @role='search' or @id='footer' or @id='nav']"
     " | //a[contains(@class, 'headerlink')] | //*[@hidden and not(@role='tabpanel' or @role='region')]"
 )
-_INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdi",
-        "big",
-        "button",
-        "cite",
-        "code",
-        "data",
-        "dfn",
-        "em",
-        "font",
-        "i",
-        "img",
-        "input",
-        "ins",
-        "kbd",
-        "label",
-        "mark",
-        "nobr",
-        "q",
-        "samp",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "tt",
-        "u",
-        "var",
-        "wbr",
-    ]
-)
+_INLINE = html.defs.font_style_tags | html.defs.phrase_tags | {"a", "bdi", "button", "font", "img", "input", "label"}
+_INLINE |= {"mark", "nobr", "q", "span", "sub", "sup", "time", "wbr"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7}
 _BOLD_LINE = 8  # the level of a bold paragraph that serves as a heading
-_Element = html.HtmlElement
+_Element: TypeAlias = html.HtmlElement
 
 
 def read(path: Path, limits: Limits) -> Content:

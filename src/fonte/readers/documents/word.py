@@ -80,7 +80,8 @@ class _Reader:
                 continue
             yield from self._paragraph(element)
             for box in _within(element, _BOX):
-                yield from self.blocks(box)
+                if len("".join(map(_text, _within(box, _P))).strip()) > 2:  # not a number on a picture
+                    yield from self.blocks(box)
 
     def _type(self, paragraph: Any) -> tuple[int, bool]:
         """The smallest size in half points, and whether all of the text is bold."""

@@ -37,9 +37,9 @@ def _cells(line: _Line) -> _Line:
     ):
         return [merged(line)]
     gaps = [after.left - before.right for before, after in pairwise(line)]
-    if len(line) > 3 and max(gaps) - min(gaps) < 0.5 and max(gaps) < 2.5 * first.size:
-        if sum(span.text[0].islower() for span in line) > 1:
-            return [merged(line)]
+    even = len(line) > 3 and max(gaps) - min(gaps) < 0.5 and max(gaps) < 2.5 * first.size
+    if even and sum(span.text[0].islower() for span in line) > 1:
+        return [merged(line)]
     cells = [[first]]
     for gap, span in zip(gaps, line[1:], strict=True):
         if gap < 0.7 * span.size or (len(cells) == 1 and cues.BULLET.fullmatch(cells[0][-1].text)):
@@ -87,8 +87,10 @@ def _parted(line: _Line, columns: Sequence[_Column]) -> _Line:
 def _is_ruled(above: _Line, below: _Line, rules: Sequence[Rule]) -> bool:
     """Whether a rule runs between two lines. An underline is shorter than the row."""
     left, right = min(above[0].left, below[0].left), max(above[-1].right, below[-1].right)
-    top, bottom = above[0].middle, below[0].middle
-    return any(top < rule.at < bottom and rule.start < left + 6 and rule.end > right + 0.5 for rule in rules)
+    return any(
+        above[0].middle < rule.at < below[0].middle and rule.start < left + 24 and rule.end > right + 0.5
+        for rule in rules
+    )
 
 
 def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
@@ -100,7 +102,11 @@ def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
         size, gap = lines[start][0].size, line[0].top - above[0].bottom
         if gap > 2.6 * size or line[0].size > 1.12 * size or cues.is_table_caption(line[0].text):
             break
-        if any(len(_touched(span, columns)) > 1 for span in line):
+        if len(line) == 1 and line[0].bold and line[0].left < columns[0][1] and gap > 0.25 * size:
+            following = lines[index + 1] if index + 1 < len(lines) else []
+            if len(columns) < 3 or len(following) < 3 or _is_bold(following):
+                break  # a heading, where the other case is the name of a group of rows
+        elif any(len(_touched(span, columns)) > 1 for span in line):
             if len(line) == 1 or len(columns) < 3:
                 break
         elif index == start + 1 and len(line) > len(columns):
@@ -114,7 +120,7 @@ def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
             end, singles = index + 1, 0
         elif end == index and _finishes_row(lines, index, columns, rules):
             end = index + 1
-        elif (singles := singles + 1) > 2 or (gap > size and line[0].bold):
+        elif (singles := singles + 1) > 2:
             break
     return end
 
@@ -133,7 +139,8 @@ def _is_bold(line: Sequence[Span]) -> bool:
 def _table(lines: Sequence[_Line], rules: Sequence[Rule]) -> Table | None:
     most = max(map(len, lines))
     columns = _columns([line for line in lines if len(line) == most])
-    for span in (span for line in lines for span in line):
+    lines = [_parted(line, columns) for line in lines]
+    for span in (span for line in lines for span in line if len(line) > 1 or not span.bold):
         if len(_touched(span, columns)) < 2:
             columns = _united([*columns, (span.left, span.right)])
     if len(columns) < 2 or all(cues.is_listed(line[0].text) and len(line[0].text) > 6 for line in lines):
@@ -143,7 +150,7 @@ def _table(lines: Sequence[_Line], rules: Sequence[Rule]) -> Table | None:
     for group in groups:
         cells = [text_of(span for span in group if span.left < right and span.right > left) for left, right in columns]
         if len(group) == 1 and group[0].bold and cells[0] and rows:
-            cells = [cells[0]] * len(cells)  # names the rows below, as a cell across the table would
+            cells = [group[0].text] * len(cells)  # names the rows below, as a cell across the table would
         rows.append((cells, around(group).box))
     bold = [_is_bold(group) for group in groups[:4]]
     underlined = len(lines) > 2 and _is_ruled(lines[0], lines[1], rules) and not _is_ruled(lines[1], lines[2], rules)
@@ -169,7 +176,7 @@ def _rows(lines: Sequence[_Line], columns: Sequence[_Column], rules: Sequence[Ru
         starts = [opens or rule or gap > 0.6 * size for opens, rule, gap in zip(opening, ruled, gaps, strict=True)]
     rows = [list(lines[0])]
     for starts_row, line in zip(starts, lines[1:], strict=True):
-        if starts_row:
+        if starts_row or (len(line) == 1 and line[0].bold and not _is_bold(rows[-1])):
             rows.append([])
         rows[-1] += line
     return rows

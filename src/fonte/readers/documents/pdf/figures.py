@@ -1,17 +1,20 @@
 """A figure is a caption and the pictures or drawings next to it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from fonte.readers.documents import cues
+from fonte.readers.documents.hyphens import BREAK
 from fonte.readers.documents.pdf.geometry import Page, Picture, Rect, Span, Table, around, lines_of, merged, text_of
+from fonte.readers.documents.typography import tidy
 
 _REACH = 4  # ems from a caption to its figure
 _CLOSE = 10  # points between the parts of one drawing
 _LABEL_CHARS = 45
 
 
-def take_figures(page: Page, spans: list[Span], tables: Sequence[Table]) -> list[Picture]:
-    """Find the captioned figures, and remove their captions and labels from `spans`."""
+def take_figures(page: Page, spans: list[Span], tables: list[Table]) -> list[Picture]:
+    """Find the captioned figures, and remove what belongs to them from `spans` and `tables`."""
     pictures: list[Picture] = []
     for opening in [span for span in spans if cues.is_figure_caption(span.text)]:
         if not any(span is opening for span in spans) or _continues_text(opening, spans):
@@ -19,15 +22,45 @@ def take_figures(page: Page, spans: list[Span], tables: Sequence[Table]) -> list
         caption = _caption(opening, spans)
         if cues.has_leader(text := text_of(caption)):
             continue
-        area = _area(around(caption), opening.size, page, spans, [*tables, *pictures])
+        area = _area(
+            around(caption), opening.size, page, spans, [*(table for table in tables if table.header), *pictures]
+        )
         if area is None:
             continue
         labels = [span for span in spans if area.holds(span) and span not in caption]
         taken = {id(span) for span in (*caption, *labels)}
         spans[:] = [span for span in spans if id(span) not in taken]
-        texts = tuple(dict.fromkeys(span.text for span in labels if len(span.text) > 1))
+        # The boxes of a wiring diagram look like a table, but the drawing goes on around them.
+        boxes = [table for table in tables if area.holds(table) and not table.header and _is_drawn(table, area)]
+        tables[:] = [table for table in tables if table not in boxes]
+        found = [*(cell for box in boxes for cells, _ in box.rows for cell in cells), *(span.text for span in labels)]
+        texts = tuple(dict.fromkeys(tidy(label.replace(BREAK, "-")) for label in found if len(label) > 1))
         pictures.append(Picture(*around([area, *caption]).box, text, texts))
     return pictures
+
+
+def _is_drawn(table: Table, area: Rect) -> bool:
+    distinct = {cell for cells, _ in table.rows for cell in cells}
+    irregular = len(distinct) < 0.6 * len(table.rows) * len(table.columns)
+    return irregular or area.bottom - area.top > 1.2 * (table.bottom - table.top)
+
+
+def take_stray_labels(page: Page, spans: list[Span]) -> list[Span]:
+    """Remove the labels of uncaptioned drawings that stand beside running text, and would be read into its lines."""
+    shapes = [*page.images, *page.drawings]
+    stray: list[Span] = []
+    lines = lines_of(spans)
+    for line, below in pairwise(lines):
+        prose = max(line, key=lambda span: span.width)
+        runs_on = prose.text[0].islower() or max(below, key=lambda span: span.width).text[0].islower()
+        if len(line) > 1 and runs_on and len(prose.text) > _LABEL_CHARS:
+            for span in line:
+                if len(span.text) < 16 and span.left > prose.right + prose.size:
+                    askew = abs(span.size - prose.size) > 0.4 and abs(span.bottom - prose.bottom) > 0.5
+                    if askew or any(shape.holds(span) and not shape.holds(prose) for shape in shapes):
+                        stray.append(span)
+    spans[:] = [span for span in spans if not any(span is label for label in stray)]
+    return stray
 
 
 def _continues_text(span: Span, spans: Sequence[Span]) -> bool:

@@ -10,6 +10,8 @@ from fonte.readers.documents.blocks import enclose
 from fonte.readers.documents.hyphens import join_lines
 from fonte.readers.documents.typography import superscript
 
+_WIDEST_SPACE = 0.9  # ems
+
 
 @dataclass(slots=True)
 class Rect:
@@ -59,6 +61,9 @@ class Span(Rect):
     @classmethod
     def of(cls, words: list[Word]) -> "Span":
         first = max(words, key=lambda word: len(word.text) * word.size)
+        lead = words[0]
+        if lead.size > first.size and abs(lead.bottom - first.bottom) > 0.15 * lead.size and len(first.text) < 9:
+            first = lead  # a short word with a longer index or note mark
         size = first.size
         parts = [words[0].text]
         for before, word in itertools.pairwise(words):
@@ -139,14 +144,16 @@ def lines_of(rects: Iterable[R]) -> list[list[R]]:
     return [sorted(line, key=lambda rect: rect.left) for line in lines]
 
 
-def spans_of(words: Iterable[Word], widest_gap: float = 0.9) -> list[Span]:
-    """Runs of words in the order given, cut at a gap wider than that many ems."""
+def spans_of(words: Iterable[Word]) -> list[Span]:
+    """Runs of words in the order given, cut at a gap wider than a space."""
     runs: list[list[Word]] = []
     for word in words:
         if runs:
             before = runs[-1][-1]
             size = max(before.size, word.size)
-            if -0.6 * size < word.left - before.right < widest_gap * size and on_one_line(before, word):
+            gap = word.left - before.right
+            index = min(before.size, word.size) < 0.9 * size and abs(word.middle - before.middle) < 0.75 * size
+            if -0.6 * size < gap < _WIDEST_SPACE * size and (on_one_line(before, word) or (index and gap < 0.5 * size)):
                 runs[-1].append(word)
                 continue
         runs.append([word])

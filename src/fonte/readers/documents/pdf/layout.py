@@ -1,5 +1,6 @@
 """Pages to their paragraphs, tables and figures, in reading order."""
 
+from bisect import bisect
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from itertools import groupby
 
 from fonte.readers.documents.pdf.aligned import lines_and_tables
 from fonte.readers.documents.pdf.columns import regions
-from fonte.readers.documents.pdf.figures import take_figures
-from fonte.readers.documents.pdf.geometry import Page, Picture, Span, Table, around, spans_of
+from fonte.readers.documents.pdf.figures import take_figures, take_stray_labels
+from fonte.readers.documents.pdf.geometry import Page, Picture, Span, Table, Word, around, spans_of
 from fonte.readers.documents.pdf.margins import Margins
 from fonte.readers.documents.pdf.paragraphs import Text, paragraphs
 from fonte.readers.documents.pdf.ruled import Rule, horizontal_rules, take_ruled_tables
@@ -49,30 +50,37 @@ def _parts(page: Page, items: Sequence[Span | Table], rules: Sequence[Rule], mar
     pictures = take_figures(page, spans, tables)
     everything: list[Span | Table | Picture] = [*spans, *tables, *pictures]
     columns = list(regions(everything))
+    loose: list[Span | Word] = []
     for column in columns:
-        extent = around(column)
+        right = around(column).right
         # On a page of short lines, the longest of them says nothing about the margin.
-        margin = max(extent.right, 0.75 * page.width) if len(columns) == 1 else extent.right
-        for index, item in enumerate(_column(column, rules, margin)):
+        margin = max(right, 0.75 * page.width) if len(columns) == 1 else right
+        text = [item for item in column if isinstance(item, Span)]
+        loose += take_stray_labels(page, text)
+        boxes = [item for item in column if not isinstance(item, Span)]
+        for index, item in enumerate(_column(text, boxes, rules, margin)):
             yield Part(item, page, opens_column=index == 0)
-    for word in page.sideways:
-        if len(word.text) > 3 and not any(picture.holds(word) for picture in pictures) and margins.is_new(word.text):
-            yield Part(Text(*word.box, word.text, 0, False, 1, False), page, opens_column=False)
+    aside = [word for word in page.sideways if not any(picture.holds(word) for picture in pictures)]
+    loose += [word for word in aside if len(word.text) > 3 and margins.is_new(word.text)]
+    if loose:  # a size of 0 keeps these out of the flow of the text
+        labels = " ".join(dict.fromkeys(label.text for label in loose))
+        yield Part(Text(*around(loose).box, labels, 0, False, 1, False), page, opens_column=False)
     page.words, page.sideways, page.rules, page.drawings, page.images = [], [], [], [], []
 
 
 def _column(
-    items: Sequence[Span | Table | Picture], rules: Sequence[Rule], margin: float
-) -> Iterator[Text | Table | Picture]:
-    flow: list[Span | Table | Picture] = []
-    for is_text, run in groupby(sorted(items, key=lambda item: item.top), key=lambda item: isinstance(item, Span)):
-        flow += lines_and_tables([item for item in run if isinstance(item, Span)], rules) if is_text else run
-    lines: list[Span] = []
-    for item in flow:
-        if isinstance(item, Span):
-            lines.append(item)
-        else:
-            yield from paragraphs(lines, margin)
-            yield item
-            lines = []
-    yield from paragraphs(lines, margin)
+    spans: Sequence[Span], boxes: Sequence[Table | Picture], rules: Sequence[Rule], margin: float
+) -> list[Text | Table | Picture]:
+    """A table or picture across the column ends the text above it; one beside the text does not."""
+    walls = sorted(box.top for box in boxes if not any(box.top < span.middle < box.bottom for span in spans))
+    items: list[Text | Table | Picture] = [*boxes]
+    for _, stretch in groupby(sorted(spans, key=lambda span: span.top), key=lambda span: bisect(walls, span.top)):
+        lines: list[Span] = []
+        for item in lines_and_tables(list(stretch), rules):
+            if isinstance(item, Span):
+                lines.append(item)
+            else:
+                items += [*paragraphs(lines, margin), item]
+                lines = []
+        items += paragraphs(lines, margin)
+    return sorted(items, key=lambda item: item.top if isinstance(item, Text) else item.middle)

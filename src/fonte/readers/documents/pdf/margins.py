@@ -11,6 +11,7 @@ from fonte.readers.documents.pdf.geometry import Page, Span, Table, lines_of
 _ZONE = 0.14  # of the page's height, at the top and at the bottom
 _STEP = 6  # points; heights are compared in steps of this
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+_FOLIO = "\0"  # marks the page number in a key
 _Item = Span | Table
 
 
@@ -46,7 +47,7 @@ class Margins:
         kept = [item for line in lines[header : len(lines) - footer] for item in line]
         for line in (*lines[:header], *lines[len(lines) - footer :]):
             text = " ".join(map(_text, line))
-            key = _NUMBER.sub("", text)
+            key = " ".join(_NUMBER.sub("", text).split())
             if not _is_page_number(text):
                 self._texts.setdefault(key, text)
             if page.number == 1 and line[0].top < page.height / 2:  # a title that later pages repeat
@@ -61,23 +62,26 @@ class Margins:
                 break
             inner = lines[index + 1] if index + 1 < len(lines) else []
             gap = max(inner[0].top - line[0].bottom, line[0].top - inner[0].bottom) if inner else page.height
-            repeats = any(self._repeats(page, item, size) for item in line)
-            if not repeats and not (gap > 2 * size and _is_folio(page, line, size)):
+            keys = [key for item in line for key in self._repeated(page, item, size)]
+            if not keys and not (gap > 2 * size and _is_folio(page, line, size)):
                 break
-            if gap > 0.9 * size and not (gap < 2.6 * size and _aligned(line, inner)):
+            numbered = any(_FOLIO in key for key in keys)
+            small = all(item.size < 0.95 * size for item in line)
+            table_header = (gap < 2.6 * size and _aligned(line, inner)) or (len(line) > 2 and gap < 1.5 * size)
+            if (numbered and line[0].top > page.height / 2) or (not table_header and (small or gap > 0.9 * size)):
                 count = index + 1
         return count
 
-    def _repeats(self, page: Page, item: _Item, size: float) -> bool:
+    def _repeated(self, page: Page, item: _Item, size: float) -> list[str]:
+        """The item's keys that other pages have at the same height."""
         height, keys = _height(page, item), list(_keys(item, page.number))
         if isinstance(item, Span):
             outermost = min(item.top, page.height - item.bottom) < 0.075 * page.height
-            text = item.text
-            if not outermost and (cues.ends_sentence(text) or cues.is_warning(text)) and item.size >= size:
-                return False
+            if not outermost and item.size >= size and (cues.ends_sentence(item.text) or cues.is_warning(item.text)):
+                return []
             if item.size > 1.1 * size or (item.top < page.height / 2 and not outermost):
                 keys = keys[:1]  # "Chapter 2" on page 2 is no page number
-        return any(sum(self._seen[key, height + near] for near in (-1, 0, 1)) >= self._needed for key in keys)
+        return [key for key in keys if sum(self._seen[key, height + near] for near in (-1, 0, 1)) >= self._needed]
 
 
 def _text(item: _Item) -> str:
@@ -98,7 +102,7 @@ def _keys(item: _Item, page_number: int) -> Iterator[str]:
     text = _text(item)
     yield text
     for match in list(_NUMBER.finditer(text))[-6:]:
-        yield f"{text[: match.start()]}<{int(match[0]) - page_number}>{text[match.end() :]}"
+        yield f"{text[: match.start()]}{_FOLIO}{int(match[0]) - page_number}{text[match.end() :]}"
 
 
 def _is_page_number(text: str) -> bool:

@@ -95,7 +95,7 @@ def _score(reading: _Reading) -> float:
 
 def _words(reading: _Reading, scale: float, across: int, down: int) -> list[Word]:
     """One word a line, straightened. Heights are rough, so those near the usual one count as equal."""
-    lines = [(corners, text) for corners, text, score in reading if score >= 0.5]
+    lines = [(corners, text) for corners, text, score in reading if score >= 0.5 and re.search(r"\w", text)]
     if not lines:
         return []
     long = [corners for corners, text in lines if len(text) > 15] or [corners for corners, _ in lines]

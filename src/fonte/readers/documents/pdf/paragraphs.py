@@ -24,7 +24,7 @@ class Text(Rect):
 
 def paragraphs(lines: Sequence[Span], margin: float) -> Iterator[Text]:
     """`margin` is the right edge of the column."""
-    for stack in _stacks(lines):
+    for stack in _stacks(lines, margin):
         wraps = sum(line.text[0].islower() for line in stack[1:]) >= max(1, len(stack) / 4)
         edge = max(line.right for line in stack) if wraps else margin  # text may be narrowed by a picture
         start = 0
@@ -42,7 +42,7 @@ def paragraphs(lines: Sequence[Span], margin: float) -> Iterator[Text]:
                 start = index
 
 
-def _stacks(lines: Sequence[Span]) -> Iterator[list[Span]]:
+def _stacks(lines: Sequence[Span], margin: float) -> Iterator[list[Span]]:
     """Runs of lines in one size at the usual distance."""
     pitches = sorted(
         (line.bottom - above.bottom) / line.size
@@ -56,7 +56,9 @@ def _stacks(lines: Sequence[Span]) -> Iterator[list[Span]]:
             above = stack[-1]
             pitch = (line.bottom - above.bottom) / max(line.size, above.size)
             resized = abs(line.size - above.size) > 0.08 * line.size and not _runs_on(above, line)
-            if resized or pitch > max(usual, 1.15) + 0.22 or line.overlap(above) < -3 * line.size:
+            unfinished = above.right > margin - 2 * above.size and not cues.ends_sentence(above.text)
+            widest = max(usual + 0.22, 2.05 if unfinished and _runs_on(above, line) else 1.37)
+            if resized or pitch > widest or line.overlap(above) < -3 * line.size:
                 yield stack
                 stack = []
         stack.append(line)
@@ -82,11 +84,13 @@ def _begins_paragraph(first: Span, above: Span, line: Span, edge: float) -> bool
     if cues.has_leader(above.text) or cues.is_signal_word(above.text):
         return True
     if cues.is_listed(text):  # a wrapped line may begin with a dash, or with a number that ends its sentence
-        return (
-            short or closed or outdented or cues.is_listed(first.text) or not (text[0] in "-–—(" or text[0].isdigit())
-        )
+        ambiguous = text[0] in "-–—(" or text[0].isdigit()
+        return short or closed or outdented or cues.is_listed(first.text) or not ambiguous
     if text[0].islower() and not closed:
-        return short and (cues.has_label(text.capitalize()) or above.bold > line.bold or above.width < 6 * size)
+        labelled = cues.has_label(text.capitalize())
+        if labelled and cues.has_label(above.text) and above.width < 25 * size:
+            return True
+        return short and (labelled or above.bold > line.bold or above.width < 6 * size)
     if above.text[-1] in ",，、" or (above.text[-1] == "-" and above.text[-2:-1].isalpha()):
         return False
     if line.bold and above.bold and size == above.size and not closed and above.width > 0.6 * (edge - above.left):

@@ -1,22 +1,23 @@
 """What only the whole document shows: which lines are headings, and what goes on over a page break."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Figure, Grid, GridRow, Heading, Paragraph
 from fonte.readers.documents.hyphens import Dehyphenator, join_lines
 from fonte.readers.documents.pdf.geometry import Picture, Table
+from fonte.readers.documents.pdf.headings import BodyType, heading_levels
 from fonte.readers.documents.pdf.layout import Part
 from fonte.readers.documents.pdf.paragraphs import Text
+from fonte.readers.documents.rows import names_columns
 from fonte.text.sentences import split_sentences
 
-_NOTES = 6  # footnotes and the like that may stand between the two halves of a sentence or a table
+_NOTES = 30  # footnotes and the like that may stand between the two halves of a sentence or a table
 
 
 def structure(parts: Sequence[Part]) -> list[Block]:
-    body = _BodyType(parts)
+    body = BodyType(parts)
+    levels = heading_levels(parts, body)
     made: list[tuple[Part, Block]] = []
     opens_column = False
     for index, part in enumerate(parts):
@@ -31,8 +32,8 @@ def structure(parts: Sequence[Part]) -> list[Block]:
             block = _table(item, part, before)
         elif _says_continued(item.text, parts[index + 1 : index + 2]) and opens_column:
             continue
-        elif level := body.heading_level(part, item, parts[index + 1 : index + 2]):
-            block = Heading(item.text, level, page=number, box=box)
+        elif index in levels:
+            block = Heading(item.text, levels[index], page=number, box=box)
         else:
             block = Paragraph(item.text, page=number, box=box)
             if before and _goes_on(before, item):
@@ -45,60 +46,7 @@ def structure(parts: Sequence[Part]) -> list[Block]:
     return blocks
 
 
-class _BodyType:
-    """The size and weight of running text: one for the document, and one for each scanned page."""
-
-    def __init__(self, parts: Iterable[Part]) -> None:
-        used: dict[int, Counter[tuple[float, bool]]] = defaultdict(Counter)
-        for part in parts:
-            if isinstance(text := part.item, Text) and text.size:
-                prose = text.lines > 1 or cues.ends_sentence(text.text)
-                used[self._key(part)][text.size, text.bold] += len(text.text) * (5 if prose else 1)
-            elif isinstance(table := part.item, Table):
-                used[self._key(part)][table.size, False] += sum(len(c) for row in table.rows for c in row[0])
-        self._types = {key: counts.most_common(1)[0][0] for key, counts in used.items()}
-
-    @staticmethod
-    def _key(part: Part) -> int:
-        return part.page.number if part.page.scanned else 0
-
-    def scale(self, part: Part, text: Text) -> float:
-        return text.size / self._types[self._key(part)][0] if text.size else 0
-
-    def heading_level(self, part: Part, text: Text, following: Sequence[Part]) -> int | None:
-        words, scale = text.text, self.scale(part, text)
-        if not scale or text.lines > 3 or not cues.could_be_heading(words):
-            return None
-        bold = text.bold and not self._types[self._key(part)][1]
-        statement = bool(re.search(r"[.!。！]$|[:：]\s*\S", words)) or words[0].islower()
-        after = following[0].item if following else None
-        number = cues.step_number(words)
-        if number and isinstance(after, Text) and cues.step_number(after.text) == number + 1:
-            return None
-        if scale >= 1.12:
-            stands_out = scale >= 1.3 or bold or not (statement or text.lines > 2)
-            stands_out = stands_out and not (cues.ends_sentence(words) and len(words) > 60)
-        elif statement or scale < 0.92 or text.lines > 2:
-            stands_out = False
-        else:
-            stands_out = bold or cues.is_numbered_heading(words) or _is_set_apart(part, text, after)
-        if not stands_out:
-            return None
-        return max(1, 1000 - round(scale * 20) * 10 + 5 * (not bold) + min(4, cues.section_depth(words)))
-
-
-def _is_set_apart(part: Part, text: Text, after: object) -> bool:
-    """In the type of the body, a short line over prose is a heading if it is in capitals, numbered or scanned."""
-    if not isinstance(after, Text) or text.lines > 1 or text.full or len(text.text.split()) > 7:
-        return False
-    over_prose = (after.lines > 1 or cues.ends_sentence(after.text)) and not after.text[0].islower()
-    numbered = cues.section_depth(text.text) and (cues.step_number(after.text) or 1) == 1
-    worded = not re.search(r"\d|[:：]$", text.text) and len(text.text) > 3
-    capital = numbered and not text.text.split()[-1][0].isdigit() and not cues.is_listed(text.text)
-    return over_prose and bool(capital or (worded and (text.text.isupper() or part.page.scanned)))
-
-
-def _flow_before(made: Sequence[tuple[Part, Block]], body: _BodyType) -> tuple[Part, Block] | None:
+def _flow_before(made: Sequence[tuple[Part, Block]], body: BodyType) -> tuple[Part, Block] | None:
     """The last block of the previous column, passing over figures and footnotes."""
     for entry in reversed(made[-_NOTES:]):
         part, block = entry
@@ -171,7 +119,8 @@ def _continued_columns(last: Table, table: Table, grid: Grid) -> list[int] | Non
     same = list(range(len(table.columns)))
     if table.rows[0][0] == grid.rows[0].cells:
         return same
-    if table.header and len(set(table.rows[0][0])) > 1:
+    opening = table.rows[0][0]
+    if (table.header or names_columns(opening)) and len(set(opening)) > 1:
         return None
     for shift in (0, last.left - table.left):  # facing pages and columns have different margins
         overlaps = [

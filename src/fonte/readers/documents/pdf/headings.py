@@ -1,0 +1,111 @@
+"""Which paragraphs are headings, and how they nest."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from fonte.readers.documents import cues
+from fonte.readers.documents.pdf.geometry import Table
+from fonte.readers.documents.pdf.layout import Part
+from fonte.readers.documents.pdf.paragraphs import Text
+
+_UNNUMBERED = 9
+
+
+class BodyType:
+    """The size and weight of running text: one for the document, and one for each scanned page."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        used: dict[int, Counter[tuple[float, bool]]] = defaultdict(Counter)
+        for part in parts:
+            if isinstance(text := part.item, Text) and text.size:
+                prose = text.lines > 1 or cues.ends_sentence(text.text)
+                used[self._key(part)][text.size, text.bold] += len(text.text) * (5 if prose else 1)
+            elif isinstance(table := part.item, Table):  # counts only where there is next to no prose
+                used[self._key(part)][table.size, False] += min(100, sum(len("".join(row[0])) for row in table.rows))
+        self._types = {key: counts.most_common(1)[0][0] for key, counts in used.items()}
+
+    @staticmethod
+    def _key(part: Part) -> int:
+        return part.page.number if part.page.scanned else 0
+
+    def scale(self, part: Part, text: Text) -> float:
+        return text.size / self._types[self._key(part)][0] if text.size else 0
+
+    def is_bolder(self, part: Part, text: Text) -> bool:
+        return text.bold and not self._types[self._key(part)][1]
+
+
+def heading_levels(parts: Sequence[Part], body: BodyType) -> dict[int, int]:
+    """The level of each heading, by its index in `parts`. Type ranks first, then the depth of the section number."""
+    styles: dict[int, int] = {}
+    depths: dict[int, int] = {}
+    for index, part in enumerate(parts):
+        after = parts[index + 1].item if index + 1 < len(parts) else None
+        if isinstance(text := part.item, Text) and _is_heading(part, text, after, body):
+            styles[index] = -2 * round(body.scale(part, text) * 20) - text.bold
+            depths[index] = cues.section_depth(text.text)
+    title = _settle_cover(parts, styles)
+    _merge_stray_styles(styles, depths, title)
+    # Unnumbered headings are peers of the numbered ones in their type, unless one opens a numbered section.
+    nested = {style for i, style in styles.items() if depths[i] and styles.get(i + 1) == style and not depths[i + 1]}
+    levels = {i: 10 * style + (depths[i] or (_UNNUMBERED if style in nested else 1)) for i, style in styles.items()}
+    chapters = Counter(level for index, level in levels.items() if depths[index] == 1)
+    for top, uses in chapters.most_common(1):
+        if uses > 2:  # a preface in larger type does not contain the chapters
+            levels = {index: level if index == title else max(level, top) for index, level in levels.items()}
+    return levels
+
+
+def _is_heading(part: Part, text: Text, after: object, body: BodyType) -> bool:
+    words, scale = text.text, body.scale(part, text)
+    if not scale or text.lines > 3 or not cues.could_be_heading(words):
+        return False
+    number = cues.step_number(words)
+    if number and isinstance(after, Text) and cues.step_number(after.text) == number + 1:
+        return False
+    bold = body.is_bolder(part, text)
+    statement = re.search(r"[.!。！]$|[:：]\s*\S|(?: \S+){4}:$", words) or (words.islower() and not bold)
+    if scale >= 1.12:
+        stands_out = scale >= 1.3 or bold or not (statement or text.lines > 2)
+        return stands_out and not (cues.ends_sentence(words) and len(words) > 60)
+    if statement or scale < 0.92 or text.lines > 2:
+        return False
+    return bold or cues.is_numbered_heading(words) or _is_set_apart(part, text, after)
+
+
+def _is_set_apart(part: Part, text: Text, after: object) -> bool:
+    """In the type of the body, a short line over prose is a heading if it is numbered, in capitals or scanned."""
+    words = text.text
+    if not isinstance(after, Text) or text.lines > 1 or text.full or len(words.split()) > 7 or words[-1] in ":：":
+        return False
+    if not (after.lines > 1 or cues.ends_sentence(after.text)) or after.text[0].islower():
+        return False
+    if number := cues.SECTION_NUMBER.match(words):
+        return (cues.step_number(after.text) or 1) == 1 and not words[number.end()].islower()
+    return len(words) > 3 and not re.search(r"\d", words) and (words.isupper() or part.page.scanned)
+
+
+def _settle_cover(parts: Sequence[Part], styles: dict[int, int]) -> int | None:
+    """Find the title. The other large lines of a cover are not headings of what follows."""
+    first = [index for index in styles if parts[index].page.number == 1]
+    title = min(first, key=styles.__getitem__, default=None)
+    items = [part.item for part in parts if part.page.number == 1]
+    bare = not any(
+        cues.ends_sentence(item.text) if isinstance(item, Text) else isinstance(item, Table) for item in items
+    )
+    if bare and parts and parts[-1].page.number > 2:
+        for index in first:
+            if index != title and not cues.is_contents_heading(getattr(parts[index].item, "text", "")):
+                del styles[index]
+    return title
+
+
+def _merge_stray_styles(styles: dict[int, int], depths: dict[int, int], title: int | None) -> None:
+    """A heading typed a point too large is a peer of those after it, not their parent."""
+    uses = Counter(styles.values())
+    parents = {style for index, style in styles.items() if index + 1 in styles or depths[index] or index == title}
+    for index, style in styles.items():
+        common = [other for other, count in uses.items() if 0 < other - style <= 8 and count >= 5 * uses[style]]
+        if common and style not in parents:
+            styles[index] = min(common)

@@ -1,0 +1,100 @@
+import pytest
+from readers.documents.pdf_samples import flowed, quoted, text
+from reportlab.platypus import PageBreak, Table
+
+GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+BOLD = [("FONTNAME", (0, 0), (-1, 0), "Helvetica-Bold")]
+LOOKS = {
+    "grid": GRID,
+    "inner rules": [("INNERGRID", (0, 0), (-1, -1), 0.5, "black")],
+    "rules between rows": [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black"), *BOLD],
+    "rule under header": [("LINEBELOW", (0, 0), (-1, 0), 0.5, "black")],
+    "stripes": [("ROWBACKGROUNDS", (0, 0), (-1, -1), ["lightgrey", "white"]), *BOLD],
+    "bare": [],
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("repeat", [0, 1])
+def test_a_long_table_keeps_its_header_on_every_page(read, look, repeat):
+    rows = [[f"P-{n:03}", f"{n + 10} mm", "Brass" if n % 3 else ""] for n in range(90)]
+    table = Table([["Code", "Bore", "Body"], *rows], [110] * 3, style=LOOKS[look], repeatRows=repeat)
+    document = read(
+        flowed(text("Fittings", "Heading1"), table, text("All threads are metric."), header="Catalogue"), ".pdf"
+    )
+    *found, note = document.passages
+    assert [passage.cells for passage in found] == [tuple(zip(["Code", "Bore", "Body"], r, strict=True)) for r in rows]
+    assert {(passage.table, passage.headings) for passage in found} == {(0, ("Fittings",))}
+    assert (found[-1].page, found[1].text) == (3, "Code: P-001; Bore: 11 mm; Body: Brass")
+    assert note.text == "All threads are metric."
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("align", ["TOP", "MIDDLE", "BOTTOM"])
+def test_cells_of_several_lines_stay_in_their_row(read, look, align):
+    rows = [
+        ["E1", "The motor is too hot because the fan is blocked by dust.", "Clean the fan."],
+        ["E2", "No water.", "Open the inlet valve and prime the pump again before you start it."],
+        [
+            "E3",
+            "The supply voltage has fallen below the permitted range.",
+            "Have an electrician check all of the fuses.",
+        ],
+    ]
+    cells = [["Code", "Cause", "Remedy"], *([text(cell) for cell in row] for row in rows)]
+    table = Table(cells, [60, 170, 170], style=[*LOOKS[look], ("VALIGN", (0, 0), (-1, -1), align)])
+    document = read(flowed(table), ".pdf")
+    assert [[value for _, value in passage.cells] for passage in document.passages] == rows
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_two_wide_columns_of_a_table_are_read_across(read, look):
+    rows = [
+        [
+            "The pump runs but does not deliver any water at the outlet.",
+            "Fill the housing with water and start it again.",
+        ],
+        [
+            "The motor hums loudly and the shaft does not begin to turn.",
+            "Free the impeller and then replace the capacitor.",
+        ],
+        [
+            "Water drips from the joint between the motor and the housing.",
+            "Replace the seal, and the shaft if it is scored.",
+        ],
+    ]
+    table = Table([["Problem", "Solution"], *([text(c) for c in row] for row in rows)], [200, 200], style=LOOKS[look])
+    assert quoted(read(flowed(table), ".pdf")) == [f"Problem: {a}; Solution: {b}" for a, b in rows]
+
+
+def test_merged_cells_are_repeated_and_the_caption_is_the_last_heading(read):
+    cells = [["Model", "Flow", ""], ["", "min", "max"], ["A1", "2", "9"], ["", "3", "12"]]
+    spans = [("SPAN", (1, 0), (2, 0)), ("SPAN", (0, 0), (0, 1)), ("SPAN", (0, 2), (0, 3))]
+    story = [text("Data", "Heading1"), text("Table 3: Flow rates"), Table(cells, [80] * 3, style=GRID + spans)]
+    document = read(flowed(*story), ".pdf")
+    assert quoted(document) == ["Model: A1; Flow min: 2; Flow max: 9", "Model: A1; Flow min: 3; Flow max: 12"]
+    assert document.passages[0].headings == ("Data", "Table 3: Flow rates")
+
+
+@pytest.mark.parametrize("style", [GRID, []])
+@pytest.mark.parametrize("header", [[], [["Parameter", "Value"]]])
+def test_labels_and_values(read, style, header):
+    table = Table([*header, ["Housing", "Cast iron"], ["Weight", "12 kg"], ["Noise", "61 dB"]], [120] * 2, style=style)
+    document = read(flowed(table), ".pdf")
+    assert quoted(document, "row") == ["Housing: Cast iron", "Weight: 12 kg", "Noise: 61 dB"]
+    assert [name for name, _ in document.passages[0].cells] == (header[0] if header else ["", ""])
+
+
+@pytest.mark.parametrize("style", [GRID, []])
+def test_another_table_on_the_next_page_has_its_own_header(read, style):
+    first = Table([["Code", "Bore", "Body"], ["P-1", "8 mm", "Brass"]], [110] * 3, style=style)
+    second = Table([["Model", "Weight", "Type"], ["Q-2", "3 kg", "Inline"]], [110] * 3, style=style)
+    document = read(flowed(first, PageBreak(), second), ".pdf")
+    assert quoted(document) == ["Code: P-1; Bore: 8 mm; Body: Brass", "Model: Q-2; Weight: 3 kg; Type: Inline"]
+
+
+def test_a_boxed_warning_is_not_a_table(read):
+    box = Table([["DANGER", text("The terminals are live. Pull the plug.")]], [80, 300], style=GRID)
+    (passage,) = read(flowed(box), ".pdf").passages
+    assert [line.kind for line in passage.lines] == ["warning", "warning"]
+    assert passage.text == "DANGER: The terminals are live. Pull the plug."
