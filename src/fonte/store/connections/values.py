@@ -31,6 +31,8 @@ def table_row(number: int, values: Sequence[object]) -> Row:
 
 
 def _text(value: object) -> str:
+    if type(value) in (str, int):  # most cells of a large import
+        return str(value).strip()
     match value := exact(value):
         case None:
             return ""
