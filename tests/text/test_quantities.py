@@ -112,6 +112,7 @@ def test_ranges_and_series(text, expected):
         "00123",
         "VEL.0909-40",
         "663-1",
+        "3/8-16",
         "G1/2",
         "3M",
         "1.2.3",

@@ -145,7 +145,9 @@ def _is_code(text: str, terms: list[_Term]) -> bool:
     tight = [term for term in terms[1:] if text[term.start - 1] in "-/" and text[term.start - 2] != " "]
     if len(tight) == len(terms) - 1 == 2 and (tight[0].joint == "range" or last.numeral.value > 1900):
         return True
-    return len(terms) == 2 and bool(tight) and last.joint == "range" and first.numeral.value >= last.numeral.value
+    is_thread = first.numeral.fraction and last.numeral.value > 5  # 3/8-16
+    is_range = first.numeral.value < last.numeral.value and not is_thread
+    return len(terms) == 2 and bool(tight) and last.joint == "range" and not is_range
 
 
 def _quantities(terms: list[_Term]) -> list[Quantity]:

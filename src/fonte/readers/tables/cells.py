@@ -20,6 +20,7 @@ _NOTHING = re.compile(r"[-–—−_~?./\\]*|\\N|#(?:N/?[ADV]|N\.D\.|[A-Z/0]+[!?
 _TAG = re.compile(
     r"</?(?:p|br|div|ul|ol|li|h\d|b|i|u|em|strong|span|a|su[bp]|font|img|table|tbody|t[rdh])\b[^<>]*>", re.I
 )
+_FILE = re.compile(r".+\.(?:pdf|docx?|html?|md|txt|pptx|eml|xlsx?|csv|jpe?g|png|tiff?)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 _NOT_A_CODE = re.compile(
     r"M ?\d+(?:[.,]\d)?(?: ?[x×] ?[\d.,]+)?|\d{4}-\d\d-\d\d.*|\d\d?([./])\d\d?\1\d{4}|.*(?:://|@).*"
@@ -28,6 +29,8 @@ _NOT_A_CODE = re.compile(
 
 def clean(row: Row) -> Row:
     """The row as a spreadsheet would show it: trimmed, and with a link's label in place of its formula."""
+    if all(text.isascii() and text.isprintable() and text == text.strip("=' ") for text in row.cells):
+        return row
     cells = []
     links = dict(row.links)
     for index, text in enumerate(row.cells):
@@ -51,7 +54,7 @@ def hyperlink(formula: str) -> tuple[str, str] | None:
 
 def is_nothing(text: str) -> bool:
     """Empty, a dash, a spreadsheet error, "n/a". A bare NA may be a code or a class, so it is something."""
-    return len(text) < 20 and (bool(_NOTHING.fullmatch(text)) or text.lower() in cell_words("nothing"))
+    return text.lower() in cell_words("nothing") if text[:1].isalnum() else bool(_NOTHING.fullmatch(text))
 
 
 def looks_like_code(text: str) -> bool:
@@ -65,6 +68,10 @@ def looks_like_code(text: str) -> bool:
     return sum(quantity.end - quantity.start for quantity in find_quantities(text)) < 0.6 * len(text) or bool(
         re.fullmatch(r"\d{4,}[A-Za-z]", text)
     )
+
+
+def names_a_file(text: str) -> bool:
+    return bool(_FILE.fullmatch(text))
 
 
 def split_list(text: str, separators: str = "|") -> tuple[str, ...]:

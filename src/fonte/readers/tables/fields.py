@@ -1,5 +1,6 @@
 """Reads the cells of a row by the name of their field."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -9,6 +10,7 @@ from fonte.readers.tables.kinds import Fields
 from fonte.text.dates import AmbiguousDateError, Order, date_order, parse_date
 
 _DATES = ("date", "valid_from", "valid_to")
+_AS_A_NUMBER = re.compile(r"[1-9]\d{0,2}([ .,'])\d{3}(?:\1\d{3})*|\d+\.0")
 
 
 class CellError(ValueError):
@@ -28,6 +30,11 @@ class FieldReader:
     def text(self, row: Row, name: str) -> str:
         text = self.written(row, name)
         return "" if is_nothing(text) else " ".join(text.split())
+
+    def serial(self, row: Row, name: str) -> str:
+        """Without the thousands marks or the .0 that a spreadsheet gave it."""
+        text = self.text(row, name)
+        return re.sub(r"\.0$|\D", "", text) if _AS_A_NUMBER.fullmatch(text) else text
 
     def date(self, row: Row, name: str) -> date | None:
         if not (text := self.text(row, name)):

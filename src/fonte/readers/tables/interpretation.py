@@ -1,5 +1,6 @@
 """From a table's header and rows to records."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -19,6 +20,8 @@ from fonte.readers.tables.vocabulary import entry_of, words_of
 from fonte.settings.reading import TableOptions
 
 _SAMPLE_CELLS = 100_000
+_IDENTIFIERS = ("code", "ean", "mpn", "supplier_code", "from", "to", "assembly", "part", "position", "quantity")
+_FLOAT = re.compile(r"[1-9]\d*\.0")
 
 
 def interpret(table: Table, options: TableOptions) -> Reading:
@@ -33,6 +36,7 @@ def interpret(table: Table, options: TableOptions) -> Reading:
     sample = list(_whole(first, headers, Warnings(), strict=False))
     plan = plan_table(headers, sample, options)
     rows = _whole(chain(first, rest), headers, warnings, strict=plan.kind == "documents")
+    rows = _without_float_zeros(rows, plan, sample, headers, warnings)
 
     records: Iterator[Record]
     cells = FieldReader(plan.fields, sample, options.dates)
@@ -85,6 +89,23 @@ def _whole(rows: Iterable[Row], headers: tuple[str, ...], warnings: Warnings, *,
         warnings.add(f"skipped, because {cause}", row.number)
 
 
+def _without_float_zeros(
+    rows: Iterator[Row], plan: Plan, sample: Sequence[Row], headers: Sequence[str], warnings: Warnings
+) -> Iterator[Row]:
+    """An export through floating point writes the code 4711 as 4711.0, and does so for the whole column."""
+    columns = set()
+    for index in (plan.fields[field] for field in _IDENTIFIERS if field in plan.fields):
+        texts = [row.cells[index] for row in sample if not is_nothing(row.cells[index])]
+        if texts and all(map(_FLOAT.fullmatch, texts)):
+            columns.add(index)
+            warnings.add(f'every value of "{headers[index]}" ends in .0, which is dropped')
+
+    def mended(row: Row) -> Row:
+        return replace(row, cells=tuple(c.removesuffix(".0") if i in columns else c for i, c in enumerate(row.cells)))
+
+    return map(mended, rows) if columns else rows
+
+
 def _products(
     rows: Iterator[Row],
     headers: tuple[str, ...],
@@ -113,9 +134,11 @@ def _products(
             yield row
 
     fields = plan.fields
+    heading: str | None = ""
     while True:
         own = sample[: next((index for index, row in enumerate(sample) if is_header(row)), len(sample))]
-        yield from ProductReader(headers, fields, own, sheet, options.decimal, warnings).records(until_next_header())
+        reader = ProductReader(headers, fields, own, sheet, options.decimal, warnings)
+        heading = yield from reader.records(until_next_header(), heading)
         if not following:
             return
         header = following.pop()

@@ -1,13 +1,12 @@
 """Decides from its header, and failing that from its first rows, what kind of table this is."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fonte.domain.content import Row
 from fonte.domain.records import TableKind
 from fonte.errors import UnreadableError
-from fonte.readers.tables.cells import is_nothing, looks_like_code
+from fonte.readers.tables.cells import is_nothing, looks_like_code, names_a_file
 from fonte.readers.tables.measures import column_for
 from fonte.readers.tables.reading import OverrideError
 from fonte.readers.tables.vocabulary import entry_of, header_words, meaning, words_of
@@ -24,7 +23,6 @@ _NEEDS = {
     "documents": "file",
     "passages": "id and text",
 }
-_DOCUMENT_FILE = re.compile(r".+\.(?:pdf|docx?|html?|md|txt|pptx|eml|xlsx?|csv|jpe?g|png|tiff?)", re.IGNORECASE)
 _VALIDITY = ("valid_from", "valid_to", "serial_from", "serial_to")
 
 
@@ -191,7 +189,7 @@ class _Sample:
         )
 
     def _holds_files(self, index: int) -> bool:
-        return any(_DOCUMENT_FILE.fullmatch(text) for text in self._cells[index])
+        return any(map(names_a_file, self._cells[index]))
 
     def _is_unique(self, index: int) -> bool:
         return 0 < 0.9 * len(self._cells[index]) <= len(set(self._cells[index]))

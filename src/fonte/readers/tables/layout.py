@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from fonte.domain.content import Row, Table
-from fonte.readers.tables.cells import clean, looks_like_code
+from fonte.readers.tables.cells import clean, looks_like_code, names_a_file
 from fonte.readers.tables.measures import measure
 from fonte.readers.tables.vocabulary import SECTIONS, entry_of, words_of
 from fonte.settings.reading import TableOptions
@@ -37,7 +37,10 @@ def find_table(
             *notes,
             f"row {top[start].number} is the header; what is above it, from row {skipped[0].number}, is not read",
         ]
-    rows: Iterable[Row] = chain(top[body:], rest)
+    # Sorting can leave rows above the header, and a lost row of documents would leave its file open.
+    lists_files = any(entry_of("documents", header) == "roles" for header in headers)
+    strays = [row for row in top[:start] if lists_files and any(map(names_a_file, row.cells)) and _width(row) > 1]
+    rows: Iterable[Row] = chain(strays, top[body:], rest)
     if _is_transposed(headers, top[body:], options) and len(top) < _TOP_ROWS:
         lines = [headers, *(row.cells for row in top[body:])]
         headers, *products = zip(*((*line, *[""] * len(headers))[: len(headers)] for line in lines), strict=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -30,6 +30,7 @@ _RELATIONS = {
     "equivalent_to": ("equivalent_to", False),
 }
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+_GROUPED = re.compile(r"\d{1,3}(?:[ .,']\d{3})+")
 _DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
 
 
@@ -60,7 +61,7 @@ class _Draft:
             code=self.code,
             name=texts.get("name", ""),
             description=texts.get("description", ""),
-            category=split_list(path, ">›»|"),
+            category=split_list(path, ">›»|") if path else (),
             family=texts.get("family", ""),
             brand=texts.get("brand", ""),
             aliases=tuple(self.aliases),
@@ -105,26 +106,29 @@ class ProductReader:
         names = {index: name for name, index in fields.items()}
         self._slots = {index: self._slot(header, names.get(index), _TEXTS) for index, header in columns.items()}
         self._named: dict[str, _Slot] = {}
-        codes = [row.cells[fields["code"]] for row in sample]
+        codes = [row.cells[fields["code"]] for row in sample if len(set(row.cells) - {""}) > 1]
         self._codes_have_digits = 2 * sum(bool(re.search(r"\d", code)) for code in codes) > len(codes)
 
-    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
-        column, section = self._fields["code"], ""
+    def records(self, rows: Iterable[Row], heading: str | None) -> Generator[Record, None, str | None]:
+        """`heading` is the one in force, and is returned: "" before any row, None if the table has no headings."""
+        column = self._fields["code"]
         long_form = "attribute" in self._fields
         for _, group in groupby(rows, key=lambda row: row.cells[column] if long_form else object()):
             draft = None
             for row in group:
                 if self._is_remark(row):
-                    section = next(filter(None, row.cells))
+                    heading = None if heading is None else next(filter(None, row.cells))
                     self._warnings.add("a heading or a remark, not a product", row.number)
                 elif self._has_code(row):
                     if draft is None:
                         draft = _Draft(" ".join(row.cells[column].split()), Place(row.number, self._sheet, row.page))
-                        if section and "category" not in self._fields and len(section) <= 60:
-                            draft.texts["category"] = section
+                        heading = heading or None
+                        if heading and "category" not in self._fields and len(heading) <= 60:
+                            draft.texts["category"] = heading
                     self._read(row, draft, first=not long_form or draft.place.row == row.number)
             if draft:
                 yield from draft.records()
+        return heading
 
     def _is_remark(self, row: Row) -> bool:
         text, *others = {cell for cell in row.cells if cell}
@@ -190,6 +194,8 @@ class ProductReader:
         elif slot.field == "subcategory":
             draft.subcategories.append(text)
         elif slot.field in _ALIASES:
+            if slot.field == "ean" and _GROUPED.fullmatch(text):
+                text = re.sub(r"\D", "", text)
             for alias in split_list(text, "|;," if slot.field == "ean" and not _ROUNDED.fullmatch(text) else "|;"):
                 if _ROUNDED.fullmatch(alias):
                     self._warnings.add(f'a spreadsheet rounded "{column.header}"; export it as text', row.number)

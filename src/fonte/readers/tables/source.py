@@ -57,8 +57,9 @@ class Source:
             return "utf-32" if head.startswith(codecs.BOM_UTF32_LE) else "utf-16"
         with self.open() as file:
             lines = iter(partial(file.readline, _LONGEST_LINE), b"")
-            telling = (line for line in lines if not line.isascii() or b"\0" in line)
-            return encoding_of(b"".join(islice(telling, _SAMPLE_LINES)))
+            # A stray NUL is an export's padding; many are binary data.
+            telling = (line.replace(b"\0", b"") for line in lines if not line.isascii())
+            return encoding_of(head if 4 * head.count(0) > len(head) else b"".join(islice(telling, _SAMPLE_LINES)))
 
     def lines(self, encoding: str) -> Iterator[str]:
         with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:

@@ -20,6 +20,7 @@ Cell = tuple[str, bool]
 """Its text, and whether the file held it as a number."""
 
 _EMPTY: Cell = ("", False)
+_UNKNOWN = "#N/A"  # not empty, because an empty cell of roles opens a file
 _HIDDEN = "the sheet is hidden, and is read like the others"
 _RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
@@ -100,13 +101,16 @@ def _scan_row(row: Any, extras: _Extras) -> None:
         extras.width = max(extras.width, column)
     for formula in row.iter("{*}f"):
         cell = formula.getparent()
-        if (link := hyperlink(f"={formula.text}")) and cell.get("r"):
-            line, column = coordinate_to_tuple(cell.get("r"))
+        if not (place := cell.get("r")):
+            continue
+        line, column = coordinate_to_tuple(place)
+        if link := hyperlink(f"={formula.text}"):
             extras.links[line - 1][column - 1], extras.labels[line - 1][column - 1] = link
-        elif not cell.findtext("{*}v") and cell.get("t") != "str" and not extras.notes:
-            extras.notes.append(
-                f"formulas such as the one in {cell.get('r')} have no saved value; open the workbook and save it again"
-            )
+        elif not cell.findtext("{*}v") and cell.get("t") != "str":
+            extras.labels[line - 1][column - 1] = _UNKNOWN
+            extras.notes = extras.notes or [
+                f"formulas such as the one in {place} have no saved value; open the workbook and save it again"
+            ]
 
 
 def read_xls(source: Source, options: TableOptions) -> Iterator[Table]:
@@ -124,7 +128,7 @@ def read_xls(source: Source, options: TableOptions) -> Iterator[Table]:
         elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
             value = bool(value)
         elif cell.ctype == xlrd.XL_CELL_ERROR:
-            value = None
+            value = _UNKNOWN
         number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
         return cell_text(value, (number_format and number_format.format_str) or "")
 
@@ -135,7 +139,7 @@ def read_xls(source: Source, options: TableOptions) -> Iterator[Table]:
             extras.merged[top].append((left, right, bottom))
         for link in sheet.hyperlink_list:
             if link.type == "url":
-                extras.links[link.frowx][link.fcolx] = link.url_or_path
+                extras.links[link.frowx or 0][link.fcolx or 0] = str(link.url_or_path)
         cells = ([read(cell) for cell in row] for row in sheet.get_rows())
         if table := find_table(_rows(cells, extras), options, sheet.name, extras.notes):
             yield table

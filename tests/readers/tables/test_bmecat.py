@@ -1,0 +1,84 @@
+import gzip
+
+import pytest
+
+from fonte.errors import UnreadableError
+from fonte.readers.tables import OtherFormatError
+
+VERSION_1 = """<BMECAT version="1.2">
+<HEADER><CATALOG><LANGUAGE>deu</LANGUAGE><CURRENCY>EUR</CURRENCY></CATALOG></HEADER>
+<T_NEW_CATALOG><CATALOG_GROUP_SYSTEM>
+  <CATALOG_STRUCTURE type="root"><GROUP_ID>1</GROUP_ID><GROUP_NAME>Katalog</GROUP_NAME></CATALOG_STRUCTURE>
+  <CATALOG_STRUCTURE><GROUP_ID>2</GROUP_ID><GROUP_NAME>Werkzeug</GROUP_NAME><PARENT_ID>1</PARENT_ID></CATALOG_STRUCTURE>
+  <CATALOG_STRUCTURE><GROUP_ID>3</GROUP_ID><GROUP_NAME>Sägen</GROUP_NAME><PARENT_ID>2</PARENT_ID></CATALOG_STRUCTURE>
+</CATALOG_GROUP_SYSTEM>
+<ARTICLE><SUPPLIER_AID>007</SUPPLIER_AID>
+  <ARTICLE_DETAILS>
+    <DESCRIPTION_SHORT>Säge</DESCRIPTION_SHORT><DESCRIPTION_SHORT lang="eng">Saw</DESCRIPTION_SHORT>
+    <DESCRIPTION_LONG>&lt;p&gt;Sehr scharf&lt;/p&gt;</DESCRIPTION_LONG>
+    <EAN>4006381333931</EAN><MANUFACTURER_NAME>Norvex</MANUFACTURER_NAME>
+  </ARTICLE_DETAILS>
+  <ARTICLE_FEATURES><FEATURE><FNAME>Gewicht</FNAME><FVALUE>1.250</FVALUE><FUNIT>KGM</FUNIT></FEATURE></ARTICLE_FEATURES>
+  <ARTICLE_PRICE_DETAILS>
+    <ARTICLE_PRICE price_type="net_list"><PRICE_AMOUNT>20</PRICE_AMOUNT></ARTICLE_PRICE>
+    <ARTICLE_PRICE price_type="net_customer"><PRICE_AMOUNT>12</PRICE_AMOUNT></ARTICLE_PRICE>
+  </ARTICLE_PRICE_DETAILS>
+  <ARTICLE_REFERENCE type="sparepart"><ART_ID_TO>B-1</ART_ID_TO></ARTICLE_REFERENCE>
+  <ARTICLE_REFERENCE type="followup"><ART_ID_TO>008</ART_ID_TO></ARTICLE_REFERENCE>
+  <ARTICLE_REFERENCE type="similar"><ART_ID_TO>009</ART_ID_TO></ARTICLE_REFERENCE>
+</ARTICLE>
+<ARTICLE_TO_CATALOGGROUP_MAP><ART_ID>007</ART_ID><CATALOG_GROUP_ID>3</CATALOG_GROUP_ID></ARTICLE_TO_CATALOGGROUP_MAP>
+</T_NEW_CATALOG></BMECAT>"""
+VERSION_2005 = (
+    VERSION_1.replace('version="1.2"', 'version="2005" xmlns="http://www.bmecat.org/bmecat/2005"')
+    .replace("ARTICLE", "PRODUCT")
+    .replace("_AID", "_PID")
+    .replace("ART_ID", "PROD_ID")
+    .replace("EAN>", "INTERNATIONAL_PID>")
+    .replace("<FNAME>Gewicht</FNAME>", "<FTEMPLATE><FT_NAME>Gewicht</FT_NAME></FTEMPLATE>")
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        VERSION_1,
+        gzip.compress(VERSION_2005.encode()),
+        ('<?xml version="1.0" encoding="ISO-8859-1"?>' + VERSION_1).encode("latin-1"),
+    ],
+    ids=["1.2", "2005", "latin-1"],
+)
+def test_a_catalogue(read, content):
+    product, *relations = read(content, "a.xml").records
+    assert (product.code, product.name, product.description, product.brand) == ("007", "Säge", "Sehr scharf", "Norvex")
+    assert (product.category, product.translations) == (("Werkzeug", "Sägen"), (("en", "Saw"),))
+    assert [alias for _, alias in product.aliases] == ["4006381333931"]
+    assert [(v.column.role, v.column.unit, v.quantities[0].low) for v in product.values] == [
+        ("attribute", "kg", 1.25),
+        ("price", "EUR", 20),
+        ("cost", "EUR", 12),
+    ]
+    assert [(r.source, r.relation, r.target, r.validated) for r in relations] == [
+        ("007", "has_spare_part", "B-1", True),
+        ("008", "replaces", "007", True),
+        ("007", "equivalent_to", "009", False),
+    ]
+
+
+def test_no_entity_or_dtd_is_loaded(read, tmp_path):
+    (other := tmp_path / "other.txt").write_text("elsewhere")
+    (dtd := tmp_path / "broken.dtd").write_text("<!not a DTD")
+    doctype = f'<!DOCTYPE BMECAT SYSTEM "{dtd.as_uri()}" [<!ENTITY other SYSTEM "{other.as_uri()}">]>'
+    product = read(doctype + VERSION_1.replace("Norvex", "Nor&other;vex"), "a.xml").records[0]
+    assert product.brand == "Norvex"
+
+
+def test_other_xml_is_another_format(read):
+    with pytest.raises(OtherFormatError):
+        read("<project><PRODUCT/></project>", "a.xml")
+
+
+def test_a_catalogue_cut_short_is_refused(read):
+    with pytest.raises(UnreadableError, match="cut short") as caught:
+        read(VERSION_1[:-40], "a.xml")
+    assert not isinstance(caught.value, OtherFormatError)
