@@ -34,10 +34,14 @@ def test_html_keeps_its_structure_and_loses_its_furniture(read):
     assert (document.title, document.front.splitlines()[-1]) == ("Pump", "Revision 2")
 
 
+def test_control_characters_in_html_are_dropped(read):
+    assert quoted(read("<p>" + "Oil it. " * 20 + "<script>x</script>\x1c4 m<sup>\x1c2</sup>", ".html"))[-1] == "4 m²"
+
+
 def test_markdown(read):
     document = read(
         "---\ntitle: Pump notes\nrevision: 4\n---\n# Pump\n\n- [Use](#use)\n- [Care](#care)\n- [Data](#data)\n\n"
-        "## Data\n\n**Voltage:** 230 V\n**Weight:** 3 kg\n\nIt must not\nrun dry.\n\n> [!WARNING]\n> It gets hot.\n\n"
+        "##\xa0Data\n\n**Voltage:** 230 V\n**Weight:** 3 kg\n\nIt must not\nrun dry.\n\n> [!WARNING]\n> It gets hot.\n\n"
         "| Parameter | Value |\n|---|---|\n| Noise | 61 dB |\n",
         ".md",
     )
@@ -60,6 +64,11 @@ def test_plain_text_with_implied_structure(read, encoding, newline):
     assert (prose.headings, len(prose.lines)) == (("Pumpe P-20", "WARTUNG"), 1)
     assert (procedure.headings[-1], procedure.kind, len(procedure.lines)) == ("Filter wechseln", "procedure", 3)
     assert row.text == "Code: E1; Ursache: Zu heiß; Abhilfe: Abkühlen lassen"
+
+
+def test_a_last_step_keeps_the_lines_that_it_announces(read):
+    (passage,) = read("1. Open the lid.\n2. Refit the clamp:\nPush it down.\nTighten the nut.\n", ".txt").passages
+    assert (passage.kind, len(passage.lines)) == ("procedure", 4)
 
 
 def test_a_chinese_procedure(read):

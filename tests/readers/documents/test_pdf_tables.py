@@ -98,3 +98,14 @@ def test_a_boxed_warning_is_not_a_table(read):
     (passage,) = read(flowed(box), ".pdf").passages
     assert [line.kind for line in passage.lines] == ["warning", "warning"]
     assert passage.text == "DANGER: The terminals are live. Pull the plug."
+
+
+def test_narrow_centred_tables_stay_under_their_own_headings(read):
+    story = []
+    for name, weight in [("A1", "3 kg"), ("B2", "5 kg"), ("C3", "9 kg")]:
+        story += [text(name, "Heading2"), Table([["Weight", weight], ["Body", "Brass"]], [60, 60], style=GRID)]
+    document = read(
+        flowed(*story, text("A sentence below them all, which is long enough to span the page. " * 2)), ".pdf"
+    )
+    found = [(*passage.headings, passage.text) for passage in document.passages[:6:2]]
+    assert found == [("A1", "Weight: 3 kg"), ("B2", "Weight: 5 kg"), ("C3", "Weight: 9 kg")]

@@ -2,6 +2,8 @@ from io import BytesIO
 
 import pypdfium2
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from readers.documents.pdf_samples import STYLES, drawn, flowed, lines, quoted, text
 from reportlab.lib.enums import TA_JUSTIFY
@@ -155,3 +157,18 @@ def test_pdfs_that_cannot_be_read_name_the_cause(read):
     ]:
         with pytest.raises(UnreadableError, match=cause):
             read(content, ".pdf", **limits)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 3), st.integers(0, 12), st.sampled_from(["", "1. ", "• ", "long words run on and "])),
+        min_size=1,
+        unique_by=lambda place: place[:2],
+    )
+)
+def test_no_word_is_lost_wherever_it_stands(read, places):
+    page = [(20 + 140 * x, 700 - 13 * y, f"{before}w{x}x{y}z") for x, y, before in places]
+    document = read(drawn([*page, (20, 300, "The end.")]), ".pdf")
+    found = " ".join(" ".join([*p.headings, p.text, *(name for name, _ in p.cells)]) for p in document.passages)
+    assert [words for _, _, words in page if words.split()[-1] not in found] == []

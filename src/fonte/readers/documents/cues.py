@@ -87,7 +87,7 @@ def could_be_heading(text: str) -> bool:
     """Whether a line that stands out by its type or its place may be a heading."""
     return (
         len(text) <= 140
-        and sum(map(str.isalpha, text)) >= min(2, len(text))
+        and any(map(str.isalpha, text))
         and not text.endswith((",", ";", "，", "；"))
         and not (BULLET.match(text) or has_leader(text) or is_warning(text))
         and not (is_table_caption(text) or is_figure_caption(text))

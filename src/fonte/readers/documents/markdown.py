@@ -19,7 +19,7 @@ _ALERT = re.compile(r"^(> ?)\[!(\w+)\]", re.M)
 
 
 def read(path: Path, limits: Limits) -> Content:
-    text = "\n".join(read_text(path.read_bytes()).splitlines()) + "\n"
+    text = "\n".join(read_text(path.read_bytes()).replace("\xa0", " ").splitlines()) + "\n"
     front = _FRONT_MATTER.match(text)
     # The parser drops what is nested past its own limit, so that lies beyond the one that refuses the file.
     parser = MarkdownIt("commonmark", {"maxNesting": limits.nesting + 5}).enable(["table", "strikethrough"])

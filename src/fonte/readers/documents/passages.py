@@ -13,7 +13,7 @@ from fonte.readers.documents.rows import as_paragraphs, row_passages
 from fonte.readers.documents.typography import tidy
 
 _FRONT_CHARS = 1500
-_PAGE_REFERENCE = re.compile(r"[^\W\d].*[\s.]\d{1,4}$")
+_PAGE_REFERENCE = re.compile(r"[\s.…]\d{1,4}$")
 
 
 def make_document(content: Content) -> Document:
@@ -33,7 +33,7 @@ def _tidied(blocks: Iterable[Block]) -> Iterator[Block]:
                 paragraphs = as_paragraphs(grid)
                 if paragraphs and grid.caption:
                     yield Paragraph(grid.caption, page=rows[0].page)
-                yield from paragraphs or [grid]
+                yield from (grid,) if paragraphs is None else paragraphs
         elif (text := tidy(block.text)) or isinstance(block, Heading):  # an empty heading still ends a section
             if isinstance(block, Heading) and cues.is_signal_word(text):
                 yield Paragraph(text, page=block.page, box=block.box)
@@ -105,7 +105,7 @@ def _with_contents(blocks: Sequence[Block]) -> list[Block]:
 
 def _is_entry(block: Block) -> bool:
     texts = _texts(block)
-    return sum(len(text) < 400 and bool(_PAGE_REFERENCE.search(text)) for text in texts) >= 0.8 * len(texts)
+    return sum(len(text) < 400 and bool(_PAGE_REFERENCE.search(text[-5:])) for text in texts) >= 0.8 * len(texts)
 
 
 def _lead_to_pages(texts: Sequence[str]) -> bool:

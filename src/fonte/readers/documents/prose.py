@@ -135,6 +135,9 @@ def _procedure_end(pieces: Sequence[_Piece], start: int) -> int | None:
         elif step is not None or (asides := asides + (pieces[index].kind == "sentence")) > _ASIDES:
             break
     end = last + 1
+    if last > start and pieces[last].lines[-1].text.endswith((":", "：")):  # the last step goes on below
+        while end < min(len(pieces), last + 1 + _ASIDES) and pieces[end].kind == "sentence":
+            end += 1
     while end < len(pieces) and pieces[end].kind in ("warning", "item"):
         end += 1
     return end if last > start or (number == 1 and end > last + 1) else None

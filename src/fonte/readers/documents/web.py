@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree, html
 
@@ -12,11 +12,11 @@ from fonte.errors import UnreadableError
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Content, Figure, Grid, GridRow, Heading, Paragraph
 from fonte.readers.documents.plain import read_text, text_blocks
-from fonte.readers.documents.typography import superscript
+from fonte.readers.documents.typography import superscript, tidy
 from fonte.settings.reading import Limits
 from fonte.text.sentences import layout_words
 
-_FURNITURE = etree.XPath(
+_FURNITURE = (
     "//script | //style | //nav | //template | //noscript | //svg | //select | //iframe | //del | //s"
     " | //footer[not(ancestor::blockquote or ancestor::figure)] | //button[not(@aria-expanded)]"
     " | //*[@role='navigation' or @role='contentinfo' or @role='search' or @id='footer' or @id='nav']"
@@ -26,7 +26,7 @@ _INLINE = html.defs.font_style_tags | html.defs.phrase_tags | {"a", "bdi", "butt
 _INLINE |= {"mark", "nobr", "q", "span", "sub", "sup", "time", "wbr"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7}
 _BOLD_LINE = 8  # the level of a bold paragraph that serves as a heading
-_Element: TypeAlias = html.HtmlElement
+_Element: TypeAlias = Any  # lxml's stubs do not cover its HTML elements
 
 
 def read(path: Path, limits: Limits) -> Content:
@@ -36,7 +36,7 @@ def read(path: Path, limits: Limits) -> Content:
 def html_content(markup: str, limits: Limits) -> Content:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        root = html.document_fromstring(markup.encode(errors="replace"), parser)
+        root: _Element = html.document_fromstring(markup.encode(errors="replace"), parser)
     except etree.ParserError:
         return Content([])
     depth = 0
@@ -47,11 +47,12 @@ def html_content(markup: str, limits: Limits) -> Content:
     title = root.findtext("head/title") or ""
     margins = [_text(footer)[:300] for footer in root.iter("footer")]
     mains = root.xpath("//main | //*[@role='main']")
-    for element in [*_FURNITURE(root), *root.findall("head")]:
+    for element in [*root.xpath(_FURNITURE), *root.findall("head")]:
         if element.getparent() is not None:
-            element.drop_tree()
-    for element in root.iter("sup"):
-        raised = superscript(element.text_content())
+            element.tag = "nav"
+    etree.strip_elements(root, "nav", with_tail=False)
+    for element in list(root.iter("sup")):
+        raised = superscript(tidy(element.text_content()))
         element.clear(keep_tail=True)
         element.text = raised
     walker = _Walker(limits)
@@ -73,7 +74,7 @@ def _text(element: _Element) -> str:
 
 def _is_bold(element: _Element) -> bool:
     bold = "".join(element.xpath(".//text()[ancestor::b or ancestor::strong]"))
-    return bold.split() == element.text_content().split()
+    return bold.split() == str(element.text_content()).split()
 
 
 def _number(element: _Element, attribute: str, default: int) -> int:

@@ -44,6 +44,11 @@ def _best_gutter(items: Sequence[R]) -> tuple[list[R], list[R]] | None:
                 continue
             while index + 1 < len(runs) and len(run) > 1 and _opens_what_follows(run, x):
                 run.pop()
+            shared = [at for at, band in enumerate(run) if len({item.left < x for item in band}) > 1]
+            if not shared:
+                continue
+            if not any(isinstance(item, Span) and item.left >= x for band in run for item in band):
+                del run[shared[-1] + 1 :]  # a table or a figure is beside the text only as far as it reaches
             left = [item for band in run for item in band if item.left < x]
             right = [item for band in run for item in band if item.left >= x]
             longer = best is None or len(left) + len(right) > len(best[0]) + len(best[1])

@@ -27,7 +27,9 @@ def take_figures(page: Page, spans: list[Span], tables: list[Table]) -> list[Pic
         )
         if area is None:
             continue
-        labels = [span for span in spans if area.holds(span) and span not in caption]
+        near = Rect(area.left - _REACH * opening.size, area.top, area.right + _REACH * opening.size, area.bottom)
+        held = [span for span in spans if area.holds(span) or (near.holds(span) and len(span.words) < 3)]
+        labels = [span for span in held if span not in caption]
         taken = {id(span) for span in (*caption, *labels)}
         spans[:] = [span for span in spans if id(span) not in taken]
         # The boxes of a wiring diagram look like a table, but the drawing goes on around them.

@@ -61,6 +61,8 @@ def _is_heading(part: Part, text: Text, after: object, body: BodyType) -> bool:
     words, scale = text.text, body.scale(part, text)
     if not scale or text.lines > 3 or not cues.could_be_heading(words):
         return False
+    if len(words) < 4 and isinstance(after, Text) and text.overlap(after) < -2 * text.size:
+        return False  # a letter in a drawing
     number = cues.step_number(words)
     if number and isinstance(after, Text) and cues.step_number(after.text) == number + 1:
         return False
@@ -77,9 +79,15 @@ def _is_heading(part: Part, text: Text, after: object, body: BodyType) -> bool:
 def _is_set_apart(part: Part, text: Text, after: object) -> bool:
     """In the type of the body, a short line over prose is a heading if it is numbered, in capitals or scanned."""
     words = text.text
-    if not isinstance(after, Text) or text.lines > 1 or text.full or len(words.split()) > 7 or words[-1] in ":：":
+    if text.lines > 1 or text.full or len(words.split()) > 7 or words[-1] in ":：":
         return False
-    if not (after.lines > 1 or cues.ends_sentence(after.text)) or after.text[0].islower():
+    if isinstance(after, Table):
+        return bool(cues.section_depth(words)) and not cues.is_listed(words)
+    if (
+        not isinstance(after, Text)
+        or not (after.lines > 1 or cues.ends_sentence(after.text))
+        or after.text[0].islower()
+    ):
         return False
     if number := cues.SECTION_NUMBER.match(words):
         return (cues.step_number(after.text) or 1) == 1 and not words[number.end()].islower()
