@@ -41,7 +41,8 @@ def test_control_characters_in_html_are_dropped(read):
 def test_markdown(read):
     document = read(
         "---\ntitle: Pump notes\nrevision: 4\n---\n# Pump\n\n- [Use](#use)\n- [Care](#care)\n- [Data](#data)\n\n"
-        "##\xa0Data\n\n**Voltage:** 230 V\n**Weight:** 3 kg\n\nIt must not\nrun dry.\n\n> [!WARNING]\n> It gets hot.\n\n"
+        "##\xa0Data\n\n**Voltage:** 230 V\n**Weight:** 3 kg\n\nIt must not\nrun dry.\n\n"
+        "> [!WARNING]\n> It gets hot.\n\n"
         "| Parameter | Value |\n|---|---|\n| Noise | 61 dB |\n",
         ".md",
     )
