@@ -1,0 +1,21 @@
+"""Cited answers about a company's technical products. What is named here is the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from fonte.domain.answer import Answer, Hit
+from fonte.domain.report import IngestReport
+from fonte.errors import FonteError, UsageError
+
+if TYPE_CHECKING:
+    from fonte.asynchronous import AsyncFonte
+    from fonte.engine import Fonte
+
+__all__ = ["Answer", "AsyncFonte", "Fonte", "FonteError", "Hit", "IngestReport", "UsageError"]
+_LAZY = {"Fonte": "fonte.engine", "AsyncFonte": "fonte.asynchronous"}  # `fonte --help` needs neither
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'fonte' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

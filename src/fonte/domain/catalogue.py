@@ -86,6 +86,7 @@ class Edge:
     record: RelationRecord  # with the relation's canonical name and direction
     source: Source
     read_at: str
+    volume: "Volume | None" = None  # the document that it was extracted from
 
 
 @dataclass(frozen=True, slots=True)

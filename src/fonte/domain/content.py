@@ -32,6 +32,11 @@ class Passage:
     def text(self) -> str:
         return " ".join(line.text for line in self.lines)
 
+    @property
+    def headed_text(self) -> str:
+        """What is searched: the text under its nearest headings."""
+        return "\n".join(filter(None, (" > ".join(self.headings[-2:]), self.text)))
+
 
 @dataclass(frozen=True, slots=True)
 class Document:

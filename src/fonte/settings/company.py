@@ -36,8 +36,8 @@ class Identity(Section):
 class Catalogue(Section):
     precedence: tuple[str, ...] = ()  # file patterns; where files disagree, the earlier one wins
     results: PositiveInt = 1000
-    similarity: float = 0.62  # between the words of a question and a header, or a product's text
-    match: float = -2.0  # the cross-encoder's logit from which a product fits a description
+    header_similarity: float = 0.78  # the cosine from which a header means what a question asks
+    description_logit: float = -2.0  # the cross-encoder's logit from which a product fits a description
 
 
 class Graph(Section):

@@ -38,7 +38,8 @@ def _built_in_spellings() -> dict[str, tuple[str, bool]]:
 class Ontology:
     def __init__(self, declared: Mapping[str, RelationType], recorded: Iterable[str] = ()) -> None:
         """A relation that is `recorded` in a table but declared nowhere is asked for by its own name."""
-        self.own = {name: RelationType() for name in recorded if name not in _BUILT_IN}
+        self.recorded = frozenset(recorded)
+        self.own = {name: RelationType() for name in self.recorded if name not in _BUILT_IN}
         self.own |= {_slug(name): kind for name, kind in declared.items()}
         self.types = _BUILT_IN | {
             name: _BUILT_IN.get(name, kind).model_copy(update={f: getattr(kind, f) for f in kind.model_fields_set})

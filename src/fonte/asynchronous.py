@@ -1,0 +1,40 @@
+"""The Python API for `async` code."""
+
+import asyncio
+import os
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from fonte.engine import Fonte
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _awaitable(
+    method: Callable[Concatenate[Fonte, P], T],
+) -> Callable[Concatenate["AsyncFonte", P], Coroutine[Any, Any, T]]:
+    @wraps(method)
+    async def call(self: "AsyncFonte", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(method, self._fonte, *args, **kwargs)
+
+    return call
+
+
+class AsyncFonte:
+    """`Fonte`, with each call run in a thread so that the event loop stays free."""
+
+    def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
+        self._fonte = Fonte(store)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    close = _awaitable(Fonte.close)
+    ingest = _awaitable(Fonte.ingest)
+    ask = _awaitable(Fonte.ask)
+    search = _awaitable(Fonte.search)

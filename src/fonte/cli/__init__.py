@@ -1,0 +1,33 @@
+"""The `fonte` command."""
+
+import logging
+import sys
+
+import typer
+
+from fonte.cli import asking, demo, ingesting
+from fonte.errors import FonteError, UsageError
+
+app = typer.Typer(
+    name="fonte",
+    help="Cited answers about technical products, from a company's catalogues, manuals, relations and ERP.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for module in (demo, ingesting, asking):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("fonte").addHandler(handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (FonteError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

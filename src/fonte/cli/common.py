@@ -1,0 +1,61 @@
+"""Options and output that the commands share."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fonte.domain.answer import jsonable
+from fonte.errors import UnreadableError, UsageError
+
+if TYPE_CHECKING:
+    from fonte.engine import Fonte
+
+DEFAULT_STORE = Path(".fonte")
+Store = Annotated[Path, typer.Option("--store", envvar="FONTE_STORE", help="The store's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+User = Annotated[str | None, typer.Option("--as", metavar="USER", help="A user from fonte.toml. Default: anonymous.")]
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def opened(store: Path) -> "Fonte":
+    from fonte.engine import Fonte
+
+    return Fonte(store)
+
+
+def show(text: str = "", **style: Any) -> None:
+    """Print text from the sources, which must not steer the terminal."""
+    typer.secho(_CONTROLS.sub(" ", text), **style)
+
+
+def show_json(value: object) -> None:
+    text = json.dumps(jsonable(value), ensure_ascii=False)
+    print(re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text), flush=True)
+
+
+def batch_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """The whole file is checked before its first question is asked."""
+    from fonte.text.decoding import decode
+
+    try:
+        text = decode(sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes())
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"{path} cannot be read: {error}") from None
+    lines = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                item = json.loads(line)
+            except (ValueError, RecursionError):
+                item = None
+            if not isinstance(item, dict) or not isinstance(item.get("question"), str):
+                raise UsageError(
+                    f'{path}, line {number}: expected a JSON object such as {{"id": "1", "question": "..."}}.'
+                )
+            lines.append({"id": number, **item})
+    return iter(lines)

@@ -1,0 +1,191 @@
+"""A question as typed steps. Rules fill these today; anything that fills them goes through the same sources."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from fonte.domain.catalogue import Attribute, Node
+from fonte.domain.quantity import Quantity, Unit
+
+_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A content word or known phrase of the question, with every wording that means the same."""
+
+    text: str
+    positions: tuple[int, ...]
+    wordings: tuple[tuple[str, ...], ...]  # as terms; its own comes first
+    synonyms: tuple[str, ...] = ()  # the company's, then the glossary's
+    concepts: frozenset[str] = frozenset()
+    kind: Literal["word", "property", "value", "thing", "group", "term", "code"] = "word"
+    pieces: tuple["Word", ...] = ()  # of a phrase or a compound
+    negated: bool = False
+
+    @property
+    def hard(self) -> bool:
+        """Something close will not do: a standard, a class, a colour."""
+        return self.kind in ("value", "code")
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    text: str
+    low: float = -math.inf  # in `unit`
+    high: float = math.inf
+    unit: Unit | None = None
+    strict: bool = False
+    columns: frozenset[int] = frozenset()  # empty when the question names none
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low, high = Quantity(self.low, self.high, self.unit).si
+        slack = _TOLERANCE * max(abs(bound) for bound in (low, high) if math.isfinite(bound))
+        slack = -(slack or _TOLERANCE**3) if self.strict else slack
+        return low - slack, high + slack
+
+    def distance(self, quantity: Quantity) -> float:
+        """Zero when the quantity meets the constraint, infinite when it is of another kind."""
+        if self.unit and quantity.dimension != self.unit.dimension:
+            return math.inf
+        low, high = quantity.si if self.unit else (quantity.low, quantity.high)
+        least, most = self.bounds
+        return max(least - high, low - most, 0.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What decides which revision or edge applies."""
+
+    serial: str = ""
+    firmware: str = ""
+    configuration: str = ""
+    revision: str = ""
+    documents: frozenset[str] = frozenset()
+    on: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    types: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """Products by description and constraints."""
+
+    words: tuple[Word, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    by_meaning: bool = True  # may load the encoders, where words alone do not settle it
+    extreme: tuple[Literal["most", "least"], frozenset[int]] | None = None
+    count: bool = False
+    shown: frozenset[int] = frozenset()  # further columns that the question mentions
+    text: str = ""
+    about: "About" = ()  # look only among these, or among their variants
+    variants: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    relations: tuple[str, ...]
+    outgoing: bool | None = None  # None leaves it to the recorded edges
+
+
+@dataclass(frozen=True, slots=True)
+class Follow:
+    about: "About"
+    hops: tuple[Hop, ...]
+    situation: Situation = Situation()
+    only: Find | None = None
+    other: Node | None = None  # a yes/no question about this end
+    common: bool = False  # only what all the starts share
+    position: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Identify:
+    about: "About"
+    aliases: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Describe:
+    """Attributes of products; side by side when `compare`."""
+
+    about: "About"
+    words: tuple[Word, ...] = ()
+    quantities: tuple[Quantity, ...] = ()  # conditions in a header, as in "at 25 °C"
+    dimensions: frozenset[str] = frozenset()
+    loose: bool = False  # some words may stay unexplained
+    compare: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Consult:
+    """Ask the documents."""
+
+    about: "About"
+    question: str
+    masked: str  # without what only says which product or revision
+    words: tuple[Word, ...] = ()
+    anchors: tuple[str, ...] = ()  # codes that the passage must name
+    situation: Situation = Situation()
+    dimensions: frozenset[str] = frozenset()
+    procedure: bool = False
+    priced: bool = False  # asks what something costs, which a brochure must not answer
+
+
+@dataclass(frozen=True, slots=True)
+class ListDocuments:
+    about: "About"
+    situation: Situation = Situation()
+    types: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+    successors: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ReadLive:
+    about: "About"
+    queries: tuple[str, ...]
+    question: str
+    situation: Situation = Situation()
+    unindexed: tuple[str, ...] = ()  # codes that only the live system may know
+    which: bool = False  # "which of these are in stock"
+
+
+@dataclass(frozen=True, slots=True)
+class Substitute:
+    """Our equivalent of another maker's product."""
+
+    foreign: Node
+    traits: Find
+    about: "About" = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Decline:
+    """What identity alone settles: an unknown code, a collision, a missing subject."""
+
+    reason: Literal["unknown", "collision", "no_subject"]
+    typed: str = ""
+    options: tuple[str, ...] = ()
+    about: "About" = ()
+
+
+Step = Find | Follow | Identify | Describe | Consult | ListDocuments | ReadLive | Substitute | Decline
+About = tuple[Node, ...] | Find | Follow
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    name: str = ""  # empty: anonymous
+    roles: frozenset[str] = frozenset()
+    values: dict[str, str | int] = field(default_factory=dict, hash=False)
+
+    def may(self, roles: tuple[str, ...]) -> bool:
+        return not roles or "*" in roles or not self.roles.isdisjoint(role.casefold() for role in roles)

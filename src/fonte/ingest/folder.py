@@ -1,0 +1,48 @@
+"""Lists what a company's folder holds."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from fonte.domain.report import FileReport
+from fonte.readers.documents import DOCUMENT_SUFFIXES
+from fonte.readers.tables import table_suffix
+from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE
+from fonte.store.index import INDEX_FILE, stamp
+
+_SILENT = {SETTINGS_FILE, ONTOLOGY_FILE, "thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    file: str  # relative to the folder, with forward slashes
+    path: Path
+    suffix: str
+    stamp: tuple[int, int]
+
+
+def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list[FileReport]]:
+    """The files to read, tables first, and a report on each one that will not be."""
+    entries: list[Entry] = []
+    others: list[FileReport] = []
+
+    def unlisted(error: OSError) -> None:
+        where = Path(error.filename).relative_to(folder).as_posix()
+        others.append(FileReport(f"{where}/", "skipped", cause=f"the folder cannot be listed: {error.strerror}"))
+
+    for root, folders, names in os.walk(folder, onerror=unlisted):
+        folders[:] = [name for name in folders if name[0] != "." and not Path(root, name, INDEX_FILE).exists()]
+        for name in names:
+            path = Path(root, name)
+            if name.startswith((".", "~$")) or name.lower() in _SILENT or path.resolve() in passed_over:
+                continue
+            file = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+            suffix = table_suffix(name) or path.suffix.lower()
+            if not table_suffix(name) and suffix not in DOCUMENT_SUFFIXES:
+                others.append(FileReport(file, "ignored", cause="not a type of file that Fonte reads"))
+            elif path.is_file():
+                entries.append(Entry(file, path, suffix, stamp(path)))
+            else:
+                others.append(FileReport(file, "skipped", cause="not a regular file, or a broken link"))
+    return sorted(entries, key=lambda entry: (entry.suffix in DOCUMENT_SUFFIXES, entry.file)), others

@@ -1,0 +1,154 @@
+"""Turns what was read from one file into the rows and facts of a part."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, groupby, islice
+
+from fonte.domain.content import Document, Line, Passage, Row, Table
+from fonte.domain.records import Edition, PassageRecord, Place, ProductRecord, Record, RelationRecord, TermRecord
+from fonte.ingest.editions import read_edition
+from fonte.ingest.extraction import stated_relations
+from fonte.readers.tables import Reading, interpret
+from fonte.settings.file import Settings
+from fonte.settings.ontology import Ontology
+from fonte.store.index import PartFacts
+from fonte.store.writer import PartWriter
+from fonte.text.codes import canonical
+from fonte.text.glossary import detect_language
+from fonte.text.mentions import weighted_codes
+from fonte.text.phrases import phrasebook
+from fonte.text.sentences import split_sentences
+
+_LANGUAGE_SAMPLE = 40
+_EXAMPLES = 5
+
+
+class PartBuilder:
+    def __init__(self, file: str, writer: PartWriter, settings: Settings) -> None:
+        self._file, self._writer, self._settings = file, writer, settings
+        self._ontology = Ontology(settings.relations)
+        self._counts: Counter[str] = Counter()
+        self._codes: Counter[str] = Counter()
+        self._kinds: list[str] = []
+        self._relations: set[str] = set()
+        self._open_headers: set[str] = set()
+        self._register: list[Edition] = []
+        self._understood: dict[str, str] = {}
+        self._warnings: list[str] = []
+        self._edition: Edition | None = None
+        self._title = ""
+
+    def document(self, document: Document) -> None:
+        edition = self._edition = read_edition(self._file, document)
+        self._title = document.title
+        self._kinds.append("document")
+        self._warnings += document.warnings
+        self._counts.update({"pages": document.pages} if document.pages else {})
+        for table, group in groupby(document.passages, key=lambda passage: passage.table):
+            passages = list(group) if table is None else self._catalogue_table(list(group), edition)
+            for passage in passages:
+                self._open_headers.update(header for header, _ in passage.cells)
+                self._passage(passage, edition.language, self._file, Place(page=passage.page))
+                for relation in stated_relations(passage, edition.language):
+                    self._record(relation, edition.language)
+        read = {
+            name: getattr(edition, name)
+            for name in ("document", "revision", "type", "language", "serial_from", "serial_to")
+        }
+        read |= {"applies_to": "|".join(edition.applies_to), "amends": "|".join(edition.amends)}
+        read |= {"status": edition.status} if edition.status != "current" else {}
+        self._understood |= {name: value for name, value in read.items() if value}
+
+    def table(self, reading: Reading) -> None:
+        sample = list(islice(reading.records, _LANGUAGE_SAMPLE))
+        texts = (getattr(record, field, "")[:90] for record in sample for field in ("name", "description", "text"))
+        language = detect_language(" ".join([*reading.headers[:30], *texts]))
+        for record in chain(sample, reading.records):
+            self._record(record, language)
+        sheet = f"{reading.sheet}: " if reading.sheet else ""
+        self._kinds.append(reading.kind or "rows")
+        self._understood |= {sheet + field: header for field, header in reading.columns.items()}
+        self._warnings += reading.warnings
+        searched = ("code", "name", "description", "category", "family", "brand")
+        named = [header for field, header in reading.columns.items() if field.startswith(searched)]
+        self._open_headers.update(named if reading.kind == "products" else reading.headers)
+
+    def finish(self, facts: PartFacts) -> PartFacts:
+        self._writer.finish()
+        if repeated := [code for code, count in self._codes.items() if count > 1]:
+            examples = ", ".join(repeated[:_EXAMPLES])
+            self._warnings.append(
+                f"{len(repeated)} codes stand in several rows, such as {examples}; "
+                "rows of one brand are merged, and the first value of a column wins"
+            )
+        self._warnings += [
+            f'the relation "{name}" is not in the ontology, so only that wording asks for it'
+            for name in sorted(self._relations - self._ontology.types.keys())[:_EXAMPLES]
+        ]
+        return replace(
+            facts,
+            kind=", ".join(dict.fromkeys(self._kinds)),
+            title=self._title,
+            edition=self._edition,
+            register=tuple(self._register),
+            relations=tuple(sorted(self._relations)),
+            open_headers=tuple(sorted(self._open_headers - {""})),
+            counts=dict(self._counts),
+            understood=self._understood,
+            warnings=tuple(self._warnings),
+        )
+
+    def _record(self, record: Record, language: str) -> None:
+        match record:
+            case ProductRecord():
+                self._codes[canonical(record.code)] += 1
+                self._counts["products"] += 1
+                self._writer.product(record, language)
+            case RelationRecord():
+                name, swapped = self._ontology.meaning(record.relation)
+                ends = (record.target, record.source) if swapped else (record.source, record.target)
+                self._relations.add(name)
+                self._counts["relations"] += 1
+                self._writer.relation(replace(record, relation=name, source=ends[0], target=ends[1]))
+            case TermRecord():
+                self._counts["terms"] += 1
+                self._writer.term(record)
+            case Edition():
+                self._counts["editions"] += 1
+                self._register.append(record)
+            case PassageRecord():
+                lines = tuple(map(Line, split_sentences(record.text) or [record.title]))
+                passage = Passage("prose", lines, (record.title,) if record.title else ())
+                self._passage(passage, language, record.id, record.place)
+
+    def _passage(self, passage: Passage, language: str, ref: str, place: Place) -> None:
+        self._counts["passages"] += 1
+        self._writer.passage(passage, passage.headed_text, language, weighted_codes(passage), ref, place)
+
+    def _catalogue_table(self, rows: list[Passage], edition: Edition) -> Iterable[Passage]:
+        """A document's table of products also goes into the catalogue. Its cost columns go only there, and closed."""
+        headers = tuple(dict.fromkeys(header for row in rows for header, _ in row.cells))
+        labels = phrasebook("cues").names(" ; ".join([*rows[0].headings[-1:], *headers]))
+        if edition.type not in ("", "catalog", "datasheet") or "error" in labels or "" in headers:
+            return rows
+        cells = (
+            Row(n, tuple(dict(row.cells).get(h, "") for h in headers), page=row.page) for n, row in enumerate(rows, 1)
+        )
+        reading = interpret(Table(headers, cells), self._settings.table_options(self._file))
+        if reading.kind != "products" or (reading.code_guessed and edition.type != "catalog"):
+            return rows
+        products = [record for record in reading.records if isinstance(record, ProductRecord)]
+        if edition.type != "catalog" and not any(value.quantities for p in products for value in p.values):
+            return rows
+        for product in products:
+            name = product.name or " ".join(rows[0].headings[-1:])
+            self._record(replace(product, name=name, place=Place(page=product.place.page)), edition.language)
+        costs = {value.column.header for p in products for value in p.values if value.column.role == "cost"}
+        return _without(rows, costs) if costs else rows
+
+
+def _without(rows: list[Passage], headers: set[str]) -> Iterator[Passage]:
+    for row in rows:
+        cells = tuple(cell for cell in row.cells if cell[0] not in headers)
+        yield replace(row, cells=cells, lines=(Line("; ".join(f"{header}: {value}" for header, value in cells)),))

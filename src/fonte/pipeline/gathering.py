@@ -1,0 +1,79 @@
+"""Runs a step on the source that is right for it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fonte.domain import plan
+from fonte.domain.catalogue import Node
+from fonte.domain.finding import NOTHING, Finding, say
+from fonte.errors import SourceError
+from fonte.sources.attributes import describe
+from fonte.sources.catalogue import find
+from fonte.sources.context import Context
+from fonte.sources.documents import consult
+from fonte.sources.equivalents import substitute
+from fonte.sources.graph import follow
+from fonte.sources.identity import decline, identify
+from fonte.sources.live import read_live
+from fonte.sources.register import list_documents
+from fonte.sources.variants import variants
+
+Source = Callable[[Any, Sequence[Node], Context], Finding]
+_SOURCES: dict[type, Source] = {
+    plan.Identify: identify,
+    plan.Decline: decline,
+    plan.Describe: describe,
+    plan.Find: lambda step, nodes, context: (variants if step.variants else find)(step, nodes, context),
+    plan.Follow: follow,
+    plan.Consult: consult,
+    plan.ListDocuments: list_documents,
+    plan.ReadLive: read_live,
+    plan.Substitute: substitute,
+}
+
+
+def first_finding(steps: Iterable[plan.Step], context: Context) -> tuple[Finding, tuple[Node, ...]]:
+    """The first step that finds something or closes the matter, else the first that explains its failure.
+
+    Also gives what that step was about.
+    """
+    failure: tuple[Finding, tuple[Node, ...]] = (NOTHING, ())
+    tried: set[plan.Step] = set()
+    for step in steps:
+        if step in tried:
+            continue
+        tried.add(step)
+        try:
+            finding = _run(step, context)
+        except SourceError as error:
+            context.notes.append({"failure": str(error)})
+            finding = Finding("unavailable", (say("source_failed"),))
+        context.notes.append({"step": type(step).__name__.lower(), "status": finding.status})
+        outcome = finding, step.about if isinstance(step.about, tuple) and step.about else finding.about
+        if finding.status in ("answered", "partial", "clarify", "denied") or finding.final:
+            return failure if finding.status == "not_found" and failure[0].status == "unavailable" else outcome
+        if finding.statements and not failure[0].statements:
+            failure = outcome
+    return failure
+
+
+def _run(step: plan.Step, context: Context) -> Finding:
+    source = _SOURCES[type(step)]
+    if isinstance(step.about, tuple):
+        return source(step, step.about, context)
+    inner = _run(step.about, context)
+    if inner.status != "answered" or not inner.nodes:
+        return inner if inner.status != "answered" else NOTHING
+    found = source(step, inner.nodes, context)
+    if found.status == "not_found" and not found.statements:
+        return found
+    if isinstance(step.about, plan.Follow):  # the path is part of the answer
+        status = found.status if found.status in ("answered", "denied", "clarify") else "partial"
+        results = tuple(result for result in inner.results if result[0] in found.nodes) or inner.results
+        return replace(
+            found, status=status, statements=inner.statements + found.statements, results=results, about=inner.about
+        )
+    if inner.results[0][1] == "probable" and found.status == "answered":
+        found = replace(found, statements=(say("closest"), *found.statements))
+    return replace(found, about=found.about or inner.nodes, final=found.final and inner.results[0][1] != "probable")

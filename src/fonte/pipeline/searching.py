@@ -1,0 +1,52 @@
+"""Ranked passages and products for a query. Search never abstains."""
+
+from dataclasses import replace
+
+from fonte.domain.answer import Hit
+from fonte.domain.catalogue import Product
+from fonte.domain.plan import Filters, Situation
+from fonte.domain.search import Candidate
+from fonte.ranking.grade import calibrated
+from fonte.sources.context import Context
+from fonte.sources.editions import in_force, in_language, passes
+from fonte.sources.facts import product_fact
+from fonte.sources.search import DenseSource, KeywordSource
+from fonte.sources.shelf import scope_of
+from fonte.understanding.reading import Reading
+
+_PASSAGES_A_FILE = 3  # a file is one hit, so more passages are fetched than hits are wanted
+
+
+def search(query: str, k: int, context: Context) -> list[Hit]:
+    view, filters = context.view, context.filters
+    coded: list[Product] = []
+    situation = Situation()
+    if view.volumes or view.products.keys(limit=1):
+        reading = Reading(query, context.language, view)
+        situation = reading.situation(situation, None)
+        coded = [
+            p for mark in reading.marked("subject", "collision") if mark.resolution for p in mark.resolution.products
+        ]
+    hits = {product.code: _product_hit(product, 1.0) for product in coded if filters == Filters()}
+    current = in_force([volume for volume in view.volumes if passes(volume.edition, filters)], situation, context.today)
+    scope = scope_of(view, in_language(current, context.language), filters)
+    scope = replace(scope, kind=None) if filters == Filters() else scope
+    sources = [DenseSource(view.vectors, context.encoders, scope), KeywordSource(view.vectors, scope, context.language)]
+    found = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1)).candidates
+    passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
+    keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])
+    products = {product.key: product for product in view.products.load(keys.values())}
+
+    def score(candidate: Candidate) -> float:
+        return round(calibrated(candidate.score, context.settings.retrieval), 4)
+
+    for candidate in found:
+        if passage := passages.get(candidate.id):
+            hits.setdefault(passage.ref, Hit(passage.ref, score(candidate), passage.passage.text, passage.source))
+        elif product := products.get(keys.get(candidate.id, "")):
+            hits.setdefault(product.code, _product_hit(product, score(candidate)))
+    return list(hits.values())[:k]
+
+
+def _product_hit(product: Product, score: float) -> Hit:
+    return Hit(product.code, score, product_fact(product).text, product.source)

@@ -1,0 +1,31 @@
+"""Documents tables. They carry roles, so they are read at question time too."""
+
+import re
+from pathlib import Path
+
+from fonte.domain.records import Edition
+from fonte.errors import UnreadableError
+from fonte.settings.file import Settings
+from fonte.settings.reading import TableOptions
+
+_NAME = re.compile(r"(documents|documenti|dokumente)\.(csv|tsv|xlsx?|jsonl)", re.IGNORECASE)
+
+
+def is_register(file: str) -> bool:
+    """Such a file is a documents table whatever its header says, so that a broken one cannot pass for another kind."""
+    return _NAME.fullmatch(file) is not None
+
+
+def table_options(file: str, settings: Settings) -> TableOptions:
+    options = settings.table_options(file)
+    return options.model_copy(update={"kind": "documents"}) if is_register(file) and not options.kind else options
+
+
+def read_register(folder: Path, file: str, settings: Settings) -> list[Edition]:
+    from fonte.readers.tables import read_tables, table_suffix
+
+    readings = read_tables(folder / file, table_suffix(file) or "", table_options(file, settings), settings.limits)
+    editions = [record for reading in readings for record in reading.records if isinstance(record, Edition)]
+    if not editions and not is_register(file):
+        raise UnreadableError("it no longer has the columns of a documents table")
+    return editions

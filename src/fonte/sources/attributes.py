@@ -1,0 +1,172 @@
+"""Questions about a product's attributes, matched to the catalogue's own headers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fonte.domain.catalogue import Attribute, IndexedColumn, Node, Product
+from fonte.domain.finding import NOTHING, Disagreement, Finding, Statement, say
+from fonte.domain.plan import Describe, Word
+from fonte.sources.claims import weigh
+from fonte.sources.context import Context
+from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact
+from fonte.text.headers import QUALIFIERS, HeaderMatch, match_headers
+
+_MOST_COLUMNS = 6
+_FIELDS = ("name", "family", "category", "brand")
+_MARGIN = 0.03  # by which the closest header in meaning must lead
+
+
+def describe(step: Describe, nodes: Sequence[Node], context: Context) -> Finding:
+    products = [node.product for node in nodes if node.product]
+    if not products:
+        return NOTHING
+    context.consults("catalog")
+    if step.compare:
+        return _compare(step, products, context)
+    if len(products) > MOST_OPTIONS:
+        options = tuple(product.code for product in products[:MOST_OPTIONS])
+        return Finding(
+            "clarify", (say("which_of", options=tuple(p.title for p in products[:MOST_OPTIONS])),), options=options
+        )
+    statements: list[Statement] = []
+    conflicts: list[Disagreement] = []
+    answered: list[Node] = []
+    for product in products:
+        fields, rest = _fields(step.words, product)
+        columns = _columns(replace(step, words=rest), product, context) if rest or not fields else []
+        attributes = [attribute for attribute in product.attributes if attribute.column_id in {c.id for c in columns}]
+        if rest and not columns:
+            continue
+        statements += fields
+        for attribute in attributes[:_MOST_COLUMNS]:
+            weighed, remarks, disagreements = weigh(product, attribute, context)
+            details = f"{attribute.column.label}: {weighed.value}"
+            statements += [
+                say("attribute", weighed.fact, product=product.title, details=details, notes=dated_notes([attribute])),
+                *remarks,
+            ]
+            conflicts += disagreements
+        if attributes or fields:
+            answered.append(Node.of(product))
+        elif columns:
+            statements.append(say("no_attribute", product=product.title, column=columns[0].column.label))
+    if not answered:
+        return Finding("not_found", tuple(statements))
+    return Finding("answered", tuple(statements), about=tuple(answered), conflicts=tuple(conflicts))
+
+
+def _fields(words: Sequence[Word], product: Product) -> tuple[list[Statement], tuple[Word, ...]]:
+    """Name, family, category and brand, which are no attribute columns."""
+    values = dict(
+        zip(_FIELDS, (product.name, product.family, " > ".join(product.category), product.brand), strict=True)
+    )
+    asked = {word: name for word in words for name in _FIELDS if name in word.concepts and values[name]}
+    statements = [
+        say("field", product_fact(product), product=product.title, field=say(name), value=values[name])
+        for name in asked.values()
+    ]
+    return statements, tuple(word for word in words if word not in asked)
+
+
+def _columns(step: Describe, product: Product, context: Context) -> list[IndexedColumn]:
+    known = context.view.products.columns
+    own = [known[id_] for id_ in dict.fromkeys(attribute.column_id for attribute in product.attributes)]
+    matched = _explaining(step, own) or _by_value(step, own, context) or _by_dimension(step, own)
+    if matched:
+        return matched
+    if empty := _explaining(replace(step, loose=False), list(known.values())):
+        return empty  # the catalogue has the column, and this product has no value in it
+    return _by_meaning(step, own, context) if step.loose else []
+
+
+def _explaining(step: Describe, columns: Sequence[IndexedColumn]) -> list[IndexedColumn]:
+    """Columns that account for all the words between them, as "weight and length" needs two."""
+    found: list[IndexedColumn] = []
+    words = step.words
+    while words and (matches := match_headers(words, step.quantities, columns)):
+        if found and not all(word.kind == "property" and not word.concepts & QUALIFIERS for word in words):
+            break
+        if found and not _apart(step.words, words):
+            break
+        found += [match.column for match in matches]
+        last, words = matches, matches[0].left
+    if not words or not found:
+        return found
+    return [match.column for match in last if _tolerable(match, step.loose)]
+
+
+def _apart(asked: Sequence[Word], left: Sequence[Word]) -> bool:
+    """Two properties are listed, rather than one qualifying the other as in "inner diameter"."""
+    used = {position for word in asked if word not in left for position in word.positions}
+    return not any(abs(position - other) <= 1 for word in left for position in word.positions for other in used)
+
+
+def _tolerable(match: HeaderMatch, loose: bool) -> bool:
+    """Whether words that the header lacks leave it the answer. The weight of a part of X is not X's weight."""
+    telling = [word for word in match.left if word.kind != "word"]
+    if not match.extra and all(word.concepts & QUALIFIERS for word in match.left):
+        return True
+    if not loose or (match.extra and any(word.kind == "property" for word in telling)):
+        return False
+    return match.explained > len([word for word in telling if word.kind != "property"])
+
+
+def _by_value(step: Describe, own: Sequence[IndexedColumn], context: Context) -> list[IndexedColumn]:
+    """ "Is it IP67?" asks for the column in which such values stand."""
+    values = [word for word in step.words if word.hard]
+    if not values or any(word.kind == "thing" for word in step.words):
+        return []
+    fields = {
+        field
+        for word in values
+        for found in context.view.products.with_terms(word.wordings).values()
+        for field in found
+    }
+    return [column for column in own if column.id in fields]
+
+
+def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedColumn]:
+    """ "How heavy" finds the only column in kilograms, whatever it is called. Lengths and times are too many for that."""
+    telling = [word for word in step.words if not word.concepts & QUALIFIERS]
+    dimensions = (step.dimensions | {concept for word in telling for concept in word.concepts}) - {"length", "time"}
+    columns = [column for column in own if column.dimensions & dimensions]
+    return (
+        columns if len(telling) <= 1 and len(columns) == 1 and not any(word.kind == "thing" for word in telling) else []
+    )
+
+
+def _by_meaning(step: Describe, own: Sequence[IndexedColumn], context: Context) -> list[IndexedColumn]:
+    """For wordings and languages that no file lists, the encoder ranks the product's few headers."""
+    fitting = [column for column in own if not step.dimensions or column.dimensions & step.dimensions]
+    if not step.words or not fitting or any(word.kind == "thing" for word in step.words):
+        return []
+    vectors = context.encoders.embed(
+        [" ".join(word.text for word in step.words), *(column.column.label for column in fitting)]
+    )
+    ranked = sorted(zip((vectors[1:] @ vectors[0]).tolist(), fitting, strict=True), key=lambda pair: -pair[0])
+    (best, column), runner_up = ranked[0], ranked[1][0] if len(ranked) > 1 else 0.0
+    context.notes.append({"header": column.column.label, "score": round(best, 3), "next_score": round(runner_up, 3)})
+    return [column] if best >= context.settings.catalogue.header_similarity and best - runner_up >= _MARGIN else []
+
+
+def _compare(step: Describe, products: Sequence[Product], context: Context) -> Finding:
+    asked = {
+        match.column.column.label
+        for word in step.words
+        for match in match_headers([word], (), context.view.products.columns.values())
+    }
+    table: dict[str, dict[str, Attribute]] = {}
+    for product in products:
+        for attribute in product.attributes:
+            label = attribute.column.label
+            if label in asked or (not asked and attribute.column.role == "attribute" and not attribute.source.url):
+                table.setdefault(label, {}).setdefault(product.key, attribute)
+    rows = {label: [cells[p.key].value if p.key in cells else "—" for p in products] for label, cells in table.items()}
+    statements = [
+        say("compared", *map(product_fact, products), products=" | ".join(product.title for product in products))
+    ]
+    for label, values in sorted(rows.items(), key=lambda row: len(set(row[1])) == 1):  # differences first
+        facts = [fact for p in products if p.key in table[label] for fact in attribute_facts(p, [table[label][p.key]])]
+        notes = dated_notes(table[label].values())
+        statements.append(say("comparison", *facts, column=label, values=" | ".join(values), notes=notes, listed=True))
+    return Finding("answered", tuple(statements), tuple((Node.of(product), "validated") for product in products))

@@ -1,0 +1,186 @@
+"""Finds products by description and hard constraints. Counts and extremes come from all rows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from fonte.domain.answer import Certainty
+from fonte.domain.catalogue import Attribute, Node, Product
+from fonte.domain.finding import NOTHING, Fact, Finding, say
+from fonte.domain.plan import Constraint, Find, Word
+from fonte.domain.quantity import Quantity
+from fonte.sources.context import Context
+from fonte.sources.described import Fields, described_as, holding
+from fonte.sources.facts import entry
+from fonte.sources.meaning import closest
+from fonte.store.schema import NAME
+from fonte.text.glossary import phrase_key
+from fonte.text.quantities import find_quantities
+
+_NEAREST = 3
+_NEAREST_AMONG = 2000
+
+
+def find(step: Find, nodes: Sequence[Node], context: Context) -> Finding:
+    among = {node.product.key for node in nodes if node.product} if nodes else None
+    return _Search(step, among, context).run()
+
+
+class _Search:
+    def __init__(self, step: Find, among: set[str] | None, context: Context) -> None:
+        self._step, self._among, self._context = step, among, context
+        self._products = context.view.products
+        self._held: dict[Word, Fields] = {word: holding(word, context) for word in step.words}
+        self._sized: list[Constraint] = []
+
+    def run(self) -> Finding:
+        step = self._step
+        if not self._products.keys(limit=1) or (step.extreme and not step.extreme[1]):
+            return NOTHING
+        self._context.consults("catalog")
+        soft = {word: fields for word, fields in self._held.items() if not word.hard and not word.negated}
+        kind = described_as(soft, self._among)
+        certainty: Certainty = "validated"
+        order: Sequence[str] = ()
+        if kind is not None and not kind:
+            if not step.by_meaning:
+                return NOTHING
+            order, certainty = closest(step, soft, self._among, self._meeting(self._among), self._context)
+            kind = set(order)
+            if not kind:
+                return NOTHING
+        keys = self._meeting(kind)
+        if keys is None:
+            keys = set(self._products.keys()) if step.count or step.extreme else set()
+        found, total = self._verified(self._preferred(keys, kind), order)
+        if not found:
+            return self._unmet(kind)
+        return self._answer(found, total, certainty)
+
+    def _meeting(self, kind: set[str] | None) -> set[str] | None:
+        """Those of a kind that meet every hard condition; None is the whole catalogue."""
+        conditions = [set(fields) for word, fields in self._held.items() if word.hard and not word.negated]
+        conditions += [
+            self._products.meeting(constraint, self._fields(constraint)) for constraint in self._step.constraints
+        ]
+        conditions += [kind] if kind is not None else []
+        if not conditions:
+            return None
+        return set.intersection(*conditions).difference(
+            *(fields for word, fields in self._held.items() if word.negated)
+        )
+
+    def _fields(self, constraint: Constraint) -> set[int]:
+        if constraint.columns:
+            return set(constraint.columns)
+        columns = self._products.columns.values()
+        money = constraint.unit is not None
+        return {
+            NAME,
+            *(column.id for column in columns if column.dimensions and (money or column.column.role == "attribute")),
+        }
+
+    def _preferred(self, keys: set[str], kind: set[str] | None) -> set[str]:
+        """A "10 mm drill" has 10 mm in its name where drills are named that way, and is no drill of that length."""
+        unnamed = [constraint for constraint in self._step.constraints if not constraint.columns]
+        in_name = [self._products.meeting(constraint, [NAME]) & keys for constraint in unnamed]
+        if any(in_name):
+            return next(found for found in (set.intersection(*filter(None, in_name)), keys) if found)
+        if len(unnamed) == 1 and unnamed[0].unit and unnamed[0].low == unnamed[0].high and kind:
+            named = self._products.measured([NAME], unnamed[0].unit.symbol).keys() & kind
+            if len(named) * 2 > len(kind):
+                return keys - named
+        return keys
+
+    def _verified(self, keys: set[str], order: Sequence[str]) -> tuple[list[Product], int]:
+        if extreme := self._step.extreme:
+            side, columns = extreme
+            values = {
+                key: (-high if side == "most" else low)
+                for key, (low, high) in self._products.measured(columns).items()
+                if key in keys
+            }
+            best = min(values.values(), default=0.0)
+            keys = {key for key, value in values.items() if value == best}
+        place = {key: n for n, key in enumerate(order)}
+        ranked = sorted(keys, key=lambda key: (place.get(key, 0), -self._strength(key), key))
+        limit = self._context.settings.catalogue.results
+        loaded = self._products.load(ranked[:limit])
+        # The index also holds values that another file overrules.
+        found = [p for p in loaded if all(self._distance(p, constraint) == 0 for constraint in self._step.constraints)]
+        asked = phrase_key(self._step.text)
+        if named := [p for p in found if asked and phrase_key(p.name) == asked and not self._step.count]:
+            if not any(word.kind == "group" and word.text == self._step.text for word in self._step.words):
+                return named, len(named)
+        return found, len(found) + len(ranked[limit:])
+
+    def _strength(self, key: str) -> int:
+        return sum(NAME in fields.get(key, ()) for fields in self._held.values())
+
+    def _quantities(self, product: Product, constraint: Constraint) -> list[tuple[Quantity, Attribute | None]]:
+        fields = self._fields(constraint)
+        found: list[tuple[Quantity, Attribute | None]] = [
+            (quantity, attribute)
+            for attribute in product.attributes
+            if attribute.column_id in fields
+            for quantity in attribute.quantities
+        ]
+        return found + [(quantity, None) for quantity in (find_quantities(product.name) if NAME in fields else ())]
+
+    def _distance(self, product: Product, constraint: Constraint) -> float:
+        return min(
+            (constraint.distance(quantity) for quantity, _ in self._quantities(product, constraint)),
+            default=float("inf"),
+        )
+
+    def _shown(self, product: Product) -> list[Attribute]:
+        """The attributes for which a product is listed."""
+        step = self._step
+        fields: set[int] = {*step.shown, *(step.extreme[1] if step.extreme else ())}
+        fields.update(field for held in self._held.values() for field in held.get(product.key, ()))
+        for constraint in step.constraints:
+            near = min(
+                self._quantities(product, constraint), key=lambda pair: constraint.distance(pair[0]), default=None
+            )
+            if near and near[1] and constraint.distance(near[0]) < float("inf"):
+                fields.add(near[1].column_id)
+        return [attribute for attribute in product.attributes if attribute.column_id in fields]
+
+    def _answer(self, found: Sequence[Product], total: int, certainty: Certainty) -> Finding:
+        entries = [entry(product, self._shown(product)) for product in found]
+        head = [say("closest")] if certainty == "probable" else []
+        if self._step.count:
+            files = {product.source.file: product.source for product in found}
+            facts = [
+                Fact("product", f"{total}: {self._step.text}", replace(source, row=None, url=None))
+                for source in files.values()
+            ]
+            head.append(say("counted", *facts, count=str(total)))
+        elif total > 1 and not head:
+            head.append(say("found", count=str(total)))
+        results = tuple((Node.of(product), certainty) for product in found)
+        return Finding("answered", (*head, *entries), results, total=total)
+
+    def _unmet(self, kind: Collection[str] | None) -> Finding:
+        step = self._step
+        hard = [word for word in step.words if word.hard]
+        if not (step.constraints or hard) or (
+            kind is None and not any(c.columns for c in step.constraints) and not step.by_meaning
+        ):
+            return NOTHING
+        wanted = ", ".join([*(word.text for word in hard), *(constraint.text for constraint in step.constraints)])
+        if kind is None:
+            kind = self._products.measured({field for constraint in step.constraints for field in constraint.columns})
+
+        def miss(product: Product) -> float:
+            gaps = (
+                self._distance(product, c)
+                / max(abs(bound) for bound in (*c.bounds, 1e-12) if abs(bound) < float("inf"))
+                for c in step.constraints
+            )
+            return sum(min(gap, 2.0) for gap in gaps) + sum(product.key not in self._held[word] for word in hard)
+
+        nearest = sorted(self._products.load(sorted(kind)[:_NEAREST_AMONG]), key=miss)[:_NEAREST]
+        offered = [say("nearest"), *(entry(product, self._shown(product)) for product in nearest)] if nearest else []
+        return Finding(
+            "not_found", (say("unmet", wanted=wanted), *offered), final=bool(nearest) and self._among is None
+        )

@@ -1,0 +1,44 @@
+"""What a source is handed, besides its step."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Protocol
+
+from fonte.domain.live import Profile
+from fonte.domain.plan import Filters, Principal
+from fonte.domain.search import CandidateSource, Retrieved
+from fonte.models.encoders import Encoders
+from fonte.settings.file import Settings
+from fonte.store.connections import Connections
+from fonte.store.view import View
+
+
+class Retrieve(Protocol):
+    def __call__(
+        self, question: str, sources: Sequence[CandidateSource], *, rewrite: bool = False, limit: int | None = None
+    ) -> Retrieved: ...
+
+
+@dataclass
+class Context:
+    view: View
+    principal: Principal
+    language: str
+    encoders: Encoders
+    retrieve: Retrieve
+    connections: Connections
+    decisions: Callable[[], Mapping[str, bool]]  # edge key to approved or rejected
+    web: Callable[[str, str], Profile | None] | None = None
+    filters: Filters = field(default_factory=Filters)
+    today: date = field(default_factory=date.today)
+    route: list[str] = field(default_factory=list)
+    notes: list[dict[str, Any]] = field(default_factory=list)  # for the trace
+
+    @property
+    def settings(self) -> Settings:
+        return self.view.settings
+
+    def consults(self, source: str) -> None:
+        if source not in self.route:
+            self.route.append(source)

@@ -1,0 +1,61 @@
+"""Which products a word describes: by name, group, attribute, description or recorded suitability."""
+
+from collections.abc import Mapping
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Situation, Word
+from fonte.sources.context import Context
+from fonte.sources.walk import Walker
+from fonte.store.schema import DESCRIPTION, GROUP
+from fonte.text.product_terms import whole
+
+Fields = dict[str, set[int]]
+"""Product keys, each with the fields that hold a word."""
+
+_WHOLE_GROUP = -10  # the word is the very name of the product's family or category
+
+
+def holding(word: Word, context: Context) -> Fields:
+    products = context.view.products
+    found = products.with_terms(word.wordings)
+    if not found and word.pieces:
+        first, *rest = (holding(piece, context) for piece in word.pieces)
+        found = {
+            key: fields.union(*(other[key] for other in rest))
+            for key, fields in first.items()
+            if all(key in other for other in rest)
+        }
+    if word.kind == "code":
+        return found
+    for key, fields in products.with_terms((whole(name),) for name in (word.text, *word.synonyms)).items():
+        found.setdefault(key, set()).update([_WHOLE_GROUP] if GROUP in fields else fields)
+    if word.kind in ("term", "value") or "suitable_for" in context.view.graph.ontology.recorded:
+        for key in _suitable(word, context):
+            found.setdefault(key, set()).add(DESCRIPTION)
+    return found
+
+
+def _suitable(word: Word, context: Context) -> set[str]:
+    walker = Walker(Situation(), context)
+    named = context.view.products.phrases(whole(name)[1:] for name in (word.text, *word.synonyms))
+    terms = {phrase.text for phrases in named.values() for phrase in phrases if phrase.kind in ("term", "end")}
+    links = [
+        link for term in sorted(terms) for link in walker.links(Node(term, "term"), ("suitable_for",), outgoing=False)
+    ]
+    if links:
+        context.consults("graph")
+    return {member.product.key for link in links for member in walker.members(link.end) if member.product}
+
+
+def described_as(held: Mapping[Word, Fields], among: set[str] | None) -> set[str] | None:
+    """The products that every word describes. None when nothing narrows the catalogue."""
+    if not held:
+        return among
+    keys = set.intersection(*(set(fields) for fields in held.values()), *([among] if among is not None else []))
+    # Where some products are the thing, those that only mention it are not meant.
+    being = {key for key in keys if any(fields[key] - {DESCRIPTION} for fields in held.values())}
+    for word, fields in held.items():
+        if word.kind in ("thing", "group") and (named := {key for key in being if fields[key] - {DESCRIPTION}}):
+            being = named
+            break
+    return being or keys

@@ -1,0 +1,68 @@
+"""Products, attributes and ranges as citable facts and statements."""
+
+from collections.abc import Iterable, Sequence
+
+from fonte.domain.catalogue import Attribute, Product
+from fonte.domain.finding import Fact, Statement, say
+from fonte.domain.records import Edition
+
+MOST_OPTIONS = 8
+
+
+def product_fact(product: Product) -> Fact:
+    pieces = (
+        product.code,
+        product.name,
+        product.description,
+        product.brand,
+        " > ".join(product.category),
+        product.family,
+    )
+    return Fact("product", "; ".join(dict.fromkeys(filter(None, pieces))), product.source)
+
+
+def attribute_fact(product: Product, attribute: Attribute) -> Fact:
+    return Fact("attribute", f"{product.code}; {attribute.written}", attribute.source)
+
+
+def attribute_facts(product: Product, attributes: Iterable[Attribute]) -> list[Fact]:
+    """One fact for each row that the attributes come from."""
+    rows: dict[object, list[Attribute]] = {}
+    for attribute in attributes:
+        rows.setdefault(attribute.source, []).append(attribute)
+    return [Fact("attribute", f"{product.code}; {written(found)}", found[0].source) for found in rows.values()]
+
+
+def written(attributes: Iterable[Attribute]) -> str:
+    return "; ".join(attribute.written for attribute in attributes)
+
+
+def dated_notes(attributes: Iterable[Attribute]) -> tuple[Statement, ...]:
+    figures = {(a.source.file, a.dated) for a in attributes if a.column.role != "attribute"}
+    return tuple(say("dated", file=file, date=str(day)) for file, day in figures)
+
+
+def entry(product: Product, attributes: Sequence[Attribute] = ()) -> Statement:
+    if not attributes:
+        return say("entry", product_fact(product), product=product.title, listed=True)
+    facts = attribute_facts(product, attributes)
+    return say(
+        "entry_detailed",
+        *facts,
+        product=product.title,
+        details=written(attributes),
+        notes=dated_notes(attributes),
+        listed=True,
+    )
+
+
+def range_notes(frame: str, low: str, high: str) -> tuple[Statement, ...]:
+    if not (low or high):
+        return ()
+    return (say(frame if low and high else f"{frame}_from" if low else f"{frame}_to", low=low, high=high),)
+
+
+def applicability(edition: Edition) -> tuple[Statement, ...]:
+    configuration = (say("configuration", configuration=edition.configuration),) if edition.configuration else ()
+    serials = range_notes("serials", edition.serial_from, edition.serial_to)
+    return *serials, *range_notes("firmwares", edition.firmware_from, edition.firmware_to), *configuration

@@ -1,0 +1,203 @@
+"""Values read at question time, by the configured queries alone. Zero, no row and a source that is down all differ."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from fonte.domain.answer import Source, Status, jsonable
+from fonte.domain.catalogue import Node
+from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
+from fonte.domain.live import LiveRows
+from fonte.domain.plan import Find, ReadLive
+from fonte.errors import SourceError
+from fonte.settings.connections import PRINCIPAL, LiveQuery
+from fonte.sources.context import Context
+from fonte.sources.facts import attribute_facts, dated_notes, written
+from fonte.text.codes import canonical
+
+_BY_NAME = ("stock", "price", "customer_price", "order_status", "cost")
+_MOST_PRODUCTS = 200
+_MOST_ROWS = 10
+_LIKE_AN_EXAMPLE = 0.86  # cosine
+
+
+@dataclass
+class _Outcome:
+    values: list[Statement] = field(default_factory=list)
+    faults: list[tuple[Status, Statement]] = field(default_factory=list)
+    reads: dict[str, str] = field(default_factory=dict)  # system to time
+    nodes: list[Node] = field(default_factory=list)
+
+
+def read_live(step: ReadLive, nodes: Sequence[Node], context: Context) -> Finding:
+    names = step.queries or _like_examples(step, nodes, context)
+    subjects = [*nodes, *(Node(canonical(code), "model") for code in step.unindexed)]
+    outcome = _Outcome()
+    for name in names:
+        _read(name, step, subjects[:_MOST_PRODUCTS], context, outcome)
+    faults = [statement for _, statement in outcome.faults]
+    if not outcome.values:
+        if not outcome.faults:
+            return NOTHING
+        worst = min(
+            (status for status, _ in outcome.faults), key=("clarify", "denied", "unavailable", "not_found").index
+        )
+        return Finding(worst, tuple(faults), about=tuple(nodes), final=True)
+    closing = [
+        say("live_read", source=system, time=time.replace("T", " ").replace("+00:00", " UTC"))
+        for system, time in outcome.reads.items()
+    ]
+    closing += [say("live_cut", count=str(_MOST_PRODUCTS))] if len(subjects) > _MOST_PRODUCTS else []
+    failed = any(status != "not_found" or len(subjects) == 1 for status, _ in outcome.faults)
+    results = (
+        tuple((node, "validated") for node in dict.fromkeys(outcome.nodes))
+        if not isinstance(step.about, tuple) or len(nodes) > 1
+        else ()
+    )
+    return Finding("partial" if failed else "answered", (*outcome.values, *faults, *closing), results)  # type: ignore[arg-type]
+
+
+def _title(name: str) -> Statement | str:
+    return say(f"query_{name}") if name in _BY_NAME else name.replace("_", " ")
+
+
+def _read(name: str, step: ReadLive, subjects: Sequence[Node], context: Context, outcome: _Outcome) -> None:
+    if name not in context.settings.live:
+        _from_files(name, subjects, context, outcome)
+        return
+    query = _permitted(context.settings.live[name], step.question, context)
+    if query is None:
+        outcome.faults.append(("denied", say("live_denied", query=_title(name))))
+        return
+    values = _bound(query, step.question) | context.principal.values
+    values |= {"serial": step.situation.serial} if step.situation.serial and "serial" not in values else {}
+    if missing := sorted(query.binds - values.keys() - {"code"}):
+        outcome.faults.append(("clarify", say("live_needs", parameter=missing[0].replace("_", " "))))
+        return
+    context.consults("live")
+    by_code = "code" in query.binds and ("code" not in values or bool(subjects))
+    asked = ", ".join(
+        str(values[key]) for key in sorted(query.binds) if key in values and not key.startswith(PRINCIPAL)
+    )
+    filtering = step.which and name == "stock" and len(subjects) > 1
+    for node in subjects if by_code else [None]:
+        subject = node.title if node else asked or context.principal.name
+        try:
+            read = context.connections.read(query, values | ({"code": node.name} if node else {}))
+        except SourceError as error:
+            context.notes.append({"live": name, "failure": str(error)})
+            outcome.faults.append(("unavailable", say("live_down", source=query.system, query=_title(name))))
+            return
+        outcome.reads[read.system] = read.read_at
+        if filtering and not _in_stock(read):
+            continue
+        if read.rows:
+            outcome.values += _statements(name, subject, read, listed=len(subjects) > 1)
+            outcome.nodes += [node] if node else []
+        else:
+            outcome.faults.append(
+                (
+                    "not_found",
+                    say(
+                        "live_no_row", source=read.system, query=_title(name), subject=subject, listed=len(subjects) > 1
+                    ),
+                )
+            )
+    if filtering and not outcome.values:
+        outcome.faults.append(("not_found", say("none_in_stock")))
+
+
+def _permitted(query: LiveQuery, question: str, context: Context) -> LiveQuery | None:
+    """The form of the query that this principal may run. Staff name the customer; nobody else can."""
+    principal = context.principal
+    forms = [
+        form
+        for form in (query.staff, query)
+        if form
+        and principal.may(form.roles)
+        and all(bind in principal.values for bind in form.binds if bind.startswith(PRINCIPAL))
+    ]
+    complete = (form for form in forms if _bound(form, question).keys() >= form.parameters.keys() & form.binds)
+    return next(complete, forms[-1] if forms else None)
+
+
+def _bound(query: LiveQuery, question: str) -> dict[str, str | int]:
+    found: dict[str, str | int] = {}
+    for name, pattern in query.parameters.items():
+        # As typed, or else in the case that the pattern spells.
+        matches = (
+            re.search(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", text, re.ASCII)
+            for text in (question, question.upper(), question.lower())
+        )
+        if match := next(filter(None, matches), None):
+            found[name] = match[match.lastindex and 1 or 0]
+    return found
+
+
+def _in_stock(read: LiveRows) -> bool:
+    first_numbers = (
+        next((value for value in row.values() if isinstance(value, int | Decimal)), 0) for row in read.rows
+    )
+    return any(number > 0 for number in first_numbers)
+
+
+def _statements(name: str, subject: str, read: LiveRows, *, listed: bool) -> list[Statement]:
+    source = Source(system=read.system, query=name, read_at=read.read_at)
+    statements = []
+    for row in read.rows[:_MOST_ROWS]:
+        cells = {column: jsonable(value) for column, value in row.items() if value is not None}
+        currency = next((str(cells.pop(column)) for column in list(cells) if column.lower() == "currency"), "")
+        if len(cells) == 1:
+            values = f"{next(iter(cells.values()))} {currency}".strip()
+        else:
+            values = "; ".join(f"{column.replace('_', ' ')}: {value}" for column, value in cells.items()) + (
+                f" ({currency})" if currency else ""
+            )
+        fact = Fact("live", f"{subject}; {values}", source, jsonable(row))
+        statements.append(say("live", fact, subject=subject, query=_title(name), values=values, listed=listed))
+    return statements + (
+        [say("live_cut", count=str(len(statements)))] if read.cut or len(read.rows) > _MOST_ROWS else []
+    )
+
+
+def _from_files(name: str, subjects: Sequence[Node], context: Context, outcome: _Outcome) -> None:
+    """With no live query, a price, stock or cost column answers as a dated figure."""
+    known = False
+    for node in subjects:
+        if node.product and (attributes := [a for a in node.product.attributes if a.column.role == name]):
+            context.consults("catalog")
+            facts, notes = attribute_facts(node.product, attributes), dated_notes(attributes)
+            outcome.values.append(
+                say(
+                    "attribute",
+                    *facts,
+                    product=node.title,
+                    details=written(attributes),
+                    notes=notes,
+                    listed=len(subjects) > 1,
+                )
+            )
+            outcome.nodes.append(node)
+            known = True
+    if not known:
+        exists = name == "cost" or any(column.column.role == name for column in context.view.products.columns.values())
+        outcome.faults.append(
+            ("not_found", say("not_found")) if exists else ("unavailable", say("live_not_set_up", query=_title(name)))
+        )
+
+
+def _like_examples(step: ReadLive, nodes: Sequence[Node], context: Context) -> tuple[str, ...]:
+    """The company's own query whose examples mean the same as the question, in whatever words."""
+    examples = [
+        (name, " ".join(word for word in example.split() if not any(c.isdigit() for c in word)))
+        for name, query in context.settings.live.items()
+        for example in query.examples
+        if nodes or "code" not in query.binds
+    ]
+    if not examples or isinstance(step.about, Find):
+        return ()
+    vectors = context.encoders.embed([step.question, *(text for _, text in examples)])
+    cosine, name = max(zip((vectors[1:] @ vectors[0]).tolist(), (name for name, _ in examples), strict=True))
+    context.notes.append({"live_example_score": round(cosine, 3)})
+    return (name,) if cosine >= _LIKE_AN_EXAMPLE else ()

@@ -1,0 +1,234 @@
+"""Sets a quotation against the other revisions in force, and against the bulletins that amend them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fonte.domain.answer import Claim
+from fonte.domain.catalogue import IndexedPassage, Volume
+from fonte.domain.finding import Disagreement, Fact, Finding, Statement, say
+from fonte.domain.plan import Consult
+from fonte.sources.claims import agree
+from fonte.sources.context import Context
+from fonte.sources.editions import label, names, recency
+from fonte.sources.facts import applicability
+from fonte.sources.quoting import Quote, around, coverage, eligible
+from fonte.sources.shelf import Shelf
+from fonte.text.codes import lookup_key
+from fonte.text.mentions import DEFINED, codes_in
+from fonte.text.quantities import find_quantities
+from fonte.text.words import words
+
+_SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
+_SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
+_COMPARED_PASSAGES = 3
+
+
+def reconcile(
+    best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf, context: Context, *, named: bool
+) -> Finding:
+    volume = shelf.volumes.get(best.found.part)
+    if volume is None:
+        return Finding("answered", (say("quote", _fact(best), text=best.text),))
+    searched = [
+        v
+        for v in shelf.volumes.values()
+        if v.part not in shelf.scope.excluded and (shelf.scope.parts is None or v.part in shelf.scope.parts)
+    ]
+    versions = {volume: best}
+
+    def compare(others: Sequence[Volume], threshold: float) -> None:
+        for other in others:
+            if other not in versions and (quote := _counterpart(best, other, good, step, threshold, context)):
+                versions[other] = quote
+
+    document = lookup_key(volume.edition.document)
+    compare(
+        [
+            v
+            for v in searched
+            if lookup_key(v.edition.document) == document and v.edition.revision != volume.edition.revision
+        ],
+        _SAME_STATEMENT,
+    )
+    compare([v for v in searched if _amends(v, volume) or _amends(volume, v)], _SAME_TOPIC)
+    bulletins = sorted((v for v in versions if any(_amends(v, other) for other in searched)), key=recency, reverse=True)
+    manuals = sorted((v for v in versions if v not in bulletins), key=recency, reverse=True)
+    if bulletins:
+        return _amended(bulletins[0], manuals, versions, step, searched)
+    if len(manuals) > 1 and any(
+        _differ(versions[manuals[0]], versions[other], manuals[0], other) for other in manuals[1:]
+    ):
+        return Finding("answered", (say("revisions_differ"), *(_sourced(v, versions[v]) for v in manuals)))
+
+    volume = manuals[0]
+    quote = versions[volume]
+    # What only some of the machines' revisions say holds for those machines alone.
+    partial = (
+        len(manuals) == 1 and applicability(volume.edition) and not (step.situation.serial or step.situation.firmware)
+    )
+    shown = _sourced(volume, quote) if partial else say("quote", _fact(quote), text=quote.text)
+    if not partial and not named and volume.edition.applies_to and volume.title:
+        shown = say("quote_from", _fact(quote), document=volume.title, text=quote.text)
+    return Finding("answered", (shown,), conflicts=_outranked(quote, good, step, shelf))
+
+
+def _amends(bulletin: Volume, manual: Volume) -> bool:
+    return bulletin is not manual and any(names(reference, manual.edition) for reference in bulletin.edition.amends)
+
+
+def _amended(
+    bulletin: Volume,
+    manuals: Sequence[Volume],
+    versions: dict[Volume, Quote],
+    step: Consult,
+    searched: Sequence[Volume],
+) -> Finding:
+    quote = versions[bulletin]
+    amended = [volume for volume in manuals if _amends(bulletin, volume)] or [
+        v for v in searched if _amends(bulletin, v)
+    ]
+    limited = applicability(bulletin.edition) and not (step.situation.serial or step.situation.firmware)
+    statements = [_sourced(bulletin, quote) if limited else say("quote", _fact(quote), text=quote.text)]
+    statements.append(say("amended", _fact(quote), bulletin=label(bulletin), document=amended[0].edition.document))
+    if limited:  # for the other machines the manuals still hold
+        statements += [_sourced(volume, versions[volume]) for volume in manuals]
+    elif step.procedure and not any(line.kind == "step" for line in quote.lines):  # a corrected step needs the rest
+        statements += [
+            _sourced(volume, versions[volume])
+            for volume in manuals[:1]
+            if versions[volume].found.passage.kind == "procedure"
+        ]
+    losers = tuple(
+        Claim(versions[v].text, versions[v].found.source)
+        for v in manuals
+        if _amends(bulletin, v) and _differ(quote, versions[v], bulletin, v)
+    )
+    why = say("why_amends", winner=label(bulletin), loser=label(amended[0]))
+    conflicts = (Disagreement(step.masked, Claim(quote.text, quote.found.source), losers, why),) if losers else ()
+    return Finding("answered", tuple(statements), conflicts=conflicts)
+
+
+def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) -> tuple[Disagreement, ...]:
+    """Other documents about the same product that give another value."""
+
+    def values(quote: Quote) -> list:  # type: ignore[type-arg]
+        return [quantity for quantity in find_quantities(quote.text) if quantity.dimension in step.dimensions]
+
+    def document(quote: Quote) -> str:
+        return shelf.volumes[quote.found.part].edition.document if quote.found.part in shelf.volumes else ""
+
+    rivals = [
+        q
+        for q in good
+        if shelf.own
+        and document(q) != document(best)
+        and q.coverage >= best.coverage
+        and values(q)
+        and not agree(values(best), values(q))
+    ]
+    if not rivals or not values(best):
+        return ()
+    why = say("why_authority", winner=best.found.source.file, loser=rivals[0].found.source.file)
+    return (
+        Disagreement(
+            step.masked, Claim(best.text, best.found.source), tuple(Claim(q.text, q.found.source) for q in rivals), why
+        ),
+    )
+
+
+def _fact(quote: Quote) -> Fact:
+    return Fact("passage", quote.text, quote.found.source)
+
+
+def _sourced(volume: Volume, quote: Quote) -> Statement:
+    heading = say("labelled", document=label(volume), notes=applicability(volume.edition))
+    return say("quote_from", _fact(quote), document=heading, text=quote.text)
+
+
+def _differ(one: Quote, other: Quote, first: Volume, second: Volume) -> bool:
+    """Across languages only figures and codes can be compared."""
+
+    def figures(quote: Quote) -> tuple[set[float], set[str]]:
+        numbers = {round(bound, 9) for quantity in find_quantities(quote.text) for bound in quantity.si}
+        return numbers, set(map(lookup_key, codes_in(quote.text)))
+
+    return figures(one) != figures(other) or (
+        first.edition.language == second.edition.language and words(one.text) != words(other.text)
+    )
+
+
+def _counterpart(
+    quote: Quote, volume: Volume, good: Sequence[Quote], step: Consult, threshold: float, context: Context
+) -> Quote | None:
+    """What another document says on the same point."""
+    view = context.view
+    explaining = [
+        m.passage
+        for anchor in step.anchors[:1]
+        for m in view.passages.mentions(anchor)
+        if m.part == volume.part and m.weight == DEFINED
+    ]
+    own = [
+        m
+        for anchor in step.anchors[:1]
+        for m in view.passages.mentions(anchor)
+        if m.passage == quote.found.id and m.weight == DEFINED
+    ]
+    if own or explaining:
+        found = [q.found for q in good if q.found.id in explaining] or view.passages.load(explaining[:1])
+        if found or not volume.edition.amends:
+            return next(
+                (Quote(p, around(step, p, places[0], {})) for p in found if (places := eligible(step, p))), None
+            )
+    vector = context.encoders.embed([quote.found.passage.headed_text])[0]
+    near = view.vectors.nearest(
+        vector, replace(view.scope, kind="passage", parts=frozenset({volume.part})), _COMPARED_PASSAGES
+    )
+    candidates = [
+        (found, n) for found in view.passages.load(candidate.id for candidate in near) for n in eligible(step, found)
+    ]
+    if not candidates:
+        return None
+    ours = [line for line in quote.lines if line.kind != "warning"] or list(quote.lines)
+    vectors = context.encoders.embed(
+        [*(line.text for line in ours), *(found.passage.lines[n].text for found, n in candidates)]
+    )
+    cosines = (vectors[: len(ours)] @ vectors[len(ours) :].T).tolist()
+    covered = [
+        coverage(
+            step.words,
+            " ".join([*found.passage.headings[-1:], found.passage.lines[n].text]),
+            translated=volume.edition.language != context.language,
+        )
+        for found, n in candidates
+    ]
+    top = max(range(len(candidates)), key=lambda c: max(row[c] for row in cosines) + 0.1 * covered[c])
+    cosine = max(row[top] for row in cosines)
+    context.notes.append(
+        {"counterpart": volume.edition.file, "score": round(cosine, 3), "coverage_score": round(covered[top], 2)}
+    )
+    if cosine < threshold or (threshold < _SAME_STATEMENT and covered[top] < quote.coverage - 0.34):
+        return None
+    return _same_lines(quote, candidates[top][0], candidates, cosines, threshold, step, candidates[top][1])
+
+
+def _same_lines(
+    quote: Quote,
+    found: IndexedPassage,
+    candidates: Sequence[tuple[IndexedPassage, int]],
+    cosines: list[list[float]],
+    threshold: float,
+    step: Consult,
+    best: int,
+) -> Quote:
+    lines = found.passage.lines
+    if len(quote.lines) == len(quote.found.passage.lines) > 1 and threshold >= _SAME_STATEMENT:
+        return Quote(found, lines)
+    if threshold < _SAME_STATEMENT:
+        return Quote(found, around(step, found, best, {}))
+    inside = [c for c, (passage, _) in enumerate(candidates) if passage is found]
+    places = {candidates[c][1] for row in cosines if row[c := max(inside, key=row.__getitem__)] >= threshold}
+    warned = any(line.kind == "warning" for line in quote.lines)
+    return Quote(
+        found, tuple(line for n, line in enumerate(lines) if n in places or (warned and line.kind == "warning"))
+    )

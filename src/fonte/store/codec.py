@@ -1,0 +1,44 @@
+"""Records as the JSON that the index keeps."""
+
+from dataclasses import fields
+from datetime import date
+from typing import Any
+
+from fonte.domain.answer import jsonable
+from fonte.domain.content import Line, Passage
+from fonte.domain.quantity import Quantity, Unit
+from fonte.domain.records import Place, RelationRecord
+
+Json = dict[str, Any]
+
+
+def compact(record: Any) -> Json:
+    """A dataclass without the fields that have their default."""
+    pairs = ((field, getattr(record, field.name)) for field in fields(record))
+    return {field.name: jsonable(value) for field, value in pairs if value != field.default}
+
+
+def dump_quantity(quantity: Quantity) -> list[Any]:
+    unit = quantity.unit
+    return [quantity.low, quantity.high, *((unit.symbol, unit.dimension, unit.factor, unit.offset) if unit else ())]
+
+
+def load_quantity(data: list[Any]) -> Quantity:
+    return Quantity(data[0], data[1], Unit(*data[2:]) if data[2:] else None)
+
+
+def load_relation(data: Json) -> RelationRecord:
+    dates = {name: date.fromisoformat(data[name]) for name in ("valid_from", "valid_to") if name in data}
+    return RelationRecord(**data | dates | {"place": Place(**data.get("place", {}))})
+
+
+def load_passage(data: Json) -> Passage:
+    return Passage(
+        data["kind"],
+        tuple(Line(**line) for line in data["lines"]),
+        tuple(data.get("headings", ())),
+        data.get("page"),
+        tuple(data["box"]) if "box" in data else None,
+        tuple(map(tuple, data.get("cells", ()))),
+        data.get("table"),
+    )

@@ -1,0 +1,23 @@
+"""Conversations and review decisions."""
+
+from alembic import op
+from sqlalchemy import JSON, Boolean, Column, Integer, Text
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "turns",
+        Column("id", Integer, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("user", "conversation", "asked_at", "question")),
+        *(Column(name, JSON, nullable=False) for name in ("answer", "memory")),
+    )
+    op.create_index("ix_turns_conversation", "turns", ["conversation"])
+    op.create_table(
+        "decisions",
+        Column("edge", Text, primary_key=True),
+        Column("approved", Boolean, nullable=False),
+        Column("decided_at", Text, nullable=False),
+    )

@@ -1,0 +1,107 @@
+"""What cannot be rebuilt from the folder: conversations and review decisions. It refers to natural keys only."""
+
+import threading
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import JSON, Boolean, Column, Engine, Integer, MetaData, Table, Text, delete, insert, inspect, select
+
+from fonte.domain.answer import Answer, jsonable
+from fonte.domain.conversation import Memory
+from fonte.domain.live import now
+from fonte.errors import StoreError
+from fonte.store.sqlite import open_sqlite, transaction
+
+STATE_FILE = "state.sqlite"
+REVISIONS = ("0001",)  # of the migrations, oldest first
+
+metadata = MetaData()
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("user", Text, nullable=False),
+    Column("conversation", Text, nullable=False, index=True),
+    Column("asked_at", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("answer", JSON, nullable=False),
+    Column("memory", JSON, nullable=False),
+)
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("edge", Text, primary_key=True),
+    Column("approved", Boolean, nullable=False),
+    Column("decided_at", Text, nullable=False),
+)
+_version = Table("alembic_version", MetaData(), Column("version_num", Text))
+
+
+class State:
+    """Opened on first use, so that a question which needs none of it pays nothing."""
+
+    def __init__(self, store: Path) -> None:
+        self._path = store / STATE_FILE
+        self._engine: Engine | None = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.dispose()
+
+    def memory(self, user: str, conversation: str) -> Memory:
+        mine = select(turns.c.memory).where(turns.c.user == user, turns.c.conversation == conversation)
+        with transaction(self._open()) as connection:
+            stored: dict[str, Any] = connection.scalar(mine.order_by(turns.c.id.desc()).limit(1)) or {}
+        return Memory(**{name: _tuples(value) for name, value in stored.items()})
+
+    def add_turn(self, user: str, conversation: str, question: str, answer: Answer, memory: Memory) -> None:
+        turn = {"question": question, "answer": answer.to_dict(), "memory": jsonable(memory), "asked_at": now()}
+        with transaction(self._open()) as connection:
+            connection.execute(insert(turns).values(user=user, conversation=conversation, **turn))
+
+    def decisions(self) -> dict[str, bool]:
+        if not self._path.exists():
+            return {}
+        with transaction(self._open()) as connection:
+            return {row.edge: row.approved for row in connection.execute(select(decisions))}
+
+    def decide(self, edges: Collection[str], *, approved: bool) -> None:
+        with transaction(self._open()) as connection:
+            for edge in edges:
+                connection.execute(delete(decisions).where(decisions.c.edge == edge))
+                connection.execute(insert(decisions).values(edge=edge, approved=approved, decided_at=now()))
+
+    def _open(self) -> Engine:
+        with self._lock:
+            if self._engine is None:
+                engine = open_sqlite(self._path)
+                if self._revision(engine) != REVISIONS[-1]:
+                    self._migrate(engine)
+                self._engine = engine
+            return self._engine
+
+    def _revision(self, engine: Engine) -> str | None:
+        with transaction(engine) as connection:
+            revision: str | None = (
+                connection.scalar(select(_version)) if inspect(connection).has_table(_version.name) else None
+            )
+        if revision and revision not in REVISIONS:
+            engine.dispose()
+            raise StoreError(f"{self._path} was written by a newer Fonte. Upgrade Fonte to open it.")
+        return revision
+
+    def _migrate(self, engine: Engine) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        with transaction(engine) as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # all of it or none, and one process at a time
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", "fonte.store:migrations")
+            command.upgrade(config, "head")
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

@@ -1,0 +1,19 @@
+"""The only way to read the index: the published parts, less what is closed to one principal."""
+
+from fonte.settings.file import Settings
+from fonte.store.view.graph import GraphView
+from fonte.store.view.passages import PassageView
+from fonte.store.view.products import ProductView
+from fonte.store.view.sight import Sight
+
+
+class View:
+    def __init__(self, sight: Sight, settings: Settings) -> None:
+        self.settings = settings
+        self.scope = sight.scope
+        self.vectors = sight.index.vectors
+        self.volumes = sight.volumes
+        self.files = {part.id: part.file for part in sight.parts.values()}
+        self.products = ProductView(sight, settings)
+        self.passages = PassageView(sight, settings)
+        self.graph = GraphView(sight, settings, self.products)

@@ -1,0 +1,104 @@
+"""Reading passages, the codes they name and the words they use."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Select, func
+
+from fonte.domain.catalogue import IndexedPassage, Mention, Volume
+from fonte.domain.records import Place
+from fonte.settings.file import Settings
+from fonte.store import schema
+from fonte.store.codec import load_passage
+from fonte.store.view.sight import Sight, chunks
+from fonte.text.codes import CodeRules, best_matches, lookup_keys
+
+
+class PassageView:
+    def __init__(self, sight: Sight, settings: Settings) -> None:
+        self._sight = sight
+        self._rules = (settings.identity.model.rules, settings.identity.error_code.rules)
+
+    @cached_property
+    def volume_of(self) -> dict[int, Volume]:
+        return {volume.part: volume for volume in reversed(self._sight.volumes)}
+
+    @cached_property
+    def exist(self) -> bool:
+        return bool(self._sight.rows(self._sight.select(schema.passages, "id").limit(1)))
+
+    def load(self, ids: Iterable[int]) -> list[IndexedPassage]:
+        wanted = list(dict.fromkeys(ids))
+        table = schema.passages
+        found = {
+            p.id: p for c in chunks(wanted) for p in self._read(self._sight.select(table).where(table.c.id.in_(c)))
+        }
+        return [found[id_] for id_ in wanted if id_ in found]
+
+    def holding(self, parts: Collection[int], stems: Sequence[str], limit: int = 200) -> list[IndexedPassage]:
+        """Passages of these parts whose folded text has all of these strings."""
+        table = schema.passages
+        held = [table.c.folded.contains(stem, autoescape=True) for stem in stems]
+        return self._read(
+            self._sight.select(table).where(table.c.part.in_(parts), *held).order_by(table.c.id).limit(limit)
+        )
+
+    def known(self, typed: Iterable[str]) -> set[str]:
+        keys = {text: self._keys(text) for text in typed}
+        table = schema.mentions
+        statement = self._sight.select(table, "lookup").distinct()
+        wanted = chunks(set().union(*keys.values()))
+        found = {row.lookup for chunk in wanted for row in self._sight.rows(statement.where(table.c.lookup.in_(chunk)))}
+        return {text for text, candidates in keys.items() if candidates & found}
+
+    def mentions(self, typed: str, rules: CodeRules | None = None) -> list[Mention]:
+        table = schema.mentions
+        rows = self._sight.rows(
+            self._sight.select(table).where(table.c.lookup.in_(self._keys(typed))).order_by(table.c.passage)
+        )
+        rules = rules or self._rules[1]
+        # Documents spell one code in several ways, so every spelling counts that does not group its digits otherwise.
+        same = {
+            w
+            for w in {row.written for row in rows}
+            if best_matches(typed, [(w, w)], rules)[1] and _same_digits(typed, w)
+        }
+        return [Mention(row.passage, row.part, row.written, row.weight) for row in rows if row.written in same]
+
+    def counts(self, terms: Iterable[str]) -> dict[str, dict[int, int]]:
+        """For each term, how many passages of each part have it."""
+        table = schema.vocabulary
+        statement = self._sight.select(table, "term", "part").add_columns(func.sum(table.c.passages))
+        statement = statement.where(table.c.term.in_(set(terms))).group_by(table.c.term, table.c.part)
+        found: dict[str, dict[int, int]] = defaultdict(dict)
+        for term, part, count in self._sight.rows(statement):
+            found[term][part] = count
+        return dict(found)
+
+    def words_starting(self, prefix: str) -> list[str]:
+        table = schema.vocabulary
+        statement = self._sight.select(table, "word").distinct().where(table.c.term.between(prefix, prefix + "\uffff"))
+        return [row.word for row in self._sight.rows(statement)]
+
+    def _keys(self, typed: str) -> set[str]:
+        return {key for rules in self._rules for key in lookup_keys(typed, rules)}
+
+    def _read(self, statement: Select[Any]) -> list[IndexedPassage]:
+        found = []
+        for row in self._sight.rows(statement):
+            passage = load_passage(row.record)
+            source = self._sight.source(row.part, Place(**row.record["place"]))
+            source = replace(source, section=" > ".join(passage.headings) or None, box=passage.box)
+            if (volume := self.volume_of.get(row.part)) and (volume.listed or volume.edition.revision):
+                stated = ("document", "revision", "serial_from", "serial_to")
+                source = replace(source, **{name: getattr(volume.edition, name) or None for name in stated})
+            found.append(IndexedPassage(row.id, row.part, row.ref, passage, source))
+        return found
+
+
+def _same_digits(one: str, other: str) -> bool:
+    first, second = ("".join(c if c.isdigit() else " " for c in code).split() for code in (one, other))
+    return first == second or len(first) == 1 or len(second) == 1

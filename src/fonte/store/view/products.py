@@ -1,0 +1,235 @@
+"""Reading the catalogue: codes, products merged over files, words and measures."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Row, func
+
+from fonte.domain.catalogue import Attribute, IndexedColumn, Product
+from fonte.domain.plan import Constraint
+from fonte.domain.records import Column, Place
+from fonte.settings.file import Settings, matches
+from fonte.store import schema
+from fonte.store.codec import load_quantity
+from fonte.store.view.sight import Sight, chunks
+from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
+from fonte.text.glossary import phrase_key
+from fonte.text.words import fold
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """Several products are a collision."""
+
+    products: tuple[Product, ...] = ()
+    match: str = "exact"
+    alias: Attribute | None = None
+
+
+@dataclass(frozen=True)
+class Phrase:
+    kind: str  # family, category, term, or the end of a relation
+    text: str
+    head: str  # a category's parent; a synonym's term
+
+
+class ProductView:
+    def __init__(self, sight: Sight, settings: Settings) -> None:
+        self._sight = sight
+        self._rules = settings.identity.product.rules
+        self._precedence = settings.catalogue.precedence
+
+    @cached_property
+    def columns(self) -> dict[int, IndexedColumn]:
+        return {
+            row.id: IndexedColumn(
+                row.id,
+                Column(row.header, row.label, row.unit, row.role),
+                frozenset(row.dimensions),
+                frozenset(row.terms),
+            )
+            for row in self._sight.rows(self._sight.select(schema.columns).order_by(schema.columns.c.id))
+            if row.id not in self._sight.closed_columns
+        }
+
+    def known(self, typed: Iterable[str]) -> set[str]:
+        """Those of these texts that may be a code, in one look-up."""
+        keys = {text: lookup_keys(text, self._rules) for text in typed}
+        found = {row.lookup for row in self._spellings(set().union(*keys.values()))}
+        return {text for text, candidates in keys.items() if candidates & found}
+
+    def resolve(self, typed: str) -> Resolution:
+        rows = self._spellings(lookup_keys(typed, self._rules))
+        match, best = best_matches(typed, ((row.written, row) for row in rows), self._rules)
+        best = [row for row in best if row.field == schema.CODE] or best  # our own code before another's
+        if not best:
+            return Resolution()
+        products = self.load({row.key for row in best})
+        if best[0].field != schema.CODE:
+            aliases = [a for p in products for a in (*p.attributes, *p.overruled) if a.column_id == best[0].field]
+            return Resolution(tuple(products), "alias", next(iter(aliases), None))
+        written = {row.written for row in best}
+        return Resolution(tuple([product for product in products if product.code in written] or products), match)
+
+    def near(self, typed: str, most: int = 3) -> list[str]:
+        """Codes one slip away, those that start alike first."""
+        key = lookup_key(typed)
+        rows = [row for row in self._spellings(near_keys(key) if 3 < len(key) < 30 else ()) if row.field == schema.CODE]
+        rows.sort(
+            key=lambda row: ([a != b for a, b in zip(row.lookup.ljust(len(key)), key, strict=False)], row.written)
+        )
+        return list(dict.fromkeys(row.written for row in rows))[:most]
+
+    def load(self, keys: Iterable[str]) -> list[Product]:
+        """In the order of the keys. A code that several brands use gives several products."""
+        rows: dict[str, list[Row[Any]]] = {key: [] for key in keys}
+        for chunk in chunks(rows):
+            for row in self._sight.rows(self._sight.select(schema.products).where(schema.products.c.key.in_(chunk))):
+                rows[row.key].append(row)
+        return [self._merged(same) for found in rows.values() if found for same in self._by_identity(found)]
+
+    def keys(self, limit: int | None = None) -> list[str]:
+        statement = self._sight.select(schema.products, "key").distinct().order_by(schema.products.c.key).limit(limit)
+        return [row.key for row in self._sight.rows(statement)]
+
+    def keys_of_rows(self, ids: Collection[int]) -> dict[int, str]:
+        statement = self._sight.select(schema.products, "id", "key").where(schema.products.c.id.in_(ids))
+        return {row.id: row.key for row in self._sight.rows(statement)}
+
+    def rows_of_keys(self, keys: Iterable[str]) -> frozenset[int]:
+        statements = (
+            self._sight.select(schema.products, "id").where(schema.products.c.key.in_(c)) for c in chunks(keys)
+        )
+        return frozenset(row.id for statement in statements for row in self._sight.rows(statement))
+
+    def known_terms(self, terms: Iterable[str]) -> set[str]:
+        table = schema.words
+        probes = (self._sight.select(table, "term").where(table.c.term == term).limit(1) for term in set(terms))
+        return {row.term for probe in probes for row in self._sight.rows(probe)}
+
+    def with_terms(self, wordings: Iterable[Sequence[str]]) -> dict[str, set[int]]:
+        """The products that hold every term of one of these wordings, with the fields where they do."""
+        wanted = list(wordings)
+        table = schema.words
+        held: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+        statement = self._sight.select(table, "term", "key", "field")
+        for term, key, field in self._sight.rows(statement.where(table.c.term.in_({t for w in wanted for t in w}))):
+            held[term][key].add(field)
+        found: dict[str, set[int]] = defaultdict(set)
+        for first, *rest in filter(None, wanted):
+            for key, fields in held[first].items():
+                if all(key in held[term] for term in rest):
+                    found[key] |= fields.intersection(*(held[term][key] for term in rest)) or {schema.DESCRIPTION}
+        return dict(found)
+
+    def meeting(self, constraint: Constraint, fields: Collection[int]) -> set[str]:
+        """A first cut by SQL; `Constraint.met_by` has the last word."""
+        table = schema.measures
+        statement = self._sight.select(table, "key").where(table.c.field.in_(fields))
+        low, high = constraint.bounds
+        if constraint.unit:
+            statement = statement.where(
+                table.c.dimension == constraint.unit.dimension, table.c.high >= low, table.c.low <= high
+            )
+        else:
+            statement = statement.where(
+                table.c.written.between(low, high)
+                | ((table.c.low < table.c.high) & (table.c.high >= low) & (table.c.low <= high))
+            )
+        return {row.key for row in self._sight.rows(statement)}
+
+    def measured(self, fields: Collection[int], unit: str | None = None) -> dict[str, tuple[float, float]]:
+        """Each product's least and greatest value in these fields, in SI units."""
+        table = schema.measures
+        statement = self._sight.select(table, "key").add_columns(func.min(table.c.low), func.max(table.c.high))
+        statement = statement.where(table.c.field.in_(fields), *([table.c.unit == unit] if unit else []))
+        return {key: (low, high) for key, low, high in self._sight.rows(statement.group_by(table.c.key))}
+
+    def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
+        table = schema.phrases
+        found: dict[str, list[Phrase]] = defaultdict(list)
+        for chunk in chunks(set(keys)):
+            for row in self._sight.rows(self._sight.select(table).where(table.c.key.in_(chunk))):
+                found[row.key].append(Phrase(row.kind, row.text, row.head))
+        return dict(found)
+
+    def synonyms(self, text: str) -> list[str]:
+        """The other wordings of every term that this is a wording of."""
+        table, key = schema.phrases, phrase_key(text)
+        heads = self._sight.select(table, "head").where(table.c.key == key, table.c.kind == "term")
+        statement = self._sight.select(table, "text", "key").where(
+            table.c.kind == "term", table.c.head.in_(heads.correlate(None))
+        )
+        return list(dict.fromkeys(row.text for row in self._sight.rows(statement) if row.key != key))
+
+    def collisions(self) -> list[list[str]]:
+        """Codes that differ only in case or separators."""
+        table = schema.spellings
+        own = self._sight.select(table, "lookup").where(table.c.field == schema.CODE).group_by(table.c.lookup)
+        lookups = [row.lookup for row in self._sight.rows(own.having(func.count(table.c.key.distinct()) > 1))]
+        found: dict[str, set[str]] = defaultdict(set)
+        for row in self._spellings(lookups):
+            if row.field == schema.CODE:
+                found[row.lookup].add(row.written)
+        return sorted(map(sorted, found.values()))
+
+    def _spellings(self, lookups: Iterable[str]) -> list[Row[Any]]:
+        table = schema.spellings
+        statements = (self._sight.select(table).where(table.c.lookup.in_(chunk)) for chunk in chunks(lookups))
+        return [row for statement in statements for row in self._sight.rows(statement)]
+
+    def _rank(self, row: Row[Any]) -> tuple[int, bool, str, int]:
+        part = self._sight.parts[row.part]
+        stated = next(
+            (n for n, pattern in enumerate(self._precedence) if matches(part.file, pattern)), len(self._precedence)
+        )
+        return stated, part.facts.edition is not None, part.file.casefold(), row.id
+
+    def _by_identity(self, rows: list[Row[Any]]) -> Iterable[list[Row[Any]]]:
+        """Rows of one code are one product, unless their brands differ."""
+        brands = {canonical(row.record.get("brand", "")) for row in rows} - {""}
+        same: dict[tuple[str, str], list[Row[Any]]] = defaultdict(list)
+        for row in sorted(rows, key=self._rank):
+            brand = canonical(row.record.get("brand", "")) if len(brands) > 1 else ""
+            same[brand, row.code if self._rules.case_sensitive else ""].append(row)
+        return same.values()
+
+    def _merged(self, rows: list[Row[Any]]) -> Product:
+        """Column by column, the first row that has a value wins."""
+        winners: dict[str, tuple[int, list[Attribute]]] = {}
+        overruled: list[Attribute] = []
+        sources = [
+            self._sight.source(row.part, Place(**row.record.get("place", {})), row.record.get("link")) for row in rows
+        ]
+        for row, source in zip(rows, sources, strict=True):
+            for column_id, text, link, *quantities in row.record["values"]:
+                if indexed := self.columns.get(column_id):
+                    dated = self._sight.parts[row.part].facts.dated
+                    cited = replace(source, url=link) if link else source
+                    attribute = Attribute(
+                        column_id, indexed.column, text, tuple(map(load_quantity, quantities)), cited, dated
+                    )
+                    label = fold(indexed.column.label) + (quantities[0][3] if quantities and quantities[0][2:] else "")
+                    winner, attributes = winners.setdefault(label, (row.id, []))
+                    (attributes if winner == row.id else overruled).append(attribute)
+
+        def first(field: str) -> Any:
+            return next((row.record[field] for row in rows if row.record.get(field)), "")
+
+        named = next((source for row, source in zip(rows, sources, strict=True) if row.name), sources[0])
+        return Product(
+            rows[0].key,
+            rows[0].code,
+            named,
+            first("name"),
+            first("description"),
+            tuple(first("category")),
+            first("family"),
+            first("brand"),
+            tuple(map(tuple, first("translations"))),
+            tuple(attribute for _, attributes in winners.values() for attribute in attributes),
+            tuple(overruled),
+        )

@@ -1,0 +1,46 @@
+"""What one principal may see of one snapshot."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sqlalchemy import Row, Select, Table, literal_column, select
+
+from fonte.domain.answer import Source
+from fonte.domain.catalogue import Volume
+from fonte.domain.records import Place
+from fonte.domain.search import Scope
+from fonte.store.index import Index, Part
+
+T = TypeVar("T")
+_MOST_PARAMETERS = 5000
+
+
+def chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    listed = list(items)
+    return (listed[start : start + _MOST_PARAMETERS] for start in range(0, len(listed), _MOST_PARAMETERS))
+
+
+@dataclass(frozen=True)
+class Sight:
+    index: Index
+    scope: Scope
+    parts: Mapping[int, Part]  # the open ones
+    closed_columns: Collection[int]
+    volumes: Sequence[Volume]  # withdrawn ones too: their rows are out of scope, but they can be asked about
+
+    def select(self, table: Table, *columns: str) -> Select[Any]:
+        part = table.c.part + literal_column("0")  # keeps the planner off the index of parts
+        statement = select(*(table.c[name] for name in columns) if columns else table.c)
+        statement = statement.where(part <= self.scope.high_water)
+        if self.scope.excluded:
+            statement = statement.where(part.not_in(self.scope.excluded))
+        if self.closed_columns and "field" in table.c:
+            statement = statement.where(table.c.field.not_in(self.closed_columns))
+        return statement
+
+    def rows(self, statement: Select[Any]) -> Sequence[Row[Any]]:
+        return self.index.rows(statement)
+
+    def source(self, part: int, place: Place, url: str | None = None) -> Source:
+        return Source(self.parts[part].file, place.page, place.row, place.sheet, url=url)

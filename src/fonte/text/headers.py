@@ -1,0 +1,83 @@
+"""Matches the words of a question to the catalogue's own headers."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isclose
+
+from fonte.domain.catalogue import IndexedColumn
+from fonte.domain.plan import Word
+from fonte.domain.quantity import Quantity
+from fonte.text.glossary import compound_parts, stop_words
+from fonte.text.quantities import find_quantities
+from fonte.text.words import has_digit, terms_of, words
+
+QUALIFIERS = frozenset({"maximum", "minimum", "nominal"})
+
+
+@dataclass(frozen=True, slots=True)
+class HeaderMatch:
+    column: IndexedColumn
+    explained: int  # how many words and conditions of the question the header has
+    left: tuple[Word, ...]  # the question's other words
+    extra: int  # the header's other words
+
+
+def held(word: Word, terms: Collection[str]) -> set[str]:
+    """Those of the terms that spell the word, in any of its wordings."""
+    found = {term for wording in word.wordings if all(term in terms for term in wording) for term in wording}
+    if not found and word.pieces and all(pieces := [held(piece, terms) for piece in word.pieces]):
+        return set().union(*pieces)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def conditions(label: str) -> tuple[Quantity, ...]:
+    return tuple(quantity for quantity in find_quantities(label) if quantity.unit)
+
+
+def states(label: str, quantity: Quantity) -> bool:
+    """Whether a header holds this condition, as "Flow at 3 bar" does."""
+    return any(own.dimension == quantity.dimension and isclose(own.si[0], quantity.si[0]) for own in conditions(label))
+
+
+def match_headers(
+    asked: Sequence[Word], quantities: Sequence[Quantity], columns: Iterable[IndexedColumn]
+) -> list[HeaderMatch]:
+    """The columns that explain the most. One with no word of its own left over beats the rest."""
+    found = [match for column in columns if (match := _match(asked, quantities, column))]
+    most = max((match.explained for match in found), default=0)
+    best = [match for match in found if match.explained == most]
+    return [match for match in best if not match.extra] or best
+
+
+def _match(asked: Sequence[Word], quantities: Sequence[Quantity], column: IndexedColumn) -> HeaderMatch | None:
+    covered: set[str] = set()
+    left: list[Word] = []
+    named: list[Word] = []
+    for word in asked:
+        for part in [word] if held(word, column.terms) or not word.pieces else word.pieces:
+            terms = held(part, column.terms)
+            covered |= terms
+            (named if terms else left).append(part)
+    if all(word.concepts & QUALIFIERS for word in named):
+        return None
+    label = column.column.label
+    stated = [quantity for quantity in quantities if states(label, quantity)]
+    others = {quantity.dimension for quantity in quantities if quantity not in stated}
+    if any(condition.dimension in others for condition in conditions(label)):
+        return None  # the same property under another condition
+    explained = sum(max(1, len(word.pieces)) for word in named) + len(stated)
+    return HeaderMatch(
+        column, explained, tuple(left), sum(not _is_covered(word, covered) for word in label_words(label))
+    )
+
+
+@lru_cache(maxsize=4096)
+def label_words(label: str) -> tuple[str, ...]:
+    linking = stop_words("en") | stop_words("it") | stop_words("de") | stop_words("zh")
+    return tuple(word for word in words(label) if word not in linking and not has_digit(word))
+
+
+def _is_covered(word: str, covered: set[str]) -> bool:
+    return covered.issuperset(terms_of(word)) or covered.issuperset(compound_parts(word) or [word])

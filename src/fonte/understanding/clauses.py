@@ -1,0 +1,52 @@
+"""Splits a compound question into the questions it holds."""
+
+import re
+
+from fonte.understanding.hops import relation_cues
+from fonte.understanding.reading import Reading
+
+LIVE_CUES = ("price", "customer_price", "stock", "cost", "order_status")
+_OPENERS = ("asks", "procedure", "advice", "count", "manual", "opens", "price", "customer_price")
+_MOST_CLAUSES = 4
+
+
+def split_clauses(reading: Reading) -> list[str]:
+    """A piece that asks nothing of its own, such as "What now?" or a serial number, stays with its neighbour."""
+    sentence = reading.sentence
+    marked = {position for mark in reading.marks for position in mark.positions}
+    marked |= {position for measure in reading.measures for position in range(measure.start, measure.end)}
+    ands = {cue.start: cue.end for cue in reading.cued("and")}
+    breaks = {n: n for n, token in enumerate(sentence.tokens) if n and re.search(r"[?!;。]|\. |,", token.joint)} | ands
+    cuts = [(start, end) for start, end in sorted(breaks.items()) if start and not {start - 1, start} <= marked]
+    if not cuts:
+        return [sentence.original]
+    relations = {p for cue in relation_cues(reading, None) for p in cue.positions if cue.relation != "suitable_for"}
+    live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}
+    content = {position for word in reading.words() for position in word.positions}
+    subjects = {mark.start for mark in reading.marked("subject", "foreign")}
+
+    def opens(start: int, end: int) -> bool:
+        return any(
+            start <= cue.start < end and (cue.start <= start + 1 or cue.name != "opens")
+            for cue in reading.cued(*_OPENERS)
+        )
+
+    def asks_anew(previous: int, start: int, end: int) -> bool:
+        left, right = set(range(previous, start)), set(range(start, end))
+        facts = left & (relations | live)
+        if not (facts or (opens(previous, start) and left & content)) or not (left & (subjects | content)):
+            return False
+        if not right & (content | relations | live):
+            return bool(left & relations) and any(cue.start in right for cue in reading.cued("procedure"))
+        if right & live:
+            return not left & live and bool(left & subjects)
+        return opens(start, end) and (bool(left & subjects) or not right & subjects)
+
+    starts = [0]
+    for (_, start), (end, _) in zip(cuts, [*cuts[1:], (len(sentence), 0)], strict=True):
+        if start < len(sentence) and len(starts) < _MOST_CLAUSES and asks_anew(starts[-1], start, end):
+            starts.append(start)
+    offsets = [0, *(sentence.tokens[start].start for start in starts[1:])]
+    cut_at = {end: sentence.tokens[start].start for start, end in cuts}
+    ends = [*(cut_at[start] for start in starts[1:]), len(sentence.original)]
+    return [sentence.original[start:end].strip() for start, end in zip(offsets, ends, strict=True)]

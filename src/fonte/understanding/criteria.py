@@ -1,0 +1,204 @@
+"""Reads what a wanted product must be: its description, and constraints tied to the catalogue's columns."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from fonte.domain.catalogue import IndexedColumn
+from fonte.domain.plan import Constraint, Find, Word
+from fonte.domain.quantity import Quantity
+from fonte.text.glossary import Concept, phrase_terms
+from fonte.text.headers import QUALIFIERS, held, match_headers, states
+from fonte.text.phrases import Cue
+from fonte.understanding.reading import Reading
+from fonte.understanding.tokens import Measure
+
+_BEFORE = ("at_least", "at_most", "more_than", "less_than", "between", "than")
+_AFTER = {"or_more": "at_least", "or_less": "at_most"}
+
+
+def read_criteria(reading: Reading, words: Sequence[Word], within: Collection[int] | None = None) -> Find:
+    """`within` limits the quantities to those at some positions."""
+    return _Criteria(reading, words, within).find()
+
+
+def property_word(key: str) -> Word:
+    wordings = Concept(key, "properties").wordings()
+    return Word(key, (), tuple(map(phrase_terms, wordings)), concepts=frozenset({key}), kind="property")
+
+
+class _Criteria:
+    def __init__(self, reading: Reading, words: Sequence[Word], within: Collection[int] | None) -> None:
+        self._reading, self._sentence = reading, reading.sentence
+        self._columns = list(reading.view.products.columns.values())
+        self._words = {position: word for word in words for position in word.positions}
+        self._measures = [m for m in reading.measures if within is None or m.start in within]
+        self._degrees: list[tuple[Literal["most", "least"], Cue]] = [
+            (side, cue)
+            for side in ("most", "least")
+            for cue in reading.section(side)
+            if within is None or cue.start in within
+        ]
+        self._spent: set[int] = set()
+        for word in words:
+            if word.kind == "code" and word.text.isdigit() and (measure := self._number_at(word.positions[0])):
+                self._measures.append(measure)
+                self._spent.update(word.positions)
+        self._measures.sort(key=lambda measure: measure.start)
+
+    def find(self) -> Find:
+        constraints: list[Constraint] = []
+        postfix = (
+            bool(self._measures)
+            and not self._named(self._measures[0], -1)[0]
+            and bool(self._named(self._measures[0], 1)[0])
+        )
+        for measure in reversed(self._measures):
+            if measure.start not in self._spent:
+                constraints.insert(0, self._constraint(measure, postfix))
+        extreme = self._extreme()
+        negated = {self._next_content(cue.end) for cue in self._reading.cued("without")}
+        self._spent.update(position for cue in self._reading.cued("without") for position in cue.positions)
+        left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
+        # In "colour red" or "DIP package" the header's name says where the value stands, and asks for nothing.
+        labels = [word for word in left if self._only_a_label(word)] if len(left) + len(constraints) > 1 else []
+        shown = frozenset(match.column.id for word in labels for match in match_headers([word], (), self._columns)[:3])
+        words = tuple(replace(word, negated=word.positions[0] in negated) for word in left if word not in labels)
+        kept = {position for word in words if not word.negated for position in word.positions}
+        # The small words between two kept ones stay, so that the encoders read a phrase.
+        kept |= {
+            n
+            for n in range(min(kept, default=0), max(kept, default=0))
+            if self._sentence.tokens[n].stop and n + 1 not in self._spent
+        }
+        text = self._sentence.without(set(range(len(self._sentence))) - kept).strip(" ?!.,:;")
+        return Find(words, tuple(constraints), True, extreme, bool(self._reading.cued("count")), shown, text)
+
+    def _number_at(self, position: int) -> Measure | None:
+        return next((m for m in self._sentence.measures if m.start == position and self._comparator(m)), None)
+
+    def _next_content(self, position: int) -> int | None:
+        return next((n for n in range(position, position + 3) if n in self._words), None)
+
+    def _only_a_label(self, word: Word) -> bool:
+        if word.concepts & {"family", "category", "brand"}:
+            return word.kind == "property"
+        if (
+            word.hard
+            or word.kind in ("group", "term")
+            or not (word.concepts & QUALIFIERS or match_headers([word], (), self._columns))
+        ):
+            return False
+        return not self._reading.view.products.known_terms(
+            wording[0] for wording in word.wordings if len(wording) == 1
+        ) or bool(word.concepts & QUALIFIERS)
+
+    def _comparator(self, measure: Measure) -> Cue | None:
+        before = [cue for cue in self._reading.cued(*_BEFORE) if cue.end <= measure.start]
+        tokens = self._sentence.tokens
+        near = [
+            cue
+            for cue in before
+            if measure.start - cue.end <= 1 and all(t.stop for t in tokens[cue.end : measure.start])
+        ]
+        after = [cue for cue in self._reading.cued(*_AFTER) if cue.start == measure.end]
+        return next(iter(after + sorted(near, key=lambda cue: (cue.name in ("between", "than"), -cue.end))), None)
+
+    def _named(self, measure: Measure, step: int) -> tuple[list[IndexedColumn], set[int]]:
+        """The columns that the words next to a quantity name, and those words' positions."""
+        quantity, tokens = measure.quantity, self._sentence.tokens
+        fitting = [c for c in self._columns if not quantity.unit or c.dimensions & {quantity.dimension, ""}]
+        skipped = {p for cue in self._reading.cued(*_BEFORE, *_AFTER) for p in cue.positions}
+        stops = {p for cue in self._reading.cued("and") for p in cue.positions}
+        taken: list[Word] = []
+        stated: list[Quantity] = []
+        used: set[int] = set()
+        at = measure.start - 1 if step < 0 else measure.end
+        while (
+            0 <= at < len(tokens)
+            and at not in stops
+            and at not in self._spent
+            and "," not in tokens[at + (step < 0)].joint
+        ):
+            word = self._words.get(at)
+            other = next((m for m in self._measures if m.start <= at < m.end), None)
+            if other:
+                narrowed = [c for c in fitting if step < 0 and states(c.column.label, other.quantity)]
+            elif word:
+                narrowed = [c for c in fitting if any(held(part, c.terms) for part in (word, *word.pieces[-1:]))]
+            else:
+                narrowed = fitting
+            if narrowed and (other or word):
+                fitting = narrowed
+                stated += [other.quantity] if other else []
+                taken += [word] if word and not other else []
+                used.add(at)
+            elif not narrowed and at not in skipped:
+                break
+            at += step
+        matched = [match.column for match in match_headers(list(dict.fromkeys(taken)), stated, fitting)]
+        return (matched, used) if matched else ([], set())
+
+    def _constraint(self, measure: Measure, postfix: bool) -> Constraint:
+        columns, used = self._named(measure, 1 if postfix else -1)
+        if not columns:
+            columns, used = self._named(measure, -1 if postfix else 1)
+        cue, quantity = self._comparator(measure), measure.quantity
+        name = _AFTER.get(cue.name, cue.name) if cue and not used.issuperset(cue.positions) else ""
+        spent = used | set(range(measure.start, measure.end)) | set(cue.positions if cue else ())
+        for side, degree in self._degrees:  # "heavier than 5 kg"
+            if cue and cue.start - 1 <= degree.end <= cue.end and cue.name in ("than", "more_than", "less_than"):
+                name = ("more_than" if side == "most" else "less_than") if name == "than" else name
+                columns = columns or [
+                    match.column for match in match_headers([property_word(degree.name)], (), self._columns)
+                ]
+                spent.update(degree.positions)
+        if not columns:  # "weighs 5 kg" where the header says something else: the unit is enough
+            near = (self._words.get(n) for n in range(min(spent) - 2, max(spent) + 3))
+            spent.update(
+                p
+                for word in near
+                if word and word.kind == "property" and self._names_dimension(word, quantity)
+                for p in word.positions
+            )
+        self._spent |= spent
+        low, high = quantity.low, quantity.high
+        if quantity.alternative and self._groups_thousands(measure):
+            low = high = quantity.alternative
+        if low == high and name in ("at_least", "more_than"):
+            high = math.inf
+        elif low == high and name in ("at_most", "less_than"):
+            low = -math.inf
+        strict = name in ("more_than", "less_than") and math.isinf(high - low)
+        text = (
+            self._sentence.between(min(spent), max(spent) + 1)
+            + self._sentence.original[self._sentence.tokens[max(spent)].end : quantity.end]
+        )
+        return Constraint(text, low, high, quantity.unit, strict, frozenset(column.id for column in columns))
+
+    def _names_dimension(self, word: Word, quantity: Quantity) -> bool:
+        cued = {cue.name for cue in self._reading.section("measures") if cue.start in word.positions}
+        return quantity.dimension != "length" and quantity.dimension in word.concepts | cued
+
+    def _groups_thousands(self, measure: Measure) -> bool:
+        """1.250 is a thousand and more where the question's language writes decimals with a comma."""
+        written = self._sentence.original[measure.quantity.start : measure.quantity.end]
+        return ("," in written) == (self._sentence.language in ("en", "zh"))
+
+    def _extreme(self) -> tuple[Literal["most", "least"], frozenset[int]] | None:
+        degrees = [(side, cue) for side, cue in self._degrees if self._spent.isdisjoint(cue.positions)]
+        if not degrees:
+            return None
+        side, cue = max(degrees, key=lambda degree: degree[1].end - degree[1].start)
+        self._spent.update(cue.positions)
+        numeric = [column for column in self._columns if column.dimensions]
+        if cue.name != "any":
+            return side, frozenset(match.column.id for match in match_headers([property_word(cue.name)], (), numeric))
+        left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
+        after = [word for word in left if word.positions[0] >= cue.end]
+        matched = match_headers(after, (), numeric) or match_headers(left[-1:], (), numeric)
+        if matched:
+            named = [word for word in after or left[-1:] if word not in matched[0].left]
+            self._spent.update(position for word in named for position in word.positions)
+        return side, frozenset(match.column.id for match in matched)

@@ -1,0 +1,60 @@
+"""Makes a follow-up a whole question again, from what the conversation remembers."""
+
+from fonte.domain.conversation import SUBJECT, Memory
+from fonte.text.codes import lookup_key
+from fonte.text.headers import match_headers
+from fonte.understanding.clauses import LIVE_CUES
+from fonte.understanding.hops import relation_cues
+from fonte.understanding.reading import Reading
+
+_LONGEST_REPLY = 4  # content words
+
+
+def template(reading: Reading) -> str:
+    """The question with a gap for another subject, and without its serial number."""
+    subjects = [position for mark in reading.marked("subject", "collision")[:1] for position in mark.positions]
+    serial = [position for mark in reading.marked("serial") for position in mark.positions]
+    text = (
+        reading.sentence.without([*subjects, *serial], SUBJECT)
+        if subjects and min(subjects) <= min(serial, default=subjects[0])
+        else ""
+    )
+    return text or f"{reading.sentence.without([*subjects, *serial]).rstrip('?.! ？。')} {SUBJECT}"
+
+
+def completed(reading: Reading, memory: Memory) -> str | None:
+    """The whole question that a reply to a question back, or an ellipsis, stands for."""
+    if not memory.question or reading.anchors or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
+        return None
+    marks = reading.marked("subject", "serial", "firmware", "revision")
+    words = reading.beyond(reading.subjects, reading.words("variant", "serial", "customer"))
+    if relation_cues(reading, None) or match_headers(words, (), reading.view.products.columns.values()):
+        return None
+    given = [reading.sentence.between(mark.start, mark.end) for mark in marks]
+    if memory.asked_back and len(words) <= _LONGEST_REPLY:
+        if not reading.subjects and (option := _chosen(reading, memory)):
+            given.insert(0, option)
+        elif not marks and reading.marked("code"):
+            given = [mark.text for mark in reading.marked("code")]
+        if given:
+            return memory.question.replace(SUBJECT, " ".join(given))
+    if marks and not words and not reading.measures and (reading.cued("continues") or not reading.subjects):
+        subject = [] if reading.subjects else [name for name, _, _ in memory.subjects[:1]]
+        return memory.question.replace(SUBJECT, " ".join([*subject, *given]))
+    return None
+
+
+def _chosen(reading: Reading, memory: Memory) -> str | None:
+    """The option that a reply picks by its place, its name or its spelling."""
+    for cue in reading.section("ordinals"):
+        if int(cue.name) <= len(memory.options):
+            return memory.options[int(cue.name) - 1]
+    words = reading.words()
+    typed = lookup_key(reading.sentence.text)
+    nodes = {option: reading.view.graph.node(option) for option in memory.options}
+    fits = {
+        option: len(words) - len(reading.beyond([node], words)) + (typed in lookup_key(option))
+        for option, node in nodes.items()
+    }
+    best = [option for option, fit in fits.items() if fit and fit == max(fits.values())]
+    return best[0] if len(best) == 1 else None

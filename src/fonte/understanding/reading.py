@@ -1,0 +1,169 @@
+"""A question with every word accounted for: as a code, a quantity, a cue or a content word."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Situation, Word
+from fonte.store.view import View
+from fonte.text.codes import lookup_key
+from fonte.text.headers import held
+from fonte.text.mentions import DEFINED
+from fonte.text.phrases import Cue, occurrences, outermost, pattern
+from fonte.text.product_terms import searchable_terms
+from fonte.understanding.senses import code_word, content_words
+from fonte.understanding.spotting import Kind, Mark, spot
+from fonte.understanding.tokens import Measure, Sentence
+
+# Cues that only shape the question. Any other cue's words may also be a product's or a header's.
+_GRAMMAR = ("asks", "opens", "shopping", "count", "pronoun", "continues", "code", "and", "procedure", "than")
+_SITUATION: tuple[Kind, ...] = ("serial", "firmware", "revision", "document")
+
+
+class Reading:
+    def __init__(self, text: str, language: str, view: View) -> None:
+        self.view = view
+        self.sentence = Sentence(text, language)
+        self.marks = self._with_bare_serial(spot(self.sentence, view))
+        self._marked = {position for mark in self.marks for position in mark.positions}
+        self.cues = [cue for cue in self.sentence.cues if self._marked.isdisjoint(cue.positions)]
+
+    def cued(self, *names: str) -> list[Cue]:
+        return [cue for cue in self.cues if cue.name in names]
+
+    def marked(self, *kinds: Kind) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind in kinds]
+
+    def section(self, name: str) -> list[Cue]:
+        return [cue for cue in outermost(self.sentence.find(name)) if self._marked.isdisjoint(cue.positions)]
+
+    def value(self, kind: Kind) -> str:
+        return next((mark.text for mark in self.marked(kind)), "")
+
+    @cached_property
+    def subjects(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys(mark.node for mark in self.marked("subject") if mark.node))
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        return [
+            measure for measure in self.sentence.measures if self._marked.isdisjoint(range(measure.start, measure.end))
+        ]
+
+    @cached_property
+    def _words(self) -> list[Word]:
+        taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
+        taken |= self._configuration[1]
+        found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
+        found += [code_word(mark.text, mark.positions) for mark in self.marked("code")]
+        return sorted(found, key=lambda word: word.positions)
+
+    def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
+        """The content words, less those that the `used` cues or the positions `beside` account for."""
+        spent = {position for cue in self.cued(*_GRAMMAR, *used) for position in cue.positions} | set(beside)
+        spent |= {position for position, token in enumerate(self.sentence.tokens) if token.stop}
+        return [word for word in self._words if not spent.issuperset(word.positions)]
+
+    def beyond(self, subjects: Collection[Node], found: Iterable[Word]) -> list[Word]:
+        """Less the words that only say what a subject is: the "pump" of "the pump AB-12"."""
+        names = " ".join(
+            " ".join([p.name, p.brand, *p.groups, *(text for _, text in p.translations)])
+            for node in subjects
+            if (p := node.product)
+        )
+        terms = searchable_terms(names, "de") if names else frozenset()
+        return [word for word in found if word.kind == "property" or not held(word, terms)]
+
+    @cached_property
+    def anchors(self) -> tuple[str, ...]:
+        """Codes that a document explains, or that the question calls an error."""
+        passages = self.view.passages
+        explained = [
+            mark.text
+            for mark in self.marked("code")
+            if any(mention.weight == DEFINED for mention in passages.mentions(mark.text))
+        ]
+        return (*(mark.text for mark in self.marked("error")), *explained)
+
+    @cached_property
+    def unknown(self) -> list[Mark]:
+        """Codes that no source has."""
+        headers = {term for column in self.view.products.columns.values() for term in column.terms}
+        standards = tuple(self.view.settings.identity.standard.prefixes)
+
+        def is_known(mark: Mark) -> bool:
+            word = code_word(mark.text, mark.positions)
+            if held(word, headers | self.view.products.known_terms(t for wording in word.wordings for t in wording)):
+                return True
+            key = lookup_key(mark.text)
+            is_class = key.rstrip("0123456789") in standards and not self.view.products.near(mark.text)
+            return (
+                is_class
+                or (key.isdigit() and len(key) < 5 and len(self.words()) > 1)
+                or bool(self.view.passages.known([mark.text]))
+            )
+
+        return [mark for mark in self.marked("code") if not is_known(mark)]
+
+    @cached_property
+    def dimensions(self) -> frozenset[str]:
+        """What kind of value is asked for, if the wording says."""
+        cues = self.section("measures")
+        last = len(self.sentence) - 1
+        content = {position for word in self.words() for position in word.positions}
+        # "the pressure switch" is a thing, and "at 6 bar pressure" a condition.
+        given = {measure.quantity.dimension for measure in self.measures}
+        asked = [cue for cue in cues if cue.name not in given]
+        asked = [
+            c
+            for c in asked
+            if c.end > last or c.end not in content or c.end - c.start > 1 or self.sentence.language != "en"
+        ]
+        return frozenset(cue.name for cue in asked if cue.start == asked[0].start)
+
+    def situation(self, remembered: Situation, on: date | None) -> Situation:
+        stated = Situation(
+            self.value("serial") or remembered.serial,
+            self.value("firmware").lstrip("vV") or remembered.firmware,
+            self._configuration[0] or remembered.configuration,
+            self.value("revision"),
+            frozenset(mark.text for mark in self.marked("document")),
+        )
+        return replace(stated, on=on)
+
+    def masked(self) -> str:
+        """The question without what only says which product, serial number or revision is meant."""
+        hidden = self.marked("subject", *_SITUATION)
+        return self.sentence.without(
+            [*(position for mark in hidden for position in mark.positions), *self._configuration[1]]
+        )
+
+    @cached_property
+    def _configuration(self) -> tuple[str, set[int]]:
+        known = {volume.edition.configuration for volume in self.view.volumes} - {""}
+        for name in sorted(known, key=len, reverse=True):
+            for start in occurrences(pattern(name), self.sentence.folded) if pattern(name) else ():
+                return name, set(range(start, start + len(pattern(name))))
+        return "", set()
+
+    def _with_bare_serial(self, marks: list[Mark]) -> list[Mark]:
+        """Beside a machine whose manuals go by serial number, a number of that shape needs no label."""
+        if any(mark.kind == "serial" for mark in marks) or not any(mark.kind == "code" for mark in marks):
+            return marks
+        editions = [volume.edition for mark in marks if mark.node for volume in self.view.graph.volumes_of(mark.node)]
+        shapes = {
+            _shape(bound)
+            for edition in editions
+            for bound in (edition.serial_from, edition.serial_to)
+            if len(bound) > 4
+        }
+        return [
+            replace(mark, kind="serial") if mark.kind == "code" and _shape(mark.text) in shapes else mark
+            for mark in marks
+        ]
+
+
+def _shape(code: str) -> str:
+    return "".join("9" if c.isdigit() else "A" for c in lookup_key(code))

@@ -1,0 +1,107 @@
+"""A question cut into words, with the listed wordings and the quantities found among them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from fonte.domain.quantity import Quantity
+from fonte.text.glossary import stop_words
+from fonte.text.phrases import Cue, outermost, phrasebook
+from fonte.text.quantities import find_quantities
+from fonte.text.words import fold, is_han, plain, word_spans
+
+_BORROWED_FROM = 5  # letters from which another language's cue is no accident
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    folded: str
+    start: int
+    end: int
+    joint: str  # what stands between the word before and this one
+    stop: bool
+
+    @property
+    def glued(self) -> bool:
+        return self.joint in ("-", "_", ".")
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    quantity: Quantity
+    start: int  # in tokens
+    end: int
+
+
+class Sentence:
+    def __init__(self, text: str, language: str) -> None:
+        self.original, self.text, self.language = text, plain(text), language
+        self.tokens: list[Token] = []
+        shouted = self.text.isupper()
+        for start, end in word_spans(self.text):
+            word = self.text[start:end]
+            joint = self.text[self.tokens[-1].end : start] if self.tokens else " "
+            # The A of "type A" and the IN of "pin IN" are names.
+            named = (
+                word.isupper() and word != "I" and not shouted and bool(self.tokens) and not set(joint) & set(".?!:")
+            )
+            self.tokens.append(
+                Token(word, fold(word), start, end, joint, fold(word) in stop_words(language) and not named)
+            )
+        self.folded = [token.folded for token in self.tokens]
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def between(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def without(self, positions: Iterable[int], filler: str = "") -> str:
+        """The text less these tokens. `filler` takes the place of the first."""
+        dropped = set(positions)
+        pieces, at = [], 0
+        for position in sorted(dropped):
+            if position - 1 not in dropped:
+                pieces.append(self.original[at : self.tokens[position].start] + filler)
+                filler = ""
+            at = self.tokens[position].end
+        return " ".join("".join([*pieces, self.original[at:]]).split())
+
+    def find(self, section: str) -> list[Cue]:
+        own = phrasebook(section, self.language).find(self.folded)
+        taken = {position for cue in own for position in cue.positions}
+        borrowed = [
+            cue
+            for cue in phrasebook(section).find(self.folded)
+            if taken.isdisjoint(cue.positions)
+            and not all(self.tokens[position].stop for position in cue.positions)
+            and (
+                len(self.between(cue.start, cue.end)) >= _BORROWED_FROM
+                or cue.name == "serial"
+                or is_han(self.folded[cue.start])
+            )
+        ]
+        return own + borrowed
+
+    @cached_property
+    def cues(self) -> list[Cue]:
+        return outermost(self.find("cues"))
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        found = []
+        for quantity in find_quantities(self.original):
+            inside = [
+                n for n, token in enumerate(self.tokens) if token.start < quantity.end and token.end > quantity.start
+            ]
+            if inside:
+                found.append(Measure(quantity, inside[0], inside[-1] + 1))
+        return found
+
+    def chunk_end(self, start: int) -> int:
+        """The end of the run of tokens that are written as one, such as 24B-00431."""
+        end = start + 1
+        while end < len(self) and self.tokens[end].glued and not is_han(self.folded[end]):
+            end += 1
+        return end
