@@ -48,10 +48,11 @@ def test_however_it_is_saved_the_products_are_the_same(read, content):
     "content",
     [
         "Code,Name,Size,,Weight\n,,L (mm),W (mm),kg\nA-1,Saw,5,6,7\n",
+        "Code,Name,Size,,Weight\n,,L,W,\n,,mm,mm,kg\nA-1,Saw,5,6,7\n",
         ",,Size,,Weight\nCode,Name,L (mm),W (mm),kg\nA-1,Saw,5,6,7\n",
     ],
 )
-def test_a_header_of_two_rows(read, content):
+def test_a_header_of_several_rows(read, content):
     assert read(content).headers == ("Code", "Name", "Size L (mm)", "Size W (mm)", "Weight (kg)")
 
 

@@ -1,4 +1,4 @@
-"""Finds the table in a grid of cells: titles above it, and a header of one or two rows."""
+"""Finds the table in a grid of cells: titles above it, and a header of up to three rows."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -25,13 +25,13 @@ def find_table(
         return None
     start = _header_row(top, options)
     headers, body = top[start].cells, start + 1
-    if body < len(top) and _continues_header(headers, top[body].cells, options):
-        headers, body = _joined(headers, top[body].cells, options), body + 1
-    elif start and top[start - 1].number + 1 == top[start].number and _groups_header(top[start - 1].cells, headers):
+    if start and top[start - 1].number + 1 == top[start].number and _groups_header(top[start - 1].cells, headers):
         headers = _joined(top[start - 1].cells, headers, options)
     elif _is_data(top[start], top[body:], options):
         headers, body = ("",) * len(headers), start
         notes = [*notes, "it seems to have no header row, so its columns are numbered"]
+    while start < body < min(len(top), start + 3) and _continues_header(headers, top[body].cells, options):
+        headers, body = _joined(headers, top[body].cells, options), body + 1
     if skipped := [row for row in top[:start] if _width(row) > 2]:
         notes = [
             *notes,
@@ -104,7 +104,8 @@ def _continues_header(upper: Sequence[str], lower: Sequence[str], options: Table
     if lead and lead != next(filter(None, upper)) and not _is_known(lead, options):
         return False
     own = [below for above, below in pairs if below and below != above]
-    if own and all(parse_unit(cell.strip("()[]")) or cell == "-" for cell in own):
+    units = sum(bool(parse_unit(cell.strip("()[]"))) for cell in own)
+    if 2 * units >= len(own) > 0 and all(len(cell) < 12 and not measure(cell) for cell in own):
         return True
     spanned = any(below and (not above or (i and above == upper[i - 1])) for i, (above, below) in enumerate(pairs))
     return spanned and bool(own) and (not _has_numbers(own) or lead == next(filter(None, upper)))
