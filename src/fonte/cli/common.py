@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,7 @@ from fonte.errors import UnreadableError, UsageError
 
 if TYPE_CHECKING:
     from fonte.engine import Fonte
+    from fonte.pipeline.session import Session
 
 DEFAULT_STORE = Path(".fonte")
 Store = Annotated[Path, typer.Option("--store", envvar="FONTE_STORE", help="The store's folder.")]
@@ -26,6 +28,13 @@ def opened(store: Path) -> "Fonte":
     from fonte.engine import Fonte
 
     return Fonte(store)
+
+
+def session(store: Path) -> "closing[Session]":
+    """For the commands that the Python API does not offer."""
+    from fonte.pipeline.session import Session
+
+    return closing(Session(store.absolute()))
 
 
 def show(text: str = "", **style: Any) -> None:

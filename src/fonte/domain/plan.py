@@ -93,6 +93,7 @@ class Find:
 class Hop:
     relations: tuple[str, ...]
     outgoing: bool | None = None  # None leaves it to the recorded edges
+    implied: bool = False  # the question names no relation, so finding none proves nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +137,8 @@ class Consult:
     situation: Situation = Situation()
     dimensions: frozenset[str] = frozenset()
     procedure: bool = False
+    valued: bool = False  # asks what something is, rather than how or whether
+    counted: bool = False
     priced: bool = False  # asks what something costs, which a brochure must not answer
 
 

@@ -17,6 +17,9 @@ class Scope:
     kind: TextKind | None = None
     ids: frozenset[int] | None = None
 
+    def sees(self, part: int) -> bool:
+        return part <= self.high_water and part not in self.excluded and (self.parts is None or part in self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:

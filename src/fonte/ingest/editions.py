@@ -31,6 +31,8 @@ def read_edition(file: str, document: Document) -> Edition:
 
     revision, name = _revision_in_name(name, document)
     revision = revision or _stated_revision(cover)[0] or _stated_revision(plain(document.front), tight=True)[0]
+    if revision and len(name.split()) > 1:  # "manual B", where the cover says "revision B"
+        name = " ".join(name.split()[:1] + [word for word in name.split()[1:] if word.upper() != revision.upper()])
     issued, name = _date_in_name(name)
     states = phrasebook("documents").names(f"{name} ; {document.title} ; {path.parent}")
     types = phrasebook("documents.types").names(f"{name} ; {document.title}") or phrasebook("documents.types").names(

@@ -17,7 +17,7 @@ from fonte.store.view import View
 from fonte.understanding.clauses import split_clauses
 from fonte.understanding.dialogue import completed, template
 from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Carried, plan
+from fonte.understanding.rules import Ask, Carried, plan
 
 _REMEMBERED_RESULTS = 200
 
@@ -43,7 +43,7 @@ def answer(question: str, memory: Memory, on: date | None, context: Context) -> 
         carried = Carried(reading.subjects, (), reading.situation(known if same else Situation(), on))
     findings: list[Finding] = []
     for clause in readings:
-        finding, about = first_finding(plan(clause, carried, on), context)
+        finding, about = first_finding(plan(Ask(clause, carried, on)), context)
         findings.append(finding)
         if (
             finding.status != "answered"
@@ -96,7 +96,7 @@ def _after(clause: Reading, finding: Finding, about: tuple[Node, ...], carried: 
         return carried
     same = not set(subjects).isdisjoint(carried.subjects)
     situation = clause.situation(
-        carried.situation if same or not subjects and not carried.subjects else Situation(), None
+        carried.situation if same or (not subjects and not carried.subjects) else Situation(), None
     )
     results = tuple(node for node in finding.nodes if node not in subjects)
     if compound:

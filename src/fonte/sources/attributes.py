@@ -9,7 +9,7 @@ from fonte.domain.plan import Describe, Word
 from fonte.sources.claims import weigh
 from fonte.sources.context import Context
 from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact
-from fonte.text.headers import QUALIFIERS, HeaderMatch, match_headers
+from fonte.text.headers import QUALIFIERS, HeaderMatch, dimension_of, match_headers
 
 _MOST_COLUMNS = 6
 _FIELDS = ("name", "family", "category", "brand")
@@ -106,9 +106,9 @@ def _tolerable(match: HeaderMatch, loose: bool) -> bool:
     telling = [word for word in match.left if word.kind != "word"]
     if not match.extra and all(word.concepts & QUALIFIERS for word in match.left):
         return True
-    if not loose or (match.extra and any(word.kind == "property" for word in telling)):
+    if not loose or (match.extra and match.explained < 2 * sum(word.kind == "property" for word in telling) + 1):
         return False
-    return match.explained > len([word for word in telling if word.kind != "property"])
+    return match.explained > sum(word.kind != "property" for word in telling)
 
 
 def _by_value(step: Describe, own: Sequence[IndexedColumn], context: Context) -> list[IndexedColumn]:
@@ -126,13 +126,14 @@ def _by_value(step: Describe, own: Sequence[IndexedColumn], context: Context) ->
 
 
 def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedColumn]:
-    """ "How heavy" finds the only column in kilograms, whatever it is called. Lengths and times are too many for that."""
+    """ "How hot" finds the columns in degrees, whatever they are called. Lengths and times are too many for that."""
     telling = [word for word in step.words if not word.concepts & QUALIFIERS]
-    dimensions = (step.dimensions | {concept for word in telling for concept in word.concepts}) - {"length", "time"}
+    dimensions = step.dimensions.union(*map(dimension_of, telling)) - {"length", "time"}
     columns = [column for column in own if column.dimensions & dimensions]
-    return (
-        columns if len(telling) <= 1 and len(columns) == 1 and not any(word.kind == "thing" for word in telling) else []
+    things = sum(word.kind == "thing" for word in telling) - bool(
+        step.dimensions and not any(map(dimension_of, telling))
     )
+    return columns if len(telling) <= 1 + step.loose and len(columns) <= 2 and things <= 0 else []
 
 
 def _by_meaning(step: Describe, own: Sequence[IndexedColumn], context: Context) -> list[IndexedColumn]:

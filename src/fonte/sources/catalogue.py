@@ -14,7 +14,7 @@ from fonte.sources.facts import entry
 from fonte.sources.meaning import closest
 from fonte.store.schema import NAME
 from fonte.text.glossary import phrase_key
-from fonte.text.quantities import find_quantities
+from fonte.text.product_terms import name_measures
 
 _NEAREST = 3
 _NEAREST_AMONG = 2000
@@ -124,7 +124,7 @@ class _Search:
             if attribute.column_id in fields
             for quantity in attribute.quantities
         ]
-        return found + [(quantity, None) for quantity in (find_quantities(product.name) if NAME in fields else ())]
+        return found + [(quantity, None) for quantity in (name_measures(product.name) if NAME in fields else ())]
 
     def _distance(self, product: Product, constraint: Constraint) -> float:
         return min(

@@ -153,6 +153,6 @@ def _values(
             terms = text_terms(before)
             stated = {c.key for term in terms for c in concepts((term,), "")} & QUALIFIERS
             if any(terms.issuperset(name) for name in names) and (
-                stated == bounds or not stated & {"minimum", "nominal"} and "minimum" not in bounds
+                stated == bounds or (not stated & {"minimum", "nominal"} and "minimum" not in bounds)
             ):
                 yield line.text, quantities[0], text[quantities[0].start : quantities[0].end]

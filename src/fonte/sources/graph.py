@@ -72,7 +72,7 @@ def _hop(start: Node, hop: Hop, walker: Walker, context: Context, *, either: boo
     found: list[Link] = []
     for relation in hop.relations:
         directions = (True, False) if hop.outgoing is None else (hop.outgoing,)
-        if len(hop.relations) > 2 and not either:  # what a product takes, not what takes it
+        if hop.implied and not either:  # what a product takes, not what takes it
             directions = (relation != "component_of",)
         elif hop.outgoing is None and relation in ("component_of", "replaces", "variant_of"):
             directions = (False, True)
@@ -84,6 +84,8 @@ def _hop(start: Node, hop: Hop, walker: Walker, context: Context, *, either: boo
                     for link in walker.links(start, ("compatible_with",), outgoing=True)
                     if link.end not in {own.end for own in links}
                 ]
+            if relation == "component_of" and outgoing and not hop.implied:  # where it is used
+                links = links or walker.links(start, ("has_spare_part", "has_accessory"), outgoing=False)
             if relation == "compatible_with" and either:
                 links += walker.links(start, ("has_accessory", "has_spare_part"), outgoing=outgoing)
             elif relation == "compatible_with" and outgoing and len(hop.relations) == 1:
@@ -157,7 +159,7 @@ def _narrowed(links: list[Link], step: Follow, nodes: Sequence[Node], walker: Wa
 
 
 def _none(step: Follow, nodes: Sequence[Node]) -> Finding:
-    if len(step.hops[0].relations) > 2 and not step.other:
+    if step.hops[0].implied:
         return NOTHING
     start = ", ".join(node.title for node in nodes[:3])
     statement = say("no_link", start=start, other=step.other.title) if step.other else say("none_recorded", start=start)
@@ -166,8 +168,11 @@ def _none(step: Follow, nodes: Sequence[Node]) -> Finding:
         step.only
         or isinstance(step.about, Find)
         or step.position
-        or not step.other
-        and {"suitable_for", "belongs_to", "component_of", "equivalent_to", "variant_of"} & set(step.hops[0].relations)
+        or (
+            not step.other
+            and {"suitable_for", "belongs_to", "component_of", "equivalent_to", "variant_of"}
+            & set(step.hops[0].relations)
+        )
     )
     return Finding("not_found", (statement,), final=not open_ended and not (step.other and not step.other.product))
 

@@ -53,7 +53,7 @@ def _card(node: Node, context: Context) -> list[Statement]:
     shown = [
         a
         for a in product.attributes
-        if a.column.role == "attribute" and not a.source.url or a.quantities and a.column.role == "attribute"
+        if (a.column.role == "attribute" and not a.source.url) or (a.quantities and a.column.role == "attribute")
     ]
     shown = shown[:_CARD_ATTRIBUTES]
     while len(written(shown)) > _CARD_CHARACTERS:

@@ -131,7 +131,7 @@ def _bound(query: LiveQuery, question: str) -> dict[str, str | int]:
             for text in (question, question.upper(), question.lower())
         )
         if match := next(filter(None, matches), None):
-            found[name] = match[match.lastindex and 1 or 0]
+            found[name] = match[(match.lastindex and 1) or 0]
     return found
 
 

@@ -1,92 +1,30 @@
-"""Picks the row, sentences or steps that answer, and says how well they do."""
+"""Picks the row, sentences or steps that answer."""
 
-import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from os.path import commonprefix
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.content import Line
-from fonte.domain.plan import Consult, Word
+from fonte.domain.plan import Consult
+from fonte.sources.support import Signals, gives
 from fonte.text.codes import lookup_key
-from fonte.text.headers import held
 from fonte.text.mentions import codes_in, defined_by
-from fonte.text.phrases import phrasebook
-from fonte.text.product_terms import searchable_terms
-from fonte.text.quantities import find_quantities, split_header, parse_unit
-from fonte.text.words import has_digit
 
 _WHOLE_UP_TO = 420  # characters of a passage that is quoted entire when asked how to do something
 _QUOTE_UP_TO = 600
-_AS_GOOD = 1.5  # logits within which a neighbouring sentence is quoted too
+_AS_GOOD = 0.9  # strength within which a neighbouring sentence is quoted too
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
     found: IndexedPassage
     lines: tuple[Line, ...]
-    logit: float = 0.0
-    coverage: float = 0.0
-    bonus: float = 0.0
+    signals: Signals = field(default_factory=Signals)
 
     @property
     def text(self) -> str:
         steps = any(line.kind == "step" for line in self.lines)
         return ("\n" if steps else " ").join(line.text for line in self.lines)
-
-    @property
-    def support(self) -> float:
-        """The chance that this answers the question, rather than merely touching its subject."""
-        return 1 / (1 + math.exp(-max(-30.0, self.strength)))
-
-    @property
-    def strength(self) -> float:
-        return 0.5 * (self.logit + self.bonus) + 4.0 * self.coverage - 1.2
-
-
-def coverage(words: Sequence[Word], text: str, *, translated: bool) -> float:
-    """The share of the question's content words that the text has, in some form."""
-    terms = searchable_terms(text, "de")
-
-    def has(word: Word) -> float:
-        if held(word, terms):
-            return 1.0
-        if word.pieces:
-            return sum(map(has, word.pieces)) / len(word.pieces)
-        forms = [wording[0] for wording in word.wordings if len(wording) == 1 and wording[0].isalpha()]
-        if any(_same_root(form, term) for form in forms[: None if translated else 8] for term in terms):
-            return 1.0
-        own = word.wordings[0]
-        return sum(term in terms for term in own) / len(own) if own else 0.0
-
-    # Across languages, a word that no list translates cannot be looked for, so it counts for little.
-    scores = [(has(word), word) for word in words]
-    weights = [
-        1.0 if score or word.synonyms or word.kind == "code" else 0.25 if translated else 0.7 for score, word in scores
-    ]
-    return (
-        sum(score * weight for (score, _), weight in zip(scores, weights, strict=True)) / sum(weights) if words else 0.5
-    )
-
-
-def _same_root(one: str, other: str) -> bool:
-    if one[:4] != other[:4]:
-        return len(one) > 5 and one in other
-    shared = len(commonprefix([one, other]))
-    return shared >= 6 or shared >= max(4, min(len(one), len(other)) - 1)
-
-
-def gives(text: str, dimensions: Collection[str]) -> bool:
-    """Whether the text holds a value of one of these kinds."""
-    if any(quantity.dimension in dimensions for quantity in find_quantities(text)):
-        return True
-    headers = (piece.partition(":") for piece in text.split(";"))
-    units = (parse_unit(split_header(header.strip())[1]) for header, _, value in headers if has_digit(value))
-    in_unit_cell = (parse_unit(piece.partition(":")[2].strip()) for piece in text.split(";") if has_digit(text))
-    stated = phrasebook("stated").names(text)
-    return any(unit and unit.dimension in dimensions for unit in (*units, *in_unit_cell)) or any(
-        name in dimensions for name in stated
-    )
 
 
 def eligible(step: Consult, found: IndexedPassage) -> list[int]:
@@ -100,7 +38,7 @@ def eligible(step: Consult, found: IndexedPassage) -> list[int]:
     return places
 
 
-def around(step: Consult, found: IndexedPassage, best: int, logits: dict[int, float]) -> tuple[Line, ...]:
+def around(step: Consult, found: IndexedPassage, best: int, strengths: dict[int, float]) -> tuple[Line, ...]:
     """The best line with what it cannot do without. A procedure is never cut, and keeps its warnings."""
     passage, lines = found.passage, found.passage.lines
     keys = set(map(lookup_key, step.anchors))
@@ -123,14 +61,14 @@ def around(step: Consult, found: IndexedPassage, best: int, logits: dict[int, fl
             and not defined_by(lines[n].text)
         )
         if (
-            not (lead_in or explains or lines[best].text.endswith(("?", "？")) and n <= best + 2)
+            not (lead_in or explains or (lines[best].text.endswith(("?", "？")) and n <= best + 2))
             or _length(lines, {*chosen, n}) > _QUOTE_UP_TO
         ):
             break
         chosen.add(n)
-    for n in sorted(logits, key=lambda n: -logits[n])[:3]:
+    for n in sorted(strengths, key=lambda n: -strengths[n])[:3]:
         if (
-            logits[n] >= logits[best] - _AS_GOOD
+            strengths[n] >= strengths[best] - _AS_GOOD
             and _length(lines, {*chosen, n}) <= _QUOTE_UP_TO
             and not (keys and listing)
         ):

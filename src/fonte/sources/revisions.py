@@ -7,12 +7,14 @@ from fonte.domain.answer import Claim
 from fonte.domain.catalogue import IndexedPassage, Volume
 from fonte.domain.finding import Disagreement, Fact, Finding, Statement, say
 from fonte.domain.plan import Consult
+from fonte.domain.quantity import Quantity
 from fonte.sources.claims import agree
 from fonte.sources.context import Context
 from fonte.sources.editions import label, names, recency
 from fonte.sources.facts import applicability
-from fonte.sources.quoting import Quote, around, coverage, eligible
+from fonte.sources.quoting import Quote, around, eligible
 from fonte.sources.shelf import Shelf
+from fonte.sources.support import Coverage
 from fonte.text.codes import lookup_key
 from fonte.text.mentions import DEFINED, codes_in
 from fonte.text.quantities import find_quantities
@@ -111,7 +113,7 @@ def _amended(
 def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) -> tuple[Disagreement, ...]:
     """Other documents about the same product that give another value."""
 
-    def values(quote: Quote) -> list:  # type: ignore[type-arg]
+    def values(quote: Quote) -> list[Quantity]:
         return [quantity for quantity in find_quantities(quote.text) if quantity.dimension in step.dimensions]
 
     def document(quote: Quote) -> str:
@@ -122,7 +124,7 @@ def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) 
         for q in good
         if shelf.own
         and document(q) != document(best)
-        and q.coverage >= best.coverage
+        and q.signals.line_coverage >= best.signals.line_coverage
         and values(q)
         and not agree(values(best), values(q))
     ]
@@ -195,8 +197,7 @@ def _counterpart(
     )
     cosines = (vectors[: len(ours)] @ vectors[len(ours) :].T).tolist()
     covered = [
-        coverage(
-            step.words,
+        Coverage(step.words, ())(
             " ".join([*found.passage.headings[-1:], found.passage.lines[n].text]),
             translated=volume.edition.language != context.language,
         )
@@ -207,7 +208,7 @@ def _counterpart(
     context.notes.append(
         {"counterpart": volume.edition.file, "score": round(cosine, 3), "coverage_score": round(covered[top], 2)}
     )
-    if cosine < threshold or (threshold < _SAME_STATEMENT and covered[top] < quote.coverage - 0.34):
+    if cosine < threshold or (threshold < _SAME_STATEMENT and covered[top] < quote.signals.line_coverage - 0.34):
         return None
     return _same_lines(quote, candidates[top][0], candidates, cosines, threshold, step, candidates[top][1])
 

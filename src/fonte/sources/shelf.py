@@ -1,7 +1,8 @@
 """The documents that a question may be answered from, given its product, its machine and the names it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from fonte.domain.catalogue import Node, Volume
@@ -13,9 +14,12 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.walk import Walker
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
+from fonte.text.headers import held
 from fonte.text.phrases import phrasebook
+from fonte.text.product_terms import searchable_terms
 from fonte.text.words import text_terms
 
+_SALES = ("brochure", "catalog")
 _SPECIFIC = ("manual", "datasheet", "bulletin", "safety_data_sheet")
 
 
@@ -27,6 +31,10 @@ class Shelf:
     mentioning: frozenset[int] = frozenset()  # passages of other documents that name the subject
     names: tuple[Word, ...] = ()  # the words that only said which document
     outdated: bool = False  # the subject has documents, and none applies to this machine
+    likely: frozenset[int] = frozenset()  # the parts about the kind of product that the question speaks of
+
+    def is_specific(self, part: int) -> bool:
+        return part in self.volumes and bool(self.volumes[part].edition.applies_to)
 
 
 def scope_of(view: View, volumes: Sequence[Volume], filters: Filters) -> Scope:
@@ -61,46 +69,58 @@ def shelf_for(
 ) -> Shelf:
     view = context.view
     visible = [
-        v
-        for v in view.volumes
-        if passes(v.edition, context.filters) and not (priced and v.edition.type in ("brochure", "catalog"))
+        v for v in view.volumes if passes(v.edition, context.filters) and not (priced and v.edition.type in _SALES)
     ]
     names, named = _named(words, visible, view)
     if situation.documents:
-        named = [
-            v
-            for v in visible
-            if v.edition.document in situation.documents or any(a in situation.documents for a in v.edition.amends)
-        ]
+        named = [v for v in visible if not situation.documents.isdisjoint((v.edition.document, *v.edition.amends))]
     own = [volume for volume in own_volumes(nodes, situation, context) if volume in visible]
     own = [volume for volume in own if volume in named] or own or named
 
-    def chosen(volumes: Sequence[Volume], known: Situation) -> list[Volume]:
-        return in_language(in_force(volumes, known, context.today), context.language)
+    def chosen(volumes: Sequence[Volume], known: Situation) -> dict[int, Volume]:
+        return {v.part: v for v in in_language(in_force(volumes, known, context.today), context.language)}
 
     applicable = chosen(own, situation)
     if named and not nodes:
         return Shelf(
-            {v.part: v for v in applicable},
-            frozenset(v.part for v in applicable),
-            replace(view.scope, kind="passage", parts=frozenset(v.part for v in applicable)),
+            applicable,
+            frozenset(applicable),
+            replace(view.scope, kind="passage", parts=frozenset(applicable)),
             names=names,
         )
     # A serial number or a revision says nothing about another product's documents.
-    others = chosen([v for v in visible if v not in own], Situation(on=situation.on) if own else situation)
-    general = [v for v in others if not nodes or _is_general(v, view, has_own=bool(own))]
-    elsewhere = {v.part for v in others} - {v.part for v in general}
-    rules = context.settings.identity.model.rules
-    mentioning = {m.passage for node in nodes for m in view.passages.mentions(node.name, rules) if m.part in elsewhere}
-    volumes = {volume.part: volume for volume in (*others, *applicable)}
-    ranged = [v for v in own if v.edition.type in ("manual", "")]
-    outdated = (
-        bool(ranged)
-        and not any(volume in applicable for volume in ranged)
-        and bool(situation.serial or situation.firmware)
+    own_parts = {volume.part for volume in own}
+    others = chosen([v for v in visible if v.part not in own_parts], Situation(on=situation.on) if own else situation)
+    general = {part: v for part, v in others.items() if not nodes or _is_general(v, view, has_own=bool(own))}
+    mentions = (
+        mention
+        for node in nodes
+        for mention in view.passages.mentions(node.name, context.settings.identity.model.rules)
     )
-    scope = scope_of(view, [*applicable, *general], context.filters)
-    return Shelf(volumes, frozenset(v.part for v in applicable), scope, frozenset(mentioning), names, outdated)
+    mentioning = frozenset(
+        mention.passage for mention in mentions if mention.part in others and mention.part not in general
+    )
+    manuals = {volume.part for volume in own if volume.edition.type in ("manual", "")}
+    outdated = bool(manuals) and manuals.isdisjoint(applicable) and bool(situation.serial or situation.firmware)
+    nouns, likely = _by_product_noun(words, others.values(), view) if not nodes else ((), frozenset())
+    scope = scope_of(view, [*applicable.values(), *general.values()], context.filters)
+    return Shelf(others | applicable, frozenset(applicable), scope, mentioning, (*names, *nouns), outdated, likely)
+
+
+def _by_product_noun(
+    words: Sequence[Word], volumes: Iterable[Volume], view: View
+) -> tuple[tuple[Word, ...], frozenset[int]]:
+    """ "The band saw" points to the documents about band saws. Gives those words, if others remain, and those parts."""
+    nouns = [word for word in words if word.kind in ("thing", "group", "term") or word.pieces or len(word.text) > 6]
+    found = {
+        v.part: [word for word in nouns if held(word, view.graph.subject_terms(v))]
+        for v in volumes
+        if v.edition.applies_to
+    }
+    most = max(map(len, found.values()), default=0)
+    likely = frozenset(part for part, held_words in found.items() if most and len(held_words) == most)
+    named = tuple(dict.fromkeys(word for part in likely for word in found[part]))
+    return named if len(words) - len(named) > 1 else (), likely
 
 
 def _is_general(volume: Volume, view: View, *, has_own: bool) -> bool:
@@ -112,26 +132,34 @@ def _is_general(volume: Volume, view: View, *, has_own: bool) -> bool:
 
 
 def _named(words: Sequence[Word], volumes: Sequence[Volume], view: View) -> tuple[tuple[Word, ...], list[Volume]]:
-    """Words that name some documents: they stand in those files' names, are no ordinary words, and occur nowhere else."""
+    """Words that name some documents, and those documents.
+
+    A name stands in the files' names, is no ordinary word, and is not used by other documents.
+    """
     proper = [word for word in words if word.kind == "word" and not phrasebook("documents").names(word.text)]
     if not proper or len({lookup_key(volume.edition.document) for volume in volumes}) < 2:
         return (), []
     counts = view.passages.counts(word.wordings[0][0] for word in proper)
     stems = {volume: lookup_key(PurePosixPath(volume.edition.file).stem) for volume in volumes}
-    groups: list[list[Word]] = []
-    for word in proper:  # "Flow.Master" and "Flow Master" are one name
-        joined = groups and groups[-1][-1].positions[-1] + 1 == word.positions[0]
-        if joined and any(lookup_key("".join(w.text for w in (*groups[-1], word))) in stem for stem in stems.values()):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
-    for group in groups:
-        key = lookup_key("".join(word.text for word in group))
+    pairs = [pair for pair in pairwise(proper) if pair[0].positions[-1] + 1 == pair[1].positions[0]]  # "Flow.Master"
+    for name in (*pairs, *((word,) for word in proper)):
+        key = lookup_key("".join(word.text for word in name))
         hits = [volume for volume, stem in stems.items() if len(key) > 4 and key in stem]
-        parts = {volume.part for volume in hits}
-        spread = [counts.get(word.wordings[0][0], {}).keys() for word in group]
-        capitalised = any(c.isupper() for word in group for c in word.text)
-        titled = capitalised or any(group[0].wordings[0][0] in text_terms(volume.title) for volume in hits)
-        if hits and titled and set.intersection(*map(set, spread)) <= parts:
-            return tuple(group), hits
+        term = name[0].wordings[0][0]
+        titled = any(c.isupper() for c in name[0].text) or any(term in text_terms(volume.title) for volume in hits)
+        if hits and titled and (len(name) > 1 or counts.get(term, {}).keys() <= {volume.part for volume in hits}):
+            return _with_neighbours(name, words, hits), hits
     return (), []
+
+
+def _with_neighbours(name: Sequence[Word], words: Sequence[Word], volumes: Sequence[Volume]) -> tuple[Word, ...]:
+    """The "meter" of "the FlowMaster meter" is part of the name, if the title has it."""
+    terms = searchable_terms(" ".join(f"{volume.title} {volume.edition.file}" for volume in volumes), "de")
+    found = list(name)
+    for word in (*words, *reversed(words)):
+        touches = any(
+            abs(own - position) == 1 for other in found for own in other.positions for position in word.positions
+        )
+        if word not in found and touches and held(word, terms) and len(words) > len(found) + 1:
+            found.append(word)
+    return tuple(found)

@@ -22,8 +22,7 @@ from fonte.store.sqlite import transaction
 from fonte.store.vectors import IndexedText
 from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import phrase_key
-from fonte.text.product_terms import is_yes, searchable_terms, split_purpose, whole
-from fonte.text.quantities import find_quantities
+from fonte.text.product_terms import is_yes, measures_in, name_measures, searchable_terms, split_purpose, whole
 from fonte.text.terms import index_terms
 from fonte.text.words import fold, terms_of, words
 
@@ -48,9 +47,12 @@ class PartWriter:
     def product(self, product: ProductRecord, language: str) -> None:
         key = canonical(product.code)
         values = [(self._column(value.column, language), value) for value in product.values]
+        measures = [value.quantities or measures_in(value.text) for _, value in values]
         aliases = [(self._column(column, language), alias) for column, alias in product.aliases]
         record = compact(replace(product, values=(), aliases=()))
-        record["values"] = [[id_, v.text, v.link, *map(dump_quantity, v.quantities)] for id_, v in values]
+        record["values"] = [
+            [id_, v.text, v.link, *map(dump_quantity, found)] for (id_, v), found in zip(values, measures, strict=True)
+        ]
         record["values"] += [[id_, alias, None] for id_, alias in aliases]
         row = self._add(
             schema.products, id=self._next_id(), key=key, code=product.code, name=product.name, record=record
@@ -66,10 +68,10 @@ class PartWriter:
             schema.GROUP: searchable_terms(" ".join([*groups, product.brand]), language) | set(map(whole, groups)),
             schema.DESCRIPTION: searchable_terms(f"{purpose} {product.description}", language),
         }
-        self._measures(key, schema.NAME, find_quantities(product.name))
-        for field, value in values:
-            self._measures(key, field, value.quantities)
-            self._columns[value.column][1].update(quantity.dimension for quantity in value.quantities)
+        self._measures(key, schema.NAME, name_measures(product.name))
+        for (field, value), found in zip(values, measures, strict=True):
+            self._measures(key, field, found)
+            self._columns[value.column][1].update(quantity.dimension for quantity in found)
             if not value.quantities:
                 text = value.column.label if is_yes(value.text) else value.text[:_LONGEST_INDEXED_CELL]
                 fields[field] = fields.get(field, frozenset()) | searchable_terms(text, language)

@@ -13,6 +13,17 @@ from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit, terms_of, words
 
 QUALIFIERS = frozenset({"maximum", "minimum", "nominal"})
+_SAME_NAME = "area volume power voltage current frequency resistance capacitance energy pressure flow temperature torque force angle"
+_LENGTHS = "length width height depth thickness diameter inner_diameter outer_diameter radius dimensions distance clearance stroke head altitude"
+_DIMENSIONS = {
+    **{key: (key,) for key in _SAME_NAME.split()},
+    **dict.fromkeys(_LENGTHS.split(), ("length",)),
+    **dict.fromkeys(("weight", "net_weight", "gross_weight"), ("mass",)),
+    **dict.fromkeys(("service_life", "shelf_life", "runtime"), ("time",)),
+    "speed": ("speed", "rotation"),
+    "noise": ("sound",),
+    "humidity": ("percent",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +32,11 @@ class HeaderMatch:
     explained: int  # how many words and conditions of the question the header has
     left: tuple[Word, ...]  # the question's other words
     extra: int  # the header's other words
+
+
+def dimension_of(word: Word) -> frozenset[str]:
+    """The kinds of value that a property has, by its key in the glossary."""
+    return frozenset(dimension for key in word.concepts for dimension in _DIMENSIONS.get(key, ()))
 
 
 def held(word: Word, terms: Collection[str]) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 
 from fonte.domain.content import Passage
-from fonte.text.codes import code_spans, lookup_key, looks_like_code
+from fonte.text.codes import code_spans, looks_like_code, lookup_key
 from fonte.text.phrases import outermost, phrasebook
 from fonte.text.quantities import find_quantities
 from fonte.text.words import fold, has_digit, plain, word_spans

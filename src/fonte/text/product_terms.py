@@ -1,11 +1,32 @@
 """The terms under which a product is found."""
 
+import re
 from functools import cache, lru_cache
 
+from fonte.domain.quantity import Quantity
 from fonte.text.glossary import compound_parts, phrase_key
 from fonte.text.languages import language_data
 from fonte.text.phrases import phrasebook
-from fonte.text.words import entries, fold, is_han, text_terms, word_spans, words
+from fonte.text.quantities import find_quantities
+from fonte.text.words import entries, fold, has_digit, is_han, text_terms, word_spans, words
+
+_PIPE_THREAD = re.compile(r'\b(?:G|Rp?) ?((?:\d )?\d/\d{1,2}|[1-6](?![\d.,]))(?!\w)"?')
+_LONGEST_MEASURED_CELL = 60
+
+
+@lru_cache(maxsize=8192)
+def name_measures(name: str) -> tuple[Quantity, ...]:
+    """A pipe thread such as G 3/4 is asked for in inches."""
+    return tuple(find_quantities(_PIPE_THREAD.sub(r'\1"', name))) if has_digit(name) else ()
+
+
+def measures_in(cell: str) -> tuple[Quantity, ...]:
+    """The measures within a cell that is not one itself, such as "230 V, single phase"."""
+    return (
+        tuple(quantity for quantity in name_measures(cell) if quantity.unit)
+        if len(cell) <= _LONGEST_MEASURED_CELL
+        else ()
+    )
 
 
 @lru_cache(maxsize=8192)

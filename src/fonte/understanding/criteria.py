@@ -108,7 +108,9 @@ class _Criteria:
     def _named(self, measure: Measure, step: int) -> tuple[list[IndexedColumn], set[int]]:
         """The columns that the words next to a quantity name, and those words' positions."""
         quantity, tokens = measure.quantity, self._sentence.tokens
-        fitting = [c for c in self._columns if not quantity.unit or c.dimensions & {quantity.dimension, ""}]
+        fitting = [
+            c for c in self._columns if c.dimensions and (not quantity.unit or c.dimensions & {quantity.dimension, ""})
+        ]
         skipped = {p for cue in self._reading.cued(*_BEFORE, *_AFTER) for p in cue.positions}
         stops = {p for cue in self._reading.cued("and") for p in cue.positions}
         taken: list[Word] = []

@@ -18,6 +18,8 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
     cues = reading.cued(*LIVE_CUES)
     if match_headers(left, (), reading.view.products.columns.values()):  # "how much is the weight"
         cues = [cue for cue in cues if not all(tokens[position].stop for position in cue.positions)]
+    if reading.cued("procedure") or "time" in reading.dimensions:  # "how long can it be kept in stock"
+        cues = []
     # "do you stock X" asks whether it is sold; "available in red" asks for a variant.
     offered = {position for cue in reading.cued("shopping") for position in cue.positions}
     cues = [cue for cue in cues if offered.isdisjoint(cue.positions)]

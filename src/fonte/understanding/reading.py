@@ -18,7 +18,7 @@ from fonte.understanding.spotting import Kind, Mark, spot
 from fonte.understanding.tokens import Measure, Sentence
 
 # Cues that only shape the question. Any other cue's words may also be a product's or a header's.
-_GRAMMAR = ("asks", "opens", "shopping", "count", "pronoun", "continues", "code", "and", "procedure", "than")
+_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "procedure", "than")
 _SITUATION: tuple[Kind, ...] = ("serial", "firmware", "revision", "document")
 
 
@@ -57,7 +57,7 @@ class Reading:
         taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
         taken |= self._configuration[1]
         found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
-        found += [code_word(mark.text, mark.positions) for mark in self.marked("code")]
+        found += [code_word(mark.text, mark.positions, self.view) for mark in self.marked("code")]
         return sorted(found, key=lambda word: word.positions)
 
     def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
@@ -94,7 +94,7 @@ class Reading:
         standards = tuple(self.view.settings.identity.standard.prefixes)
 
         def is_known(mark: Mark) -> bool:
-            word = code_word(mark.text, mark.positions)
+            word = code_word(mark.text, mark.positions, self.view)
             if held(word, headers | self.view.products.known_terms(t for wording in word.wordings for t in wording)):
                 return True
             key = lookup_key(mark.text)
@@ -133,12 +133,10 @@ class Reading:
         )
         return replace(stated, on=on)
 
-    def masked(self) -> str:
+    def masked(self, also: Iterable[int] = ()) -> str:
         """The question without what only says which product, serial number or revision is meant."""
-        hidden = self.marked("subject", *_SITUATION)
-        return self.sentence.without(
-            [*(position for mark in hidden for position in mark.positions), *self._configuration[1]]
-        )
+        hidden = [position for mark in self.marked("subject", *_SITUATION) for position in mark.positions]
+        return self.sentence.without([*hidden, *also, *self._configuration[1]])
 
     @cached_property
     def _configuration(self) -> tuple[str, set[int]]:

@@ -25,13 +25,16 @@ def _wording(phrase: str) -> tuple[str, ...]:
     return tuple(term for word in found if word not in linking for term in terms_of(word))
 
 
-def code_word(text: str, positions: Sequence[int]) -> Word:
+def code_word(text: str, positions: Sequence[int], view: View) -> Word:
     """IP67, M8 and DIN 912 are each one term, however they are spaced."""
     joined = "".join(words(text))
     pieces = tuple(words(text))
     split = tuple(re.split(r"(?<=\d)x(?=\d)", joined))
     wordings = [(joined,), *([pieces] if "-" in text or len(pieces) > 2 else []), split]
-    return Word(text, tuple(positions), tuple(dict.fromkeys(wordings)), kind="code")
+    synonyms = tuple(view.products.synonyms(text))
+    return Word(
+        text, tuple(positions), tuple(dict.fromkeys([*wordings, *map(_wording, synonyms)])), synonyms, kind="code"
+    )
 
 
 def content_words(sentence: Sentence, free: Collection[int], view: View) -> list[Word]:

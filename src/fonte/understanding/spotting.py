@@ -7,7 +7,7 @@ from typing import Literal
 from fonte.domain.catalogue import Node
 from fonte.store.view import View
 from fonte.store.view.products import Resolution
-from fonte.text.codes import lookup_key, looks_like_code
+from fonte.text.codes import looks_like_code, lookup_key
 from fonte.text.mentions import DEFINED
 from fonte.text.words import has_digit, is_han
 from fonte.understanding.tokens import Sentence
@@ -234,7 +234,7 @@ class _Spotter:
         if text in self._foreign:
             return Mark("foreign", start, end, text, self._foreign[text])
         for volume in self._view.volumes:
-            if volume.listed and key == lookup_key(volume.edition.document) and has_digit(key):
+            if volume.listed and key == lookup_key(volume.edition.document) and looks_like_code(text.upper()):
                 return Mark("document", start, end, volume.edition.document)
             if "." in text and text == volume.edition.revision:
                 return Mark("revision", start, end, text)

@@ -16,13 +16,16 @@ from fonte.store.view.products import ProductView
 from fonte.store.view.sight import Sight
 from fonte.text.codes import canonical, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key
+from fonte.text.product_terms import searchable_terms
 
 _PAGE = 5000
+_NAMED_PRODUCTS = 3
 
 
 class GraphView:
     def __init__(self, sight: Sight, settings: Settings, products: ProductView) -> None:
         self._sight, self._settings, self._products = sight, settings, products
+        self._subject_terms: dict[Volume, frozenset[str]] = {}
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -60,7 +63,16 @@ class GraphView:
             for written, volume in self._covering.get(lookup_key(name), ())
             if name != node.name or self._is(written, node)
         ]
+        if node.product and node.product.family and (family := phrase_key(node.product.family)):
+            found += [volume for volume, title in self._unlisted_titles if f" {family} " in title]
         return list(dict.fromkeys(found))
+
+    def subject_terms(self, volume: Volume) -> frozenset[str]:
+        """The words for what a document is about: its title, and its products' names."""
+        if volume not in self._subject_terms:
+            titles = [self.node(code).title for code in volume.edition.applies_to[:_NAMED_PRODUCTS]]
+            self._subject_terms[volume] = searchable_terms(" ".join([volume.title, *titles]), "de")
+        return self._subject_terms[volume]
 
     def covered(self, typed: str) -> str | None:
         """A code that some document is about, as that document spells it."""
@@ -125,6 +137,12 @@ class GraphView:
             for written in volume.edition.applies_to:
                 index.setdefault(lookup_key(written), []).append((written, volume))
         return index
+
+    @cached_property
+    def _unlisted_titles(self) -> list[tuple[Volume, str]]:
+        """A document that names no product of the catalogue may name a family."""
+        unlisted = (v for v in self._sight.volumes if not v.listed and not self._products.known(v.edition.applies_to))
+        return [(volume, f" {phrase_key(f'{volume.title} {volume.edition.file}')} ") for volume in unlisted]
 
     def _is(self, written: str, node: Node) -> bool:
         """Codes that share a lookup key can still be different products."""

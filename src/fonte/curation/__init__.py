@@ -1,0 +1,1 @@
+"""Looking after the data: cards, review, audit and exports."""

@@ -1,0 +1,1 @@
+"""Another company's product list against the catalogue."""

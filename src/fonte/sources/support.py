@@ -1,0 +1,107 @@
+"""How well a quotation supports an answer. Relevant is not the same as answering, and no one signal can tell."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from os.path import commonprefix
+
+from fonte.domain.plan import Word
+from fonte.text.headers import held
+from fonte.text.phrases import phrasebook
+from fonte.text.product_terms import searchable_terms
+from fonte.text.quantities import find_quantities, parse_unit, split_header
+from fonte.text.words import has_digit
+
+
+@dataclass(frozen=True, slots=True)
+class Signals:
+    passage_logit: float = 0.0  # the cross-encoder's
+    line_logit: float = 0.0
+    cosine: float = 0.0  # between the question and the line
+    lead: float = 0.0  # of the passage's cosine over the other candidates'
+    passage_coverage: float = 0.0  # the share of the question's words that it has
+    line_coverage: float = 0.0
+    missing: float = 0.0  # the share of them that are known words, and that no open document has
+    valued: float = 0.0  # 1 if a value is asked for and given, -1 if it is not given
+    translated: float = 0.0
+    subject: float = 0.0  # above 0 when it is headed by the product, below when it is about none or another
+
+    @property
+    def strength(self) -> float:
+        return _BIAS + sum(weight * signal for weight, signal in zip(_WEIGHTS, astuple(self), strict=True))
+
+    @property
+    def support(self) -> float:
+        return (1 + math.tanh(self.strength / 2)) / 2
+
+
+# A logistic regression; docs/answers.md says on what.
+_WEIGHTS = astuple(Signals(0.15, 0.15, 8.0, 8.0, 1.5, 1.5, -1.0, 0.7, 0.5, 1.0))
+_BIAS = -6.6
+
+
+class Coverage:
+    """Measures how much of a question a text has. A rare word counts for more than one that is everywhere."""
+
+    def __init__(self, words: Sequence[Word], texts: Collection[str]) -> None:
+        spread = [searchable_terms(text, "de") for text in texts]
+        self._weights = {
+            word: 1 - 0.6 * sum(has(word, terms) for terms in spread) / (len(spread) + 2) for word in words
+        }
+
+    def __call__(self, text: str, *, translated: bool = False) -> float:
+        terms = searchable_terms(text, "de")
+        found = {word: has(word, terms) for word in self._weights}
+        # A word that no list knows may be padding, or have a translation that cannot be looked for.
+        doubt = 0.3 if translated else 0.7
+        weights = {
+            w: weight * (1 if found[w] or w.synonyms or w.pieces or w.hard else doubt)
+            for w, weight in self._weights.items()
+        }
+        return sum(found[word] * weight for word, weight in weights.items()) / sum(weights.values()) if weights else 0.5
+
+
+def has(word: Word, terms: Collection[str]) -> float:
+    """1 if the terms hold the word in some form; less for a part of it."""
+    if held(word, terms):
+        return 1.0
+    forms = [wording[0] for wording in word.wordings if len(wording) == 1 and wording[0].isalpha()]
+    if any(_same_root(form, term) for form in forms for term in terms):
+        return 0.9
+    if word.pieces:
+        return sum(has(piece, terms) for piece in word.pieces) / len(word.pieces)
+    own = word.wordings[0]
+    return sum(term in terms for term in own) / len(own) if own else 0.0
+
+
+def _same_root(one: str, other: str) -> bool:
+    """Verb forms, and the parts of a compound."""
+    if one[:4] != other[:4]:
+        return len(one) > 5 and one in other
+    shared, shorter = len(commonprefix([one, other])), min(len(one), len(other))
+    return (
+        shared >= 7
+        or (shared >= 5 and shared >= shorter - 2)
+        or (shared == shorter >= 4 and len(other) + len(one) - 2 * shared != 1)
+    )
+
+
+def gives(text: str, dimensions: Collection[str]) -> bool:
+    """Whether the text holds a value of one of these kinds."""
+    quantities = find_quantities(text)
+    found = {quantity.dimension for quantity in quantities}
+    found |= {"temperature"} if "angle" in found else set()  # "80 degrees"
+    found.update(phrasebook("stated").names(text))
+    if has_digit(text) and found.isdisjoint(dimensions):
+        found.update(_units_apart(text))
+        if found <= {""}:  # a unit that Fonte does not know, after the property's name
+            found.update(name for name in phrasebook("measures").names(text) if name not in ("time", "length"))
+    return not found.isdisjoint(dimensions)
+
+
+def _units_apart(row: str) -> Iterable[str]:
+    """The dimensions of units that a row has in a header or in a cell of their own."""
+    for header, _, value in (piece.partition(":") for piece in row.split(";")):
+        for written in (split_header(header.strip())[1], split_header(value.strip())[1], value.strip()):
+            if unit := parse_unit(written):
+                yield unit.dimension

@@ -1,0 +1,44 @@
+"""Plans one question: the steps that may answer it, the likeliest first. The first that finds something wins."""
+
+from collections.abc import Iterator
+
+from fonte.domain.plan import Decline, Step
+from fonte.understanding.criteria import read_criteria
+from fonte.understanding.live import asked_queries
+from fonte.understanding.rules import documents, equivalents, live, products, relations
+from fonte.understanding.rules.ask import Ask, Carried
+
+__all__ = ["Ask", "Carried", "plan"]
+_SHORT_CLASS = 5  # characters of a size or class, such as M99
+
+
+def plan(ask: Ask) -> Iterator[Step]:
+    """Lazy, so that a question which facts settle is never planned further."""
+    reading = ask.reading
+    for mark in reading.marked("collision"):
+        found = mark.resolution.products if mark.resolution else ()
+        branded = len({product.code for product in found}) < len(found)
+        yield Decline(
+            "collision", mark.text, tuple(f"{p.brand} {p.code}".strip() if branded else p.code for p in found)
+        )
+    queries, spent = asked_queries(reading)
+    yield from equivalents.steps(ask, queries)
+    if queries:
+        yield from live.steps(ask, queries, spent)
+    if not reading.marked("error"):
+        yield from _unknown_codes(ask)
+    yield from documents.listings(ask)
+    if documents.is_anchored(ask):
+        yield from documents.consults(ask)
+        return
+    yield from relations.steps(ask)
+    yield from products.about(ask, ask.subjects) if ask.subjects else products.described(ask)
+
+
+def _unknown_codes(ask: Ask) -> Iterator[Step]:
+    for mark in ask.reading.unknown:
+        near = tuple(ask.view.products.near(mark.text))
+        described = any(word.kind in ("thing", "group", "term") for word in ask.words())
+        if described and not (ask.subjects or ask.advice or near) and len(mark.text) <= _SHORT_CLASS:
+            yield read_criteria(ask.reading, ask.words())  # a size or class that no product has
+        yield Decline("unknown", mark.text, near)

@@ -1,0 +1,42 @@
+"""One question as the rules see it: its reading, and what came before it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Situation, Word
+from fonte.understanding.reading import Reading
+
+Nodes = tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What an earlier question or clause was about, and what it found."""
+
+    subjects: Nodes = ()
+    results: Nodes = ()
+    situation: Situation = Situation()
+    within: bool = False  # from a clause of the same question, where "it" is what that clause found
+
+
+class Ask:
+    def __init__(self, reading: Reading, carried: Carried, on: date | None) -> None:
+        self.reading, self.carried, self.view, self.subjects = reading, carried, reading.view, reading.subjects
+        same = not self.subjects or not set(self.subjects).isdisjoint(carried.subjects)
+        self.situation = reading.situation(carried.situation if same else Situation(), on)
+        self.advice = bool(reading.cued("procedure", "advice"))  # how, when or whether to do something
+        self.refers = bool(reading.cued("pronoun")) and not self.subjects
+
+    def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
+        return self.reading.beyond(self.subjects, self.reading.words(*used, beside=beside))
+
+    def remembered(self, *, results_first: bool = False) -> list[Nodes]:
+        """What "it" may be, the likeliest first."""
+        subjects, results = self.carried.subjects, self.carried.results
+        order = (results, subjects) if results_first or self.carried.within else (subjects, results)
+        return [nodes for nodes in order if nodes]
+
+    def named_or_remembered(self) -> list[Nodes]:
+        return [self.subjects] if self.subjects else self.remembered()

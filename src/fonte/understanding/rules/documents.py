@@ -1,0 +1,85 @@
+"""Questions for the documents, and about them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fonte.domain.plan import Consult, ListDocuments, Situation, Step
+from fonte.understanding.criteria import read_criteria
+from fonte.understanding.rules.ask import Ask, Nodes
+
+
+def is_anchored(ask: Ask) -> bool:
+    """Whether the question is about an error or a parameter, rather than a class that products have too."""
+    reading = ask.reading
+    if reading.marked("error") or not reading.anchors:
+        return bool(reading.anchors)
+    codes = (word for word in reading.words() if word.text in reading.anchors)
+    return ask.advice or not all(ask.view.products.with_terms(word.wordings) for word in codes)
+
+
+def listings(ask: Ask) -> Iterator[Step]:
+    reading = ask.reading
+    typed = reading.section("documents.types")
+    named = {position for cue in typed for position in cue.positions}
+    words = [
+        word
+        for word in ask.words("manual", "supersedes", "revision", "error", beside=named)
+        if word.text not in reading.anchors
+    ]
+    bare = not words and not reading.anchors and (reading.marked("document") or (typed and ask.subjects))
+    if not (reading.cued("manual") or bare):
+        return
+    types = tuple(cue.name for cue in typed if cue.name != "manual" or not reading.anchors)
+    step = ListDocuments(ask.subjects, ask.situation, types, reading.anchors, bool(reading.cued("supersedes")))
+    if ask.subjects or ask.situation.documents or reading.anchors:
+        yield step
+    elif any(word.kind != "word" for word in words) or not ask.remembered():
+        yield replace(step, about=read_criteria(reading, words)) if words else step
+    else:
+        yield from (replace(step, about=about) for about in ask.remembered())
+
+
+def consults(ask: Ask, *, priced: bool = False) -> Iterator[Step]:
+    """For the product named or remembered, and then for none."""
+    known = ask.named_or_remembered()
+    yield from (replace(consult(ask, about), priced=priced) for about in known)
+    # An error that the remembered machine lacks must not be answered from another's manual.
+    if not ask.subjects and not (known and ask.reading.anchors):
+        yield replace(consult(ask, ()), priced=priced, situation=ask.reading.situation(Situation(), ask.situation.on))
+
+
+def consult(ask: Ask, about: Nodes) -> Consult:
+    reading = ask.reading
+    documented = (
+        mark.text for mark in reading.marked("code") if not mark.text.isdigit() and ask.view.passages.known([mark.text])
+    )
+    anchors = reading.anchors or tuple(documented)
+    words = [word for word in reading.words(*["error"] * bool(anchors)) if word.text not in anchors]
+    rest = reading.beyond(about, words)
+    # A word right before the code only says what the code is.
+    starts = {mark.start for mark in reading.marked("subject")}
+    hidden = [
+        position
+        for word in words
+        if word not in rest and word.positions[-1] + 1 in starts
+        for position in word.positions
+    ]
+    kept = tuple(
+        word
+        for word in words
+        if word in rest or (ask.subjects and not set(word.positions) & set(hidden) and len(rest) < 2)
+    )
+    procedure = bool(reading.cued("procedure"))
+    return Consult(
+        about,
+        reading.sentence.original,
+        reading.masked(hidden),
+        kept,
+        anchors,
+        ask.situation,
+        frozenset() if procedure else reading.dimensions,
+        procedure,
+        valued=(not ask.advice and not reading.cued("opens"))
+        or (bool(reading.cued("asks", "count")) and not ask.advice),
+        counted=bool(reading.cued("count")),
+    )

@@ -1,0 +1,50 @@
+"""Questions for our equivalent of another maker's product."""
+
+from collections.abc import Iterator, Sequence
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Follow, Hop, ReadLive, Step, Substitute, Word
+from fonte.understanding.criteria import read_criteria
+from fonte.understanding.hops import relation_cues
+from fonte.understanding.rules.ask import Ask, Nodes
+
+_EQUIVALENT = Hop(("equivalent_to",))
+
+
+def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
+    reading = ask.reading
+
+    def follow(about: Nodes, hop: Hop) -> Step:
+        step = Follow(about, (hop,), ask.situation)
+        return ReadLive(step, queries, reading.sentence.text, ask.situation) if queries else step
+
+    asked = bool(reading.cued("equivalent")) and not reading.cued("procedure")
+    theirs = next(iter(reading.marked("foreign") or reading.unknown), None)
+    if theirs is None:
+        if asked and (ask.subjects or not ask.words("equivalent")):
+            for about in ask.named_or_remembered():
+                yield from (follow(about, hop) for hop in (_EQUIVALENT, Hop(("replaces",), False)))
+        return
+    replacing = [
+        p
+        for cue in relation_cues(reading, None)
+        if cue.relation in ("replaces", "has_spare_part")
+        for p in cue.positions
+    ]
+    words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
+    brand = _brand(words, theirs.start)
+    if theirs.node:
+        yield follow((theirs.node,), _EQUIVALENT)
+    if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):
+        foreign = theirs.node or Node(theirs.text, "foreign", brand=" ".join(word.text for word in brand))
+        yield Substitute(foreign, read_criteria(reading, [word for word in words if word not in brand]))
+
+
+def _brand(words: Sequence[Word], code_at: int) -> list[Word]:
+    """The maker's name stands right before its code, and is a word that nothing here knows."""
+    brand: list[Word] = []
+    for word in reversed(words):
+        adjacent = word.positions[-1] + 1 == (brand[0].positions[0] if brand else code_at)
+        if adjacent and word.kind == "word" and (not brand or (word.text[0].isupper() and word.positions[0] > 0)):
+            brand.insert(0, word)
+    return brand

@@ -1,0 +1,109 @@
+"""Questions about a known product, and questions that describe one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fonte.domain.plan import Decline, Describe, Find, Identify, ReadLive, Step, Word
+from fonte.text.headers import QUALIFIERS, match_headers
+from fonte.understanding.criteria import read_criteria
+from fonte.understanding.rules import documents, relations
+from fonte.understanding.rules.ask import Ask, Nodes
+
+_FIELDS = frozenset({"name", "family", "category", "brand"})
+
+
+def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
+    reading = ask.reading
+    words = reading.beyond(subjects, reading.words("compare", "variant", "available"))
+    quantities = tuple(measure.quantity for measure in reading.measures)
+    describe = Describe(subjects, tuple(words), quantities, reading.dimensions)
+    procedure = bool(reading.cued("procedure"))
+    if len(subjects) > 1 and (reading.cued("compare") or reading.section("most") or reading.section("least")):
+        yield replace(describe, compare=True)
+    if not (words or quantities or ask.advice or reading.dimensions):
+        aliases = (mark.resolution.alias for mark in reading.marked("subject") if mark.resolution)
+        yield Identify(subjects, tuple(filter(None, aliases)))
+    changed = quantities or any(word.hard for word in words)
+    another = reading.cued("variant", "available") or (changed and reading.cued("continues", "shopping"))
+    if another and not ask.advice and (words or quantities):
+        yield replace(read_criteria(reading, words), about=subjects, variants=True)
+    if not procedure:
+        yield describe
+    if not ask.advice and not reading.dimensions:
+        yield from relations.implied(ask, subjects, words)
+    if any(query.examples for query in ask.view.settings.live.values()) and not procedure:
+        yield ReadLive(subjects, (), reading.masked(), ask.situation)
+    yield documents.consult(ask, subjects)
+    if not procedure:
+        yield replace(describe, loose=True)
+    asks = (
+        ask.advice
+        or reading.dimensions
+        or quantities
+        or (reading.cued("asks", "opens") and not reading.cued("shopping"))
+    )
+    if ask.subjects and not asks and all(word.kind == "word" for word in words):
+        yield Identify(subjects)  # the other words were only chatter
+
+
+def described(ask: Ask) -> Iterator[Step]:
+    """No code is given: the question goes on from the last one, describes products, or is for the documents."""
+    reading = ask.reading
+    words = reading.words("variant", "available")
+    columns = ask.view.products.columns.values()
+    headers = [word for word in words if word.concepts & (_FIELDS | QUALIFIERS) or match_headers([word], (), columns)]
+    only_headers = len(headers) == len(words)
+    if (
+        ask.refers
+        or ask.carried.within
+        or reading.cued("variant", "continues")
+        or (only_headers and not reading.measures)
+    ):
+        for subjects in ask.remembered(results_first=len(ask.carried.results) == 1):
+            yield from about(ask, subjects)
+        if ask.carried.within and ask.refers:
+            return
+        if not ask.remembered() and only_headers and (ask.refers or reading.cued("continues")):
+            yield Decline("no_subject")
+
+    find = read_criteria(reading, words)
+    wanted = not ask.advice and bool(find.words or find.constraints or find.extreme)
+    attribute = _attribute_of_description(ask, words, headers, find) if wanted else None
+    if attribute and isinstance(attribute.about, Find) and (find.shown or reading.dimensions):
+        yield replace(attribute, about=replace(attribute.about, by_meaning=False))
+    if wanted or (find.count and not words):
+        yield replace(find, by_meaning=False)
+    shopping = reading.cued("shopping") or find.constraints or find.extreme
+    if (
+        wanted
+        and not reading.dimensions
+        and (shopping or not (reading.cued("asks", "opens") or _documented(ask, words)))
+    ):
+        yield find
+    if any(query.examples and "code" not in query.binds for query in ask.view.settings.live.values()):
+        yield ReadLive((), (), reading.sentence.text, ask.situation)
+    if words or reading.measures:
+        yield from documents.consults(ask)
+    if attribute and not shopping and not find.count:
+        yield attribute
+    elif wanted and not reading.dimensions and not _documented(ask, words):
+        yield find
+
+
+def _attribute_of_description(ask: Ask, words: list[Word], headers: list[Word], find: Find) -> Describe | None:
+    """ "How heavy is the bench grinder?" """
+    if not 0 < len(headers) < len(words) or find.extreme or any(constraint.columns for constraint in find.constraints):
+        return None
+    if not (ask.reading.cued("asks") or ask.reading.dimensions or headers[0] is words[0]) or ask.reading.cued(
+        "shopping", "count"
+    ):
+        return None
+    named = replace(read_criteria(ask.reading, [word for word in words if word not in headers]), count=False)
+    return Describe(named, tuple(headers), (), ask.reading.dimensions)
+
+
+def _documented(ask: Ask, words: list[Word]) -> bool:
+    """Whether some word belongs to the documents' vocabulary, and to no product's."""
+    own = [word for word in words if len(word.wordings[0]) == 1 and word.kind != "property"]
+    counts = ask.view.passages.counts(word.wordings[0][0] for word in own)
+    return any(word.wordings[0][0] in counts and not ask.view.products.with_terms(word.wordings) for word in own)

@@ -1,0 +1,125 @@
+"""Questions that follow a relation: from which start, along what, and narrowed how."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import About, Decline, Follow, Hop, Step, Word
+from fonte.understanding.criteria import read_criteria
+from fonte.understanding.hops import RelationCue, read_hops, relation_cues
+from fonte.understanding.rules.ask import Ask, Nodes
+
+_TAKES = Hop(("has_spare_part", "has_accessory", "compatible_with", "component_of"), implied=True)
+_NOUNS = ("thing", "group", "term")
+
+
+def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
+    reading = ask.reading
+    if position := reading.value("position"):
+        for about in ask.named_or_remembered():
+            for hop in (Hop(("component_of",), False), Hop(("has_spare_part",), True)):
+                yield Follow(about, (hop,), ask.situation, position=position)
+    at = next((mark.start for mark in reading.marked("subject")), None)
+    cues = relation_cues(reading, reading.cued("pronoun")[0].start if ask.refers else at)
+    words = ask.words(
+        "available", "advice", beside=[*(position for cue in cues for position in cue.positions), *beside]
+    )
+    if not cues:
+        if (
+            len(ask.subjects) == 2
+            and not reading.cued("compare", "procedure")
+            and not reading.dimensions
+            and len(words) < 2
+        ):
+            yield Follow(ask.subjects[:1], (_TAKES,), ask.situation, other=ask.subjects[1])  # "how many A in a B?"
+    elif _is_about_doing(ask, cues, words):
+        return
+    elif (
+        any(word.kind == "property" and word.concepts & {"family", "category"} for word in words)
+        and cues[0].relation == "belongs_to"
+    ):
+        return  # a column of the catalogue says
+    elif ask.subjects:
+        yield from _follow(ask, ask.subjects, cues, words)
+    elif not words or (
+        ask.remembered() and (ask.refers or ask.carried.within or all(word.kind == "word" for word in words))
+    ):
+        for about in ask.remembered():
+            yield from _follow(ask, about, cues, words)
+        if not ask.remembered() and (ask.refers or reading.cued("continues")):
+            yield Decline("no_subject")
+    else:
+        yield from _from_description(ask, cues, words)
+
+
+def implied(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
+    """ "Which belt does X take?" names no relation, but one of X's neighbours."""
+    if any(word.kind in _NOUNS or word.pieces for word in words) or len(words) == 1:
+        telling = [word for word in words if word.kind != "word" or word.pieces] or words
+        only = replace(read_criteria(ask.reading, telling), by_meaning=False, count=False)
+        if only.words:
+            yield Follow(about, (_TAKES,), ask.situation, only=only)
+
+
+def _is_about_doing(ask: Ask, cues: Sequence[RelationCue], words: Sequence[Word]) -> bool:
+    """ "When do I replace the belt?" is for the manual; "can I fit A to B?" is for the graph."""
+    if not ask.advice or (len(ask.subjects) == 2 and not ask.reading.cued("procedure")):
+        return False
+    named = any(cue.relation in ("has_spare_part", "has_accessory", "variant_of") for cue in cues)
+    return (
+        not named
+        or bool(ask.reading.cued("procedure") or ask.reading.dimensions)
+        or sum(w.kind != "word" for w in words) > 1
+    )
+
+
+def _follow(
+    ask: Ask, about: About, cues: list[RelationCue], words: list[Word], within: range | None = None
+) -> Iterator[Step]:
+    reading, hops = ask.reading, read_hops(ask.reading, cues)
+    follow = Follow(about, hops, ask.situation)
+    if about == ask.subjects and len(ask.subjects) > 1:
+        if (
+            not reading.cued("asks", "shopping") and (reading.cued("opens", "advice") or not reading.cued("and"))
+        ) or reading.cued("count"):
+            yield replace(follow, about=ask.subjects[:1], other=ask.subjects[1])
+            return
+        follow = replace(follow, common=any(cue.relation == "compatible_with" for cue in cues))
+    if [hop.relations for hop in hops] == [("suitable_for",)]:
+        others = [word for word in words if word.kind in ("term", "value", "group", "thing")]
+        if others and not reading.cued("asks"):
+            yield replace(follow, other=Node(others[0].text, "term"))
+            return
+        words = []  # in "for which material?" the word names the kind of the answer
+    only = replace(read_criteria(reading, words, within), count=False)
+    if only.words or only.constraints or only.extreme:
+        telling = tuple(word for word in only.words if word.kind != "word" or word.pieces)
+        yield replace(follow, only=replace(only, by_meaning=False))
+        if telling or only.constraints or only.extreme:
+            yield replace(follow, only=replace(only, words=telling))
+        # In "which pumps use X?" or "which model replaces X?" the noun need not be how the catalogue puts it.
+        generic = hops[-1].relations[0] in ("replaces", "component_of", "variant_of") or hops[-1].outgoing is False
+        if only.constraints or any(
+            word.hard or (word.kind in _NOUNS and not generic and _is_sold(ask, word)) for word in telling
+        ):
+            return
+    yield follow
+
+
+def _is_sold(ask: Ask, word: Word) -> bool:
+    return bool(ask.view.products.with_terms(word.wordings))
+
+
+def _from_description(ask: Ask, cues: list[RelationCue], words: list[Word]) -> Iterator[Step]:
+    """The start is named or described on one side of the relation's wording; the other side narrows the ends."""
+    reading = ask.reading
+    if all(cue.relation == "suitable_for" for cue in cues):
+        yield replace(read_criteria(reading, words), by_meaning=False)
+    first = min(min(cue.positions) for cue in cues)
+    start = [word for word in words if word.positions[0] > first] or words
+    others = [word for word in words if word not in start]
+    span, rest = (range(first, len(reading.sentence)), range(first)) if others else (None, range(0))
+    cues = relation_cues(reading, start[0].positions[0]) or cues
+    if len(start) == 1 and start[0].kind in ("group", "term"):
+        yield from _follow(ask, (ask.view.graph.node(start[0].text),), cues, others, rest)
+    yield from _follow(ask, replace(read_criteria(reading, start, span), count=False), cues, others, rest)
