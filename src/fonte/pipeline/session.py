@@ -78,6 +78,7 @@ class Session:
     ) -> Context:
         """With no principal, the context of whoever runs the store."""
         view, encoders = company.view(principal), self.encoders(company.settings.encoders)
+        view.graph.proposals = self.state.proposals
         retriever = Retriever(encoders, company.settings.retrieval)
 
         def retrieve(

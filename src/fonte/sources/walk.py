@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from fonte.domain.catalogue import Edge, Node
 from fonte.domain.plan import Situation
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force
 from fonte.store.schema import GROUP
-from fonte.text.codes import in_range, lookup_key
-from fonte.text.mentions import codes_in
+from fonte.text.codes import in_range
 from fonte.text.product_terms import whole
+
+_REMEMBERED_ENDS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,7 @@ class Walker:
         self._situation, self._context = situation, context
         self._graph = context.view.graph
         self._day = situation.on or context.today
+        self._known: dict[tuple[str, str], Node] = {}
         self.cut = False  # a node had more edges than the fan-out allows
 
     def links(self, node: Node, relations: Collection[str], *, outgoing: bool) -> list[Link]:
@@ -44,18 +47,37 @@ class Walker:
                     replace(link, start=node, through=parent.name) for link in self._direct(parent, inherited, outgoing)
                 ]
         # A recorded edge makes a document's word for the same thing needless.
-        sure = {(link.relation, link.end.name) for link in found if link.edge.record.method == "recorded"}
+        sure = {(link.relation, link.end.name) for link in found if link.validated and not link.edge.volume}
         kept: dict[tuple[str, ...], Link] = {}
         for link in sorted(found, key=lambda link: not link.validated):
             record = link.edge.record
-            if link.end.name != node.name and (
-                record.method == "recorded" or (link.relation, link.end.name) not in sure
-            ):
+            if link.end.name != node.name and not (link.edge.volume and (link.relation, link.end.name) in sure):
                 kept.setdefault(
                     (link.relation, link.end.name, record.position, record.serial_from, record.serial_to, record.scope),
                     link,
                 )
         return list(kept.values())
+
+    def ends(self, edge: Edge) -> list[tuple[Node, Node]]:
+        """The sources and targets that an edge joins, if a question about either could find the other."""
+        record = edge.record
+        sources, targets = self._nodes(edge, record.source), self._nodes(edge, record.target, record.target_brand)
+
+        def reaches(start: Node, end: Node) -> bool:
+            return self._is_answer(end, edge) and (
+                self._is_answer(start, edge) or bool(self._graph.covered(start.name))
+            )
+
+        return [(s, t) for s in sources for t in targets if s != t and (reaches(s, t) or reaches(t, s))]
+
+    def holds(self, edge: Edge) -> bool:
+        """Whether it is in force on the day, and for the machine, in question."""
+        record, serial = edge.record, self._situation.serial
+        if (record.valid_from and record.valid_from > self._day) or (record.valid_to and record.valid_to < self._day):
+            return False
+        if edge.volume and edge.volume.part not in self._parts_in_force:
+            return False
+        return not serial or in_range(serial, record.serial_from, record.serial_to)
 
     def members(self, node: Node) -> list[Node]:
         """A family or category as its products; anything else as itself."""
@@ -81,7 +103,7 @@ class Walker:
         edges = [(edge, outgoing) for edge in self._edges(node, relations, outgoing)]
         edges += [(edge, not outgoing) for edge in self._edges(node, both, not outgoing)]
         return [
-            link for edge, forward in edges if self._holds(edge) for link in self._linked(node, edge, forward, outgoing)
+            link for edge, forward in edges if self.holds(edge) for link in self._linked(node, edge, forward, outgoing)
         ]
 
     def _edges(self, node: Node, relations: Collection[str], outgoing: bool) -> list[Edge]:
@@ -90,31 +112,36 @@ class Walker:
         self.cut |= len(edges) > most
         return edges[:most]
 
-    def _holds(self, edge: Edge) -> bool:
-        record, serial = edge.record, self._situation.serial
-        if (record.valid_from and record.valid_from > self._day) or (record.valid_to and record.valid_to < self._day):
-            return False
-        if edge.volume and edge.volume.part not in {
-            v.part for v in in_force(self._context.view.volumes, self._situation, self._day)
-        }:
-            return False
-        return not serial or in_range(serial, record.serial_from, record.serial_to)
+    @cached_property
+    def _parts_in_force(self) -> set[int]:
+        return {volume.part for volume in in_force(self._context.view.volumes, self._situation, self._day)}
 
     def _linked(self, node: Node, edge: Edge, forward: bool, outgoing: bool) -> Iterator[Link]:
         record = edge.record
         decision = None if record.validated else self._context.decisions().get(edge.key)
         if decision is False:
             return
-        covered = edge.volume.edition.applies_to if edge.volume else ()
-        far = record.target if forward else record.source
-        # In a manual for several models, a row that names some of them is for those alone.
-        named = {lookup_key(code) for code in codes_in(record.quote)} & set(map(lookup_key, covered)) - {
-            lookup_key(record.source),
-            lookup_key(record.target),
-        }
-        if far and named and "" in (record.source, record.target) and lookup_key(node.name) not in named:
-            return
-        for written in [far] if far else [code for code in covered if not named or lookup_key(code) in named]:
-            end = self._graph.node(written, record.target_brand if forward else "")
-            if end.product or (record.method != "sentence" and (far or (edge.volume and edge.volume.listed))):
+        ends = self._nodes(edge, record.target, record.target_brand) if forward else self._nodes(edge, record.source)
+        for end in ends:
+            if self._is_answer(end, edge):
                 yield Link(node, end, edge, outgoing, record.validated or bool(decision))
+
+    def _nodes(self, edge: Edge, written: str, brand: str = "") -> list[Node]:
+        if not written:
+            return self._graph.owners(edge)
+        if (written, brand) not in self._known:
+            if len(self._known) > _REMEMBERED_ENDS:
+                self._known.clear()
+            self._known[written, brand] = self._graph.node(written, brand)
+        return [self._known[written, brand]]
+
+    def _is_answer(self, end: Node, edge: Edge) -> bool:
+        """Running text is full of codes that are no products, and so is the title of a document that nobody listed."""
+        record = edge.record
+        if end.product or record.method == "sentence":
+            return bool(end.product)
+        return (
+            end.kind != "model"
+            or end.name in (record.source, record.target)
+            or bool(edge.volume and edge.volume.listed)
+        )

@@ -1,4 +1,4 @@
-"""What cannot be rebuilt from the folder: conversations and review decisions. It refers to natural keys only."""
+"""What cannot be rebuilt from the folder: conversations, proposals and review decisions, all under natural keys."""
 
 import threading
 from collections.abc import Collection
@@ -10,8 +10,11 @@ from sqlalchemy import JSON, Boolean, Column, Engine, Integer, MetaData, Table, 
 from fonte.domain.answer import Answer, jsonable
 from fonte.domain.conversation import Memory
 from fonte.domain.live import now
+from fonte.domain.records import RelationRecord
 from fonte.errors import StoreError
+from fonte.store.codec import compact, load_relation
 from fonte.store.sqlite import open_sqlite, transaction
+from fonte.text.codes import canonical, lookup_key
 
 STATE_FILE = "state.sqlite"
 REVISIONS = ("0001",)  # of the migrations, oldest first
@@ -34,6 +37,16 @@ decisions = Table(
     Column("edge", Text, primary_key=True),
     Column("approved", Boolean, nullable=False),
     Column("decided_at", Text, nullable=False),
+)
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("source", Text, primary_key=True),  # lookup keys, as in the index's edges
+    Column("target", Text, primary_key=True, index=True),
+    Column("maker", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
+    Column("record", JSON, nullable=False),
+    Column("added_at", Text, nullable=False),
 )
 _version = Table("alembic_version", MetaData(), Column("version_num", Text))
 
@@ -72,6 +85,23 @@ class State:
             for edge in edges:
                 connection.execute(delete(decisions).where(decisions.c.edge == edge))
                 connection.execute(insert(decisions).values(edge=edge, approved=approved, decided_at=now()))
+
+    def proposals(self, ends: Collection[str] | None = None) -> list[tuple[RelationRecord, str]]:
+        """Relations that no file states, each with the time it was added. `ends` are lookup keys."""
+        if not self._path.exists():
+            return []
+        statement = select(proposals).order_by(proposals.c.added_at, proposals.c.source, proposals.c.target)
+        if ends is not None:
+            statement = statement.where(proposals.c.source.in_(ends) | proposals.c.target.in_(ends))
+        with transaction(self._open()) as connection:
+            return [(load_relation(row.record), row.added_at) for row in connection.execute(statement)]
+
+    def propose(self, record: RelationRecord) -> None:
+        key = {"source": lookup_key(record.source), "target": lookup_key(record.target)}
+        key |= {"maker": canonical(record.target_brand), "scope": record.scope}
+        with transaction(self._open()) as connection:
+            connection.execute(delete(proposals).filter_by(**key))
+            connection.execute(insert(proposals).values(record=compact(record), added_at=now(), **key))
 
     def _open(self) -> Engine:
         with self._lock:

@@ -1,37 +1,55 @@
 """Reading relations. An end is stored as written, and linked to a product, group or term when it is read."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, func
 
+from fonte.domain.answer import Source
 from fonte.domain.catalogue import Edge, Node, Volume
+from fonte.domain.records import RelationRecord
 from fonte.settings.file import Settings
 from fonte.settings.ontology import Ontology
 from fonte.store import schema
 from fonte.store.codec import load_relation
 from fonte.store.view.products import ProductView
-from fonte.store.view.sight import Sight
+from fonte.store.view.sight import Sight, chunks
 from fonte.text.codes import canonical, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key
+from fonte.text.mentions import DEFINED, codes_in
 from fonte.text.product_terms import searchable_terms
 
 _PAGE = 5000
 _NAMED_PRODUCTS = 3
+_FAMILY_WORDS = 5
+EQUIVALENT = "equivalent_to"
+Proposals = Callable[[Collection[str] | None], Sequence[tuple[RelationRecord, str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class EndUse:
+    """All the rows of one relation that have the same end."""
+
+    written: str
+    relation: str
+    outgoing: bool
+    rows: int
+    first: int  # a row's id
 
 
 class GraphView:
     def __init__(self, sight: Sight, settings: Settings, products: ProductView) -> None:
         self._sight, self._settings, self._products = sight, settings, products
         self._subject_terms: dict[Volume, frozenset[str]] = {}
+        self.proposals: Proposals = lambda _: ()  # they live in the state, so whoever opened that sets this
 
     @cached_property
     def ontology(self) -> Ontology:
-        return Ontology(
-            self._settings.relations, {r for part in self._sight.parts.values() for r in part.facts.relations}
-        )
+        recorded = {relation for part in self._sight.parts.values() for relation in part.facts.relations}
+        return Ontology(self._settings.relations, recorded | {EQUIVALENT})  # one may be proposed at any time
 
     def node(self, written: str, brand: str = "") -> Node:
         products = self._products.resolve(written).products
@@ -63,9 +81,23 @@ class GraphView:
             for written, volume in self._covering.get(lookup_key(name), ())
             if name != node.name or self._is(written, node)
         ]
-        if node.product and node.product.family and (family := phrase_key(node.product.family)):
-            found += [volume for volume, title in self._unlisted_titles if f" {family} " in title]
+        if node.product and node.product.family:
+            found += self._titled.get(phrase_key(node.product.family), ())
         return list(dict.fromkeys(found))
+
+    def subjects(self, volume: Volume) -> list[Node]:
+        """What a document is about. Of the codes read from the file itself, those in the catalogue go first."""
+        nodes = [self.node(code) for code in volume.edition.applies_to]
+        known = [node for node in nodes if node.kind != "model"]
+        known += [Node(family, "group") for family in self._families_in_titles.get(volume, ())]
+        return known if known and self._as_read(volume) else nodes
+
+    def owners(self, edge: Edge) -> list[Node]:
+        """What the empty end of a parts table's row stands for: the models that it names, else all that are covered."""
+        if named := self._named_models(edge.record, edge.volume):
+            return list(map(self.node, named))
+        volumes = self._volumes[edge.volume.part] if edge.volume else ()
+        return list(dict.fromkeys(node for volume in volumes for node in self.subjects(volume)))
 
     def subject_terms(self, volume: Volume) -> frozenset[str]:
         """The words for what a document is about: its title, and its products' names."""
@@ -87,26 +119,39 @@ class GraphView:
             statement = statement.where(table.c.relation.in_(relations))
         limit = self._settings.graph.fan_out + 1  # one more shows that the list was cut
         statement = statement.order_by(table.c.id).limit(limit)
-        rows = self._sight.rows(statement.where(end.in_({lookup_key(name) for name in self.names(node)} - {""})))
-        edges = [self._edge(row) for row in rows]
-        edges = [edge for edge in edges if self._is_end(edge, node, outgoing)]
+        keys = {lookup_key(name) for name in self.names(node)} - {""}
+        edges = [self._edge(row) for row in self._sight.rows(statement.where(end.in_(keys)))]
+        edges += self.proposed(keys) if relations is None or EQUIVALENT in relations else ()
+        edges = [edge for edge in edges if self._is_end(edge, node, outgoing, keys)]
         # A parts table in a manual has an empty end: it stands for whatever the manual covers.
         if parts := {volume.part for volume in self.volumes_of(node)}:
-            edges += map(self._edge, self._sight.rows(statement.where(end == "", table.c.part.in_(parts))))
+            for edge in map(self._edge, self._sight.rows(statement.where(end == "", table.c.part.in_(parts)))):
+                named = self._named_models(edge.record, edge.volume)
+                edges += [edge] if not named or keys & set(map(lookup_key, named)) else []
         return edges
+
+    def proposed(self, ends: Collection[str] | None = None) -> list[Edge]:
+        """Equivalents that were put up for review. Whoever may not see our product does not see these either."""
+        return [
+            Edge(_key(record), record, Source(system=record.origin, read_at=added_at), added_at)
+            for record, added_at in self.proposals(ends)
+            if self._products.resolve(record.source).products
+        ]
 
     def foreign(self, typed: Collection[str]) -> dict[str, Node]:
         """Those of these texts that a cross-reference records as another maker's code."""
         table = schema.edges
         keys = {lookup_key(text): text for text in typed}
-        statement = self._sight.select(table).where(table.c.relation == "equivalent_to")
-        found = {}
-        for column, outgoing in ((table.c.target, False), (table.c.source, True)):
-            for row in self._sight.rows(statement.where(column.in_(keys))):
-                record = load_relation(row.record)
-                written = record.source if outgoing else record.target
-                found[keys[lookup_key(written)]] = Node(written, "foreign", brand=record.target_brand)
-        return found
+        statement = self._sight.select(table).where(table.c.relation == EQUIVALENT)
+        ends = [(edge.record.target, edge.record) for edge in (self.proposed(keys) if keys else ())]
+        for side in ("target", "source"):
+            rows = self._sight.rows(statement.where(table.c[side].in_(keys)))
+            ends += [(row.record[side], load_relation(row.record)) for row in rows]
+        return {
+            keys[lookup_key(written)]: Node(written, "foreign", brand=record.target_brand)
+            for written, record in ends
+            if lookup_key(written) in keys
+        }
 
     def ends(self, typed: Collection[str]) -> dict[str, Node]:
         """Those of these texts that only a relation knows, such as a machine that is not for sale."""
@@ -121,14 +166,71 @@ class GraphView:
                     found[text] = Node(row.record[field], "model")
         return found
 
-    def every_edge(self, *, only_extracted: bool = False) -> Iterator[Edge]:
+    def every_edge(self, *, only_unvalidated: bool = False) -> Iterator[Edge]:
         table, after = schema.edges, 0
         statement = self._sight.select(table).order_by(table.c.id).limit(_PAGE)
-        if only_extracted:
-            statement = statement.where(table.c.method != "recorded")
+        if only_unvalidated:
+            statement = statement.where(table.c.record["validated"].as_boolean().is_(False))
         while rows := self._sight.rows(statement.where(table.c.id > after)):
             yield from map(self._edge, rows)
             after = rows[-1].id
+        yield from self.proposed()
+
+    def load(self, ids: Iterable[int]) -> dict[int, Edge]:
+        table = schema.edges
+        statements = (self._sight.select(table).where(table.c.id.in_(chunk)) for chunk in chunks(ids))
+        return {row.id: self._edge(row) for statement in statements for row in self._sight.rows(statement)}
+
+    def pairs(self, relation: str) -> Sequence[Row[Any]]:
+        """The `id` of every edge of a relation, with the lookup keys of its `source` and `target`."""
+        table = schema.edges
+        return self._sight.rows(self._sight.select(table, "id", "source", "target").where(table.c.relation == relation))
+
+    def end_uses(self, relations: Collection[str], *, outgoing: bool, coded: bool) -> list[EndUse]:
+        """The ends of tables' rows that are, or are not, spelled like a product. Other makers' codes are left out."""
+        table, side = schema.edges, "source" if outgoing else "target"
+
+        def is_code(end: str) -> Any:
+            return self._sight.select(schema.spellings, "key").where(schema.spellings.c.lookup == table.c[end]).exists()
+
+        statement = self._sight.select(table, "relation").where(
+            table.c.method == "recorded", table.c.relation.in_(relations), is_code(side) if coded else ~is_code(side)
+        )
+        if not coded:  # of a cross-reference, one end is ours and the other need not be
+            statement = statement.where((table.c.relation != EQUIVALENT) | (~is_code("target") if outgoing else False))
+        if not outgoing:
+            statement = statement.where(table.c.record["target_brand"].as_string().is_(None))
+        summary = (func.min(table.c.record[side].as_string()), func.count(), func.min(table.c.id))
+        rows = self._sight.rows(statement.add_columns(*summary).group_by(table.c[side], table.c.relation))
+        return [EndUse(written, relation, outgoing, count, first) for relation, written, count, first in rows]
+
+    def terms(self) -> dict[str, list[str]]:
+        """Each term with its synonyms."""
+        found: dict[str, list[str]] = {}
+        for row in self._sight.rows(self._sight.select(schema.phrases).where(schema.phrases.c.kind == "term")):
+            found.setdefault(row.head, []).extend([row.text] if row.text != row.head else [])
+        return found
+
+    def defining_passages(self) -> list[int]:
+        statement = self._sight.select(schema.mentions, "passage").where(schema.mentions.c.weight == DEFINED)
+        return sorted(row.passage for row in self._sight.rows(statement.distinct()))
+
+    def repeated_products(self) -> set[str]:
+        """The keys of the products that stand in several rows."""
+        table = schema.products
+        statement = self._sight.select(table, "key").group_by(table.c.key).having(func.count() > 1)
+        return {row.key for row in self._sight.rows(statement)}
+
+    def mentioned_products(self) -> set[str]:
+        named = schema.spellings.c.lookup.in_(self._sight.select(schema.mentions, "lookup"))
+        return {row.key for row in self._sight.rows(self._sight.select(schema.spellings, "key").where(named))}
+
+    @cached_property
+    def _volumes(self) -> dict[int, list[Volume]]:
+        index: dict[int, list[Volume]] = {}
+        for volume in self._sight.volumes:
+            index.setdefault(volume.part, []).append(volume)
+        return index
 
     @cached_property
     def _covering(self) -> dict[str, list[tuple[str, Volume]]]:
@@ -139,10 +241,36 @@ class GraphView:
         return index
 
     @cached_property
-    def _unlisted_titles(self) -> list[tuple[Volume, str]]:
+    def _families_in_titles(self) -> dict[Volume, list[str]]:
         """A document that names no product of the catalogue may name a family."""
-        unlisted = (v for v in self._sight.volumes if not v.listed and not self._products.known(v.edition.applies_to))
-        return [(volume, f" {phrase_key(f'{volume.title} {volume.edition.file}')} ") for volume in unlisted]
+        read = [volume for volume in self._sight.volumes if self._as_read(volume)]
+        known = self._products.known(code for volume in read for code in volume.edition.applies_to)
+        runs = {v: _runs(f"{v.title} {v.edition.file}") for v in read if known.isdisjoint(v.edition.applies_to)}
+        phrases = self._products.phrases(run for found in runs.values() for run in found)
+        return {
+            volume: sorted({p.text for run in found for p in phrases.get(run, ()) if p.kind == "family"})
+            for volume, found in runs.items()
+        }
+
+    @cached_property
+    def _titled(self) -> dict[str, list[Volume]]:
+        index: dict[str, list[Volume]] = {}
+        for volume, families in self._families_in_titles.items():
+            for family in families:
+                index.setdefault(phrase_key(family), []).append(volume)
+        return index
+
+    def _as_read(self, volume: Volume) -> bool:
+        """Whether nobody has said what it covers: it is unlisted, or its exported row was left as it was."""
+        own, edition = self._sight.parts[volume.part].facts.edition, volume.edition
+        return own is not None and (own.document, own.applies_to) == (edition.document, edition.applies_to)
+
+    def _named_models(self, record: RelationRecord, volume: Volume | None) -> list[str]:
+        """In a manual for several models, a row that names some of them is for those alone."""
+        if not volume or (record.source and record.target):
+            return []
+        named = set(map(lookup_key, codes_in(record.quote))) - {lookup_key(record.source or record.target)}
+        return [code for v in self._volumes[volume.part] for code in v.edition.applies_to if lookup_key(code) in named]
 
     def _is(self, written: str, node: Node) -> bool:
         """Codes that share a lookup key can still be different products."""
@@ -150,27 +278,33 @@ class GraphView:
             return True
         return [product.key for product in self._products.resolve(written).products] == [node.product.key]
 
-    def _is_end(self, edge: Edge, node: Node, outgoing: bool) -> bool:
+    def _is_end(self, edge: Edge, node: Node, outgoing: bool, keys: Collection[str]) -> bool:
         record = edge.record
-        if (
-            not outgoing
-            and record.target_brand
-            and node.product
-            and canonical(node.brand) != canonical(record.target_brand)
-        ):
+        written = record.source if outgoing else record.target
+        branded = not outgoing and record.target_brand and node.product
+        if branded and canonical(node.brand) != canonical(record.target_brand):
             return False
-        return self._is(record.source if outgoing else record.target, node)
+        return lookup_key(written) in keys and self._is(written, node)
 
     def _edge(self, row: Row[Any]) -> Edge:
         record, part = load_relation(row.record), self._sight.parts[row.part]
-        volume = (
-            next((volume for volume in self._sight.volumes if volume.part == row.part), None)
-            if part.facts.edition
-            else None
-        )
-        owner = volume.edition.document if volume and "" in (row.source, row.target) else ""
-        natural = "\n".join(
-            [row.source, row.relation, row.target, owner, record.scope, record.serial_from, record.serial_to]
-        )
-        key = hashlib.sha256(natural.encode()).hexdigest()[:10]
+        volumes = self._volumes.get(row.part, []) if part.facts.edition else []
+        volume = next(iter(volumes), None)
+        owner = [volume.edition.document] if volume and "" in (row.source, row.target) else []
+        key = _key(record, *owner, *sorted(set(map(lookup_key, self._named_models(record, volume)))))
+        if volume and len(volumes) == 1 and not (record.serial_from or record.serial_to):
+            record = replace(record, serial_from=volume.edition.serial_from, serial_to=volume.edition.serial_to)
         return Edge(key, record, self._sight.source(row.part, record.place), part.facts.read_at, volume)
+
+
+def _key(record: RelationRecord, *owner: str) -> str:
+    """Made of what is claimed, and not of where, so that a decision outlives the row and the page."""
+    ends = (lookup_key(record.source), record.relation, canonical(record.target_brand), lookup_key(record.target))
+    natural = "\n".join([*ends, record.scope, record.serial_from, record.serial_to, *owner])
+    return hashlib.sha256(natural.encode()).hexdigest()[:12]
+
+
+def _runs(text: str) -> set[str]:
+    """The key of every short phrase in a text."""
+    terms = phrase_key(text).split()
+    return {" ".join(terms[at : at + size]) for at in range(len(terms)) for size in range(1, _FAMILY_WORDS + 1)}

@@ -1,4 +1,4 @@
-"""Conversations and review decisions."""
+"""Conversations, review decisions and proposed equivalents."""
 
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Integer, Text
@@ -21,3 +21,10 @@ def upgrade() -> None:
         Column("approved", Boolean, nullable=False),
         Column("decided_at", Text, nullable=False),
     )
+    op.create_table(
+        "proposals",
+        *(Column(name, Text, primary_key=True) for name in ("source", "target", "maker", "scope")),
+        Column("record", JSON, nullable=False),
+        Column("added_at", Text, nullable=False),
+    )
+    op.create_index("ix_proposals_target", "proposals", ["target"])
