@@ -1,3 +1,239 @@
+"""`fonte review`, `fonte show`, `fonte audit`, `fonte graph export` and `fonte documents export`."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
 import typer
 
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, User, session, show, show_json
+from fonte.errors import FonteError, UsageError
+
+if TYPE_CHECKING:
+    from fonte.curation.review import Item
+    from fonte.pipeline.session import Session
+    from fonte.sources.context import Context
+
 app = typer.Typer()
+review_app = typer.Typer()
+graph_app = typer.Typer(help="The graph of products, documents and relations.", no_args_is_help=True)
+documents_app = typer.Typer(help="The documents and their editions.", no_args_is_help=True)
+app.add_typer(review_app, name="review")
+app.add_typer(graph_app, name="graph")
+app.add_typer(documents_app, name="documents")
+
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
+Pending = Annotated[bool, typer.Option("--all", help="Everything that is pending.")]
+InFile = Annotated[str | None, typer.Option("--file", metavar="PATTERN", help="Only what such files state.")]
+Relation = Annotated[str | None, typer.Option("--relation", metavar="NAME", help="Only this relation.")]
+Output = Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Default: standard output.")]
+
+
+class GraphFormat(StrEnum):
+    graphml = "graphml"
+    jsonld = "jsonld"
+
+
+@review_app.callback(invoke_without_command=True)
+def review(
+    call: typer.Context,
+    decided: Annotated[bool, typer.Option("--all", help="Also list what has been decided.")] = False,
+    file: InFile = None,
+    relation: Relation = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """List, approve and reject the relations that are not validated."""
+    if call.invoked_subcommand:
+        if any(getattr(call.get_parameter_source(name), "name", "") == "COMMANDLINE" for name in call.params):
+            raise UsageError(f"Put the options after `{call.invoked_subcommand}`.")
+        return
+    from fonte.curation.review import items, narrowed
+
+    with session(store) as opened:
+        context = _operator(opened)
+        found = narrowed(items(context), context, file, relation)
+    _show_items([item for item in found if decided or item.status == "pending"], as_json)
+
+
+@review_app.command()
+def approve(
+    ids: Ids = None,
+    pending: Pending = False,
+    file: InFile = None,
+    relation: Relation = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Let relations answer as validated."""
+    _show_items(_decide(store, ids, pending, file, relation, approved=True), as_json)
+
+
+@review_app.command()
+def reject(
+    ids: Ids = None,
+    pending: Pending = False,
+    file: InFile = None,
+    relation: Relation = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Keep relations out of every answer."""
+    _show_items(_decide(store, ids, pending, file, relation, approved=False), as_json)
+
+
+@review_app.command()
+def add(
+    ours: Annotated[str, typer.Argument(help="Our product's code.")],
+    brand: Annotated[str, typer.Argument(help="The other maker.")],
+    theirs: Annotated[str, typer.Argument(help="That maker's code.")],
+    scope: Annotated[str, typer.Option(help="Where the equivalence holds.")] = "",
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Put an equivalent of another maker's product up for review."""
+    from fonte.curation.review import propose
+
+    with session(store) as opened:
+        item = propose(_text(ours), _text(brand), _text(theirs), _text(scope), _operator(opened), opened.state)
+    _show_items([item], as_json)
+
+
+@app.command("show")
+def show_card(code: str, user: User = None, as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """Show a product's attributes, relations and documents."""
+    from fonte.curation.card import card
+    from fonte.curation.listing import card_lines
+
+    if not code.strip():
+        raise UsageError("The code is empty.")
+    with session(store) as opened:
+        context = _as_user(opened, user)
+        if len(code) > context.settings.limits.question_chars:
+            raise UsageError("The code is longer than a question may be (limits.question_chars).")
+        found = card(_text(code), context)
+    _show(found, card_lines(found), as_json)
+
+
+@app.command("audit")
+def audit_store(as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """List contradictions, orphans, code collisions and faulty relations."""
+    from fonte.curation.audit import audit
+    from fonte.curation.listing import audit_lines
+
+    with session(store) as opened:
+        found = audit(_operator(opened))
+    _show(found, audit_lines(found), as_json)
+
+
+@graph_app.command("export")
+def export_graph(
+    format_: Annotated[GraphFormat, typer.Option("--format", case_sensitive=False)],
+    output: Output = None,
+    user: User = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write the graph as GraphML, or as JSON-LD in schema.org's vocabulary."""
+    from fonte.curation.graphml import write_graphml
+    from fonte.curation.jsonld import write_jsonld
+    from fonte.curation.network import Arc, Network, Vertex
+
+    if as_json and not output and format_ is GraphFormat.graphml:
+        raise UsageError("GraphML is not JSON. With --json, write it to a file with -o.")
+    counts = {"nodes": 0, "edges": 0}
+
+    def counted(item: Vertex | Arc) -> Vertex | Arc:
+        counts["edges" if isinstance(item, Arc) else "nodes"] += 1
+        return item
+
+    with session(store) as opened:
+        graph = map(counted, Network(_as_user(opened, user)))
+        with _writing(output) as out:
+            (write_graphml if format_ is GraphFormat.graphml else write_jsonld)(graph, out)
+    if output:
+        _show({"file": output, **counts}, [f"{output}: {counts['nodes']} nodes, {counts['edges']} edges"], as_json)
+
+
+@documents_app.command("export")
+def export_documents(output: Output = None, as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """Write the editions as a documents.csv to correct."""
+    from fonte.curation.register import editions, write_register
+
+    with session(store) as opened:
+        rows = editions(opened.company())
+    if as_json and not output:
+        show_json({"editions": rows})
+        return
+    table = io.StringIO()
+    write_register(rows, table)
+    with _writing(output) as out:
+        out.write(table.getvalue().encode("utf-8-sig" if output else "utf-8"))  # Excel reads UTF-8 only after a mark
+    if output:
+        _show({"file": output, "rows": len(rows)}, [f"{output}: {len(rows)} rows"], as_json)
+
+
+def _operator(opened: "Session") -> "Context":
+    return opened.context_for(opened.company(), None)
+
+
+def _as_user(opened: "Session", user: str | None) -> "Context":
+    from fonte.pipeline.access import principal_of
+
+    company = opened.company()
+    return opened.context_for(company, principal_of(user, company.settings))
+
+
+def _text(argument: str) -> str:
+    return argument.encode(errors="replace").decode()
+
+
+def _decide(
+    store: Path, ids: list[str] | None, pending: bool, file: str | None, relation: str | None, *, approved: bool
+) -> list["Item"]:
+    """In bulk only what is pending, so that an earlier decision is undone by its id alone."""
+    from fonte.curation.review import chosen, decide, items, narrowed
+
+    if bool(ids) == (pending or file is not None or relation is not None):
+        raise UsageError("Give either ids, or --all, --file or --relation.")
+    with session(store) as opened:
+        context = _operator(opened)
+        found = narrowed(items(context), context, file, relation)
+        found = chosen(found, ids) if ids else [item for item in found if item.status == "pending"]
+        return decide(found, opened.state, approved=approved)
+
+
+def _show_items(found: list["Item"], as_json: bool) -> None:
+    from fonte.curation.listing import item_lines
+
+    _show({"items": found}, [line for item in found for line in item_lines(item)] or ["Nothing is pending."], as_json)
+
+
+def _show(result: object, lines: Iterable[str], as_json: bool) -> None:
+    if as_json:
+        show_json(result)
+    else:
+        show("\n".join(lines))
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[BinaryIO]:
+    """A file appears whole or not at all: half a documents table would lack roles."""
+    if path is None:
+        yield sys.stdout.buffer
+        return
+    if path.exists() and not path.is_file():
+        raise UsageError(f"{path} is not a file.")
+    partial = path.resolve().with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as out:
+            yield out
+        partial.replace(path.resolve())
+    except OSError as error:
+        raise FonteError(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)

@@ -33,9 +33,9 @@ Proposals = Callable[[Collection[str] | None], Sequence[tuple[RelationRecord, st
 class EndUse:
     """All the rows of one relation that have the same end."""
 
-    written: str
-    relation: str
     outgoing: bool
+    relation: str
+    written: str
     rows: int
     first: int  # a row's id
 
@@ -202,7 +202,7 @@ class GraphView:
             statement = statement.where(table.c.record["target_brand"].as_string().is_(None))
         summary = (func.min(table.c.record[side].as_string()), func.count(), func.min(table.c.id))
         rows = self._sight.rows(statement.add_columns(*summary).group_by(table.c[side], table.c.relation))
-        return [EndUse(written, relation, outgoing, count, first) for relation, written, count, first in rows]
+        return [EndUse(outgoing, *row) for row in rows]
 
     def terms(self) -> dict[str, list[str]]:
         """Each term with its synonyms."""
