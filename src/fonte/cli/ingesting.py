@@ -1,31 +1,64 @@
 """`fonte ingest`."""
 
 from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fonte.cli.common import DEFAULT_STORE, AsJson, Store, opened, show, show_json
-from fonte.domain.report import IngestReport
+from fonte.domain.report import FileReport, IngestReport
+from fonte.errors import FonteError
 
 if TYPE_CHECKING:
     from fonte.engine import Fonte
 
 app = typer.Typer()
-_SKIPPED_FILES = 3  # the exit status
+_SKIPPED_FILES, _INTERRUPTED = 3, 130  # exit statuses
+_MOST_IGNORED = 5  # named for one cause; --json names all
 
 
 @app.command()
 def ingest(
     folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Let an empty folder empty the store.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep running, and read again what changes.")] = False,
     as_json: AsJson = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Read a folder into the store. A second run handles only what changed."""
     with opened(store) as fonte:
-        report = ingest_with_progress(fonte, folder, allow_empty=allow_empty)
+
+        def run() -> IngestReport:
+            return ingest_with_progress(fonte, folder, allow_empty=allow_empty)
+
+        if watch and folder.is_dir():
+            with suppress(KeyboardInterrupt):
+                _watch(folder, run, as_json)
+            return
+        try:
+            report = run()
+        except KeyboardInterrupt:
+            show("Interrupted. The store is unharmed, and the next ingest reuses the work done.", err=True)
+            raise typer.Exit(_INTERRUPTED) from None
+        _tell(report, as_json)
+        raise typer.Exit(_SKIPPED_FILES if report.skipped else 0)
+
+
+def _watch(folder: Path, run: Callable[[], IngestReport], as_json: bool) -> None:
+    from fonte.ingest.watching import watch
+
+    show(f"Watching {folder}. Ctrl-C stops.", err=True)
+    for outcome in watch(folder, run):
+        if isinstance(outcome, FonteError):
+            show(f"error: {outcome}", err=True, fg="red")
+        else:
+            _tell(outcome, as_json)
+
+
+def _tell(report: IngestReport, as_json: bool) -> None:
     if as_json:
         show_json(report)
     else:
@@ -34,7 +67,6 @@ def ingest(
         show(f"skipped {file.file}: {file.cause}", err=True, fg="red")
     for warning in report.warnings:
         show(f"warning: {warning}", err=True, fg="yellow")
-    raise typer.Exit(_SKIPPED_FILES if report.skipped else 0)
 
 
 def ingest_with_progress(fonte: "Fonte", folder: Path, *, allow_empty: bool = False) -> IngestReport:
@@ -59,16 +91,48 @@ def ingest_with_progress(fonte: "Fonte", folder: Path, *, allow_empty: bool = Fa
 
 
 def show_report(report: IngestReport) -> None:
+    ignored: dict[str | None, list[str]] = {}
     for file in report.files:
-        if file.status == "unchanged":
-            continue
-        counts = ", ".join(
-            f"{count:,} {name.removesuffix('s') if count == 1 else name}" for name, count in file.counts.items()
-        )
-        show(f"{file.status:8}{file.file}: {counts or file.cause or file.kind}", bold=file.status == "skipped")
-        if file.understood:
-            show("        " + ", ".join(f"{name} = {value}" for name, value in file.understood.items()), dim=True)
-        for warning in file.warnings:
-            show(f"        ! {warning}", fg="yellow")
-    totals = ", ".join(f"{count} {status}" for status, count in Counter(file.status for file in report.files).items())
+        if file.status == "ignored":
+            ignored.setdefault(file.cause, []).append(file.file)
+        elif file.status != "unchanged":
+            _show_file(file)
+    for cause, files in ignored.items():
+        more = f" and {len(files) - _MOST_IGNORED:,} more" if len(files) > _MOST_IGNORED else ""
+        show(f"ignored {', '.join(files[:_MOST_IGNORED])}{more}: {cause}", dim=True)
+    totals = ", ".join(f"{count:,} {status}" for status, count in Counter(f.status for f in report.files).items())
     show(f"{totals or 'No files'} in {report.total_ms / 1000:.1f} s.")
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.removesuffix('s') if count == 1 else name}" for name, count in counts.items())
+
+
+def _show_file(file: FileReport) -> None:
+    summary = counted(file.counts) or file.cause or ("" if file.status == "removed" else "nothing to index")
+    show(f"{file.status:8}{file.file}{summary and ': '}{summary}", bold=file.status == "skipped")
+    if understood := _edition(file.understood) if file.kind == "document" else _columns(file.understood):
+        show(f"        {understood}", dim=True)
+    for warning in file.warnings:
+        show(f"        ! {warning}", fg="yellow")
+
+
+def _columns(headers: Mapping[str, str]) -> str:
+    """Only the headers that do not speak for themselves."""
+    return ", ".join(
+        f'{field} from "{header}"'
+        for field, header in headers.items()
+        if field.rpartition(": ")[2] != header.lower().replace(" ", "_")
+    )
+
+
+def _edition(fields: Mapping[str, str]) -> str:
+    """The document's name is shown only where a documents table gave it: a guessed one is the file's own."""
+    source = fields.get("listed_in")
+    hidden = {"listed_in"} if source else {"document"}
+    phrases = (
+        value if name in ("type", "status") else f"{name.replace('_', ' ')} {value.replace('|', ' + ')}"
+        for name, value in fields.items()
+        if name not in hidden
+    )
+    return ", ".join(phrases) + (f" (from {source})" if source else "")

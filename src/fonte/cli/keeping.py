@@ -1,3 +1,101 @@
+"""`fonte status`, `clean`, `backup` and `restore`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
+from fonte.cli.ingesting import counted
+
+if TYPE_CHECKING:
+    from fonte.store.index import Index
+
 app = typer.Typer()
+File = Annotated[Path, typer.Argument(metavar="FILE", show_default=False)]
+
+
+@app.command()
+def status(as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """Show what the store holds, and what its last ingest skipped."""
+    from fonte.store.status import status
+
+    with _index(store) as index:
+        found = status(index)
+    if as_json:
+        show_json(found)
+        return
+    show(f"Store    {found.store} ({_size(found.bytes)}, format {found.format})")
+    show(f"Folder   {found.folder}{'' if found.folder_reachable else ' (out of reach)'}")
+    show(f"Ingested {found.ingested_at or 'at an unknown time'}")
+    show(f"Holds    {counted({'files': found.files} | found.counts)}")
+    show(f"Encoder  {found.encoder}")
+    for file, cause in found.skipped.items():
+        show(f"skipped {file}: {cause}", fg="red")
+    if found.unfinished:
+        show("An ingest is running or was interrupted; `fonte ingest` completes it.", fg="yellow")
+    if found.awaiting_clean_up:
+        show("Replaced or deleted content is still on the disk; `fonte clean --now` erases it.")
+
+
+@app.command()
+def clean(
+    now: Annotated[bool, typer.Option("--now", help="Also erase what was deleted in the last 10 minutes.")] = False,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Erase replaced and deleted content from the disk."""
+    from fonte.store.cleaning import clean
+    from fonte.store.status import disk_bytes
+
+    with _index(store) as index:
+        cleaned = clean(index, now=now)
+    if as_json:
+        show_json(cleaned)
+        return
+    show(f"Erased {counted({'old file versions': cleaned.erased})}. The store takes {_size(disk_bytes(store))}.")
+    if cleaned.waiting:
+        show(f"Kept {cleaned.waiting:,} that a running question may still be reading; --now erases those too.")
+
+
+@app.command()
+def backup(
+    file: File,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Copy the store into one ZIP file. Questions and an ingest may run meanwhile."""
+    from fonte.store.backup import backup
+
+    with _index(store) as index:
+        backup(index, file, force=force)
+    if as_json:
+        show_json({"file": file, "bytes": file.stat().st_size})
+    else:
+        show(f"Wrote {file} ({_size(file.stat().st_size)}).")
+
+
+@app.command()
+def restore(
+    file: File,
+    force: Annotated[bool, typer.Option("--force", help="Replace the store if it exists.")] = False,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Make a store from a backup."""
+    from fonte.store.backup import restore
+
+    restore(file, store.absolute(), force=force)
+    status(as_json, store)
+
+
+def _index(store: Path) -> "closing[Index]":
+    from fonte.store.index import Index
+
+    return closing(Index(store.absolute()))
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**20:,.1f} MB"

@@ -1,7 +1,7 @@
 """Lists what a company's folder holds."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,21 +28,33 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
     others: list[FileReport] = []
 
     def unlisted(error: OSError) -> None:
-        where = Path(error.filename).relative_to(folder).as_posix()
+        where = _name(Path(error.filename), folder)
         others.append(FileReport(f"{where}/", "skipped", cause=f"the folder cannot be listed: {error.strerror}"))
 
     for root, folders, names in os.walk(folder, onerror=unlisted):
-        folders[:] = [name for name in folders if name[0] != "." and not Path(root, name, INDEX_FILE).exists()]
+        folders[:] = [name for name in folders if name[0] != "." and stamp(Path(root, name, INDEX_FILE)) == (0, 0)]
+        for link in (Path(root, name) for name in folders if Path(root, name).is_symlink()):
+            others.append(FileReport(_name(link, folder), "ignored", cause="a link to a folder is not followed"))
         for name in names:
             path = Path(root, name)
-            if name.startswith((".", "~$")) or name.lower() in _SILENT or path.resolve() in passed_over:
+            if name.startswith((".", "~$")) or name.lower() in _SILENT or Path(os.path.realpath(path)) in passed_over:
                 continue
-            file = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+            file = _name(path, folder)
             suffix = table_suffix(name) or path.suffix.lower()
             if not table_suffix(name) and suffix not in DOCUMENT_SUFFIXES:
                 others.append(FileReport(file, "ignored", cause="not a type of file that Fonte reads"))
-            elif path.is_file():
+            elif os.path.isfile(path):  # noqa: PTH113  # unlike Path.is_file, it never raises
                 entries.append(Entry(file, path, suffix, stamp(path)))
             else:
                 others.append(FileReport(file, "skipped", cause="not a regular file, or a broken link"))
     return sorted(entries, key=lambda entry: (entry.suffix in DOCUMENT_SUFFIXES, entry.file)), others
+
+
+def fingerprint(folder: Path) -> Hashable:
+    """Changes when an ingest would find something to do."""
+    files = tuple((entry.file, entry.stamp) for entry in scan(folder, ())[0])
+    return files, stamp(folder / SETTINGS_FILE), stamp(folder / ONTOLOGY_FILE)
+
+
+def _name(path: Path, folder: Path) -> str:
+    return os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")

@@ -9,11 +9,12 @@ from fonte.domain.content import Document, Line, Passage, Row, Table
 from fonte.domain.records import Edition, PassageRecord, Place, ProductRecord, Record, RelationRecord, TermRecord
 from fonte.ingest.editions import read_edition
 from fonte.ingest.extraction import stated_relations
+from fonte.ingest.report import describe
 from fonte.readers.tables import Reading, interpret
 from fonte.settings.file import Settings
 from fonte.settings.ontology import Ontology
-from fonte.store.index import PartFacts
-from fonte.store.writer import PartWriter
+from fonte.store.part import PartFacts
+from fonte.store.rows import PartRows
 from fonte.text.codes import canonical
 from fonte.text.glossary import detect_language
 from fonte.text.mentions import weighted_codes
@@ -25,8 +26,8 @@ _EXAMPLES = 5
 
 
 class PartBuilder:
-    def __init__(self, file: str, writer: PartWriter, settings: Settings) -> None:
-        self._file, self._writer, self._settings = file, writer, settings
+    def __init__(self, file: str, rows: PartRows, settings: Settings) -> None:
+        self._file, self._rows, self._settings = file, rows, settings
         self._ontology = Ontology(settings.relations)
         self._counts: Counter[str] = Counter()
         self._codes: Counter[str] = Counter()
@@ -46,19 +47,13 @@ class PartBuilder:
         self._warnings += document.warnings
         self._counts.update({"pages": document.pages} if document.pages else {})
         for table, group in groupby(document.passages, key=lambda passage: passage.table):
-            passages = list(group) if table is None else self._catalogue_table(list(group), edition)
-            for passage in passages:
+            passages = list(group)
+            for passage in passages if table is None else self._catalogue_table(passages, edition):
                 self._open_headers.update(header for header, _ in passage.cells)
                 self._passage(passage, edition.language, self._file, Place(page=passage.page))
                 for relation in stated_relations(passage, edition.language):
                     self._record(relation, edition.language)
-        read = {
-            name: getattr(edition, name)
-            for name in ("document", "revision", "type", "language", "serial_from", "serial_to")
-        }
-        read |= {"applies_to": "|".join(edition.applies_to), "amends": "|".join(edition.amends)}
-        read |= {"status": edition.status} if edition.status != "current" else {}
-        self._understood |= {name: value for name, value in read.items() if value}
+        self._understood |= describe([edition])
 
     def table(self, reading: Reading) -> None:
         sample = list(islice(reading.records, _LANGUAGE_SAMPLE))
@@ -74,8 +69,8 @@ class PartBuilder:
         named = [header for field, header in reading.columns.items() if field.startswith(searched)]
         self._open_headers.update(named if reading.kind == "products" else reading.headers)
 
-    def finish(self, facts: PartFacts) -> PartFacts:
-        self._writer.finish()
+    def finish(self) -> PartFacts:
+        self._rows.finish()
         if repeated := [code for code, count in self._codes.items() if count > 1]:
             examples = ", ".join(repeated[:_EXAMPLES])
             self._warnings.append(
@@ -86,8 +81,7 @@ class PartBuilder:
             f'the relation "{name}" is not in the ontology, so only that wording asks for it'
             for name in sorted(self._relations - self._ontology.types.keys())[:_EXAMPLES]
         ]
-        return replace(
-            facts,
+        return PartFacts(
             kind=", ".join(dict.fromkeys(self._kinds)),
             title=self._title,
             edition=self._edition,
@@ -104,16 +98,16 @@ class PartBuilder:
             case ProductRecord():
                 self._codes[canonical(record.code)] += 1
                 self._counts["products"] += 1
-                self._writer.product(record, language)
+                self._rows.product(record, language)
             case RelationRecord():
                 name, swapped = self._ontology.meaning(record.relation)
                 ends = (record.target, record.source) if swapped else (record.source, record.target)
                 self._relations.add(name)
                 self._counts["relations"] += 1
-                self._writer.relation(replace(record, relation=name, source=ends[0], target=ends[1]))
+                self._rows.relation(replace(record, relation=name, source=ends[0], target=ends[1]))
             case TermRecord():
                 self._counts["terms"] += 1
-                self._writer.term(record)
+                self._rows.term(record)
             case Edition():
                 self._counts["editions"] += 1
                 self._register.append(record)
@@ -124,7 +118,7 @@ class PartBuilder:
 
     def _passage(self, passage: Passage, language: str, ref: str, place: Place) -> None:
         self._counts["passages"] += 1
-        self._writer.passage(passage, passage.headed_text, language, weighted_codes(passage), ref, place)
+        self._rows.passage(passage, passage.headed_text, language, weighted_codes(passage), ref, place)
 
     def _catalogue_table(self, rows: list[Passage], edition: Edition) -> Iterable[Passage]:
         """A document's table of products also goes into the catalogue. Its cost columns go only there, and closed."""

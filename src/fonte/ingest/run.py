@@ -1,36 +1,43 @@
 """One ingest: read what changed, forget what is gone, and publish."""
 
-import hashlib
-import json
-import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from fonte.domain.answer import jsonable
-from fonte.domain.content import Row, Table
 from fonte.domain.live import now
+from fonte.domain.records import Edition
 from fonte.domain.report import FileReport, IngestReport
-from fonte.errors import FonteError, SourceError, UnreadableError
+from fonte.errors import FonteError
 from fonte.ingest.folder import Entry, scan
-from fonte.ingest.parts import PartBuilder
+from fonte.ingest.intake import Intake, Item
+from fonte.ingest.parsing import Outcome
+from fonte.ingest.pool import Parse
+from fonte.ingest.report import as_listed
 from fonte.models.encoders import Encoders
-from fonte.readers.documents import DOCUMENT_SUFFIXES, read_document
-from fonte.readers.register import table_options
-from fonte.readers.tables import OtherFormatError, interpret, read_tables
-from fonte.settings.file import IMPORTS, SETTINGS_FILE, Settings
+from fonte.readers.documents import DOCUMENT_SUFFIXES
+from fonte.readers.register import is_register
+from fonte.settings.file import SETTINGS_FILE, Settings
+from fonte.store import cleaning
 from fonte.store.connections import Connections
-from fonte.store.index import Index, Part, PartFacts
-from fonte.store.writer import PartWriter
+from fonte.store.faults import fault
+from fonte.store.index import Index, Part
+from fonte.store.part import PartFacts, load_facts
+from fonte.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]
-"""Told the file in hand, how many are done, and how many there are."""
+"""Told the file in hand (within a large one, with its rows done), how many files are done, and how many there are."""
 
-_GRACE_SECONDS = 600
 _FIRST_PUBLISH_SECONDS = 10
+_READ_AHEAD = 16  # files
+_OF_THE_FILE = ("content", "recipe", "stamp", "settled", "read_at", "dated")  # the facts that no worker knows
+# Stands in for a documents table that cannot be read. No file has its stamp, so each question tries the table itself;
+# with the table out of reach, rows that name no file and no role close every document and table.
+_UNREAD_REGISTER = PartFacts(
+    stamp=(-1, -1), kind="documents", register=tuple(Edition(f"(unread){end}", roles=("",)) for end in ("", ".csv"))
+)
 
 
 class Ingest:
@@ -38,138 +45,136 @@ class Ingest:
         self._index, self._folder, self._settings = index, folder, settings
         self._encoders, self._progress = encoders, progress
         self._connections = Connections(settings, folder)
-        self._published: dict[str, Part] = {}
+        self._writer = Writer(index, encoders.embed)
+        self._parts: dict[str, Part] = {}  # as they will be once published
         self._pending: list[Part] = []
         self._retired: set[int] = set()
+        self._ignored: dict[str, str] = {}
+        self._in_hand: deque[Item] = deque()
+        self._written = False
 
     def run(self, *, allow_empty: bool = False) -> IngestReport:
         started = time.perf_counter()
         try:
             with self._index.writing():
                 reports = self._update(allow_empty)
+        except OSError as error:
+            raise fault(f"The store at {self._index.path}", error) from error
         finally:
+            for item in self._in_hand:
+                if item.parse:
+                    item.parse.cancelled.set()
             self._connections.close()
-        elapsed = round((time.perf_counter() - started) * 1000, 1)
-        return IngestReport(str(self._folder), tuple(sorted(reports, key=lambda report: report.file)), total_ms=elapsed)
+        registers = {file: part.facts.register for file, part in self._parts.items() if part.facts.register}
+        files = tuple(sorted(as_listed(reports, registers), key=lambda report: report.file))
+        return IngestReport(str(self._folder), files, total_ms=round((time.perf_counter() - started) * 1000, 1))
 
     def _update(self, allow_empty: bool) -> list[FileReport]:
-        self._published = {part.file: part for part in self._index.snapshot(0).parts}
+        self._parts = {part.file: part for part in self._index.snapshot(0).parts}
         entries, reports = scan(self._folder, self._connections.files())
-        jobs: list[Entry | str] = [*self._settings.imports, *entries]
-        if not jobs and not allow_empty:
-            advice = "If that is intended, pass --allow-empty." if self._published else "Is it the right folder?"
-            raise FonteError(f"{self._folder} holds no file that Fonte reads, so the store is left as it is. {advice}")
-        first, last_publish = not self._published, time.monotonic()
-        for done, job in enumerate(jobs):
-            file = job.file if isinstance(job, Entry) else IMPORTS + job
-            self._progress(file, done, len(jobs))
-            reports.append(self._attempt(file, job))
-            if first and time.monotonic() - last_publish > _FIRST_PUBLISH_SECONDS:
-                self._publish()  # a large folder answers early
+        if not allow_empty:
+            self._refuse_if_empty(entries)
+        cleaning.prepare(self._index, self._encoders.embedder_name)
+        self._index.note(unfinished=True)
+        sources: list[Entry | str] = [*self._settings.imports, *entries]
+        # A large folder answers early, but only after its tables, since any of them may hold roles.
+        tables = len(sources) - sum(entry.suffix in DOCUMENT_SUFFIXES for entry in entries)
+        first, last_publish = not self._parts, time.monotonic()
+        for done, item in enumerate(self._items(sources)):
+            if first and done >= tables and time.monotonic() - last_publish > _FIRST_PUBLISH_SECONDS:
+                self._publish()
                 last_publish = time.monotonic()
-        self._progress("", len(jobs), len(jobs))
-
-        present = {report.file for report in reports if report.status != "ignored"}
-        unlisted = tuple(file for file in present if file.endswith("/"))
-        for file, part in self._published.items():
-            if file not in present and not file.startswith(unlisted):
-                self._retired.add(part.id)
-                reports.append(FileReport(file, "removed", part.facts.kind))
-        written = bool(self._pending or self._retired or first)
-        self._publish()
-        self._index.clean_up(_GRACE_SECONDS)
-        if written:
-            self._index.vectors.optimise()
+            self._progress(item.file, done, len(sources))
+            reports.append(self._store(item, done, len(sources)))
+        self._progress("", len(sources), len(sources))
+        reports = self._forget_missing(reports)
+        self._index.set_ignored(self._ignored)
+        skipped = {report.file: report.cause for report in reports if report.status == "skipped"}
+        self._publish(unfinished=False, skipped=skipped)
+        cleaning.tidy(self._index)
         return reports
 
-    def _publish(self) -> None:
-        meta: dict[str, Any] = {"folder": str(self._folder), "encoder": self._encoders.embedder_name}
-        meta |= {"settings": self._settings.without_secrets(), "configured": (self._folder / SETTINGS_FILE).exists()}
-        self._index.publish(self._pending, self._retired, meta)
-        self._pending, self._retired = [], set()
+    def _refuse_if_empty(self, entries: Sequence[Entry]) -> None:
+        """Settings, a documents table and imports may well outlast an unmounted share."""
+        had_files = any(part.facts.stamp != (0, 0) and not is_register(file) for file, part in self._parts.items())
+        has_files = any(not is_register(entry.file) for entry in entries)
+        if not has_files and (had_files or not (entries or self._settings.imports)):
+            advice = "If that is intended, pass --allow-empty." if self._parts else "Is it the right folder?"
+            raise FonteError(f"{self._folder} holds no file that Fonte reads, so the store is left as it is. {advice}")
 
-    def _attempt(self, file: str, job: Entry | str) -> FileReport:
-        old = self._published.get(file)
-        try:
-            facts = self._file(job, old) if isinstance(job, Entry) else self._import(job, old)
-        except OtherFormatError as error:
-            return FileReport(file, "ignored", cause=str(error))
-        except (UnreadableError, SourceError) as error:
-            kept = (f"its content as read at {old.facts.read_at} still answers",) if old else ()
-            return FileReport(file, "skipped", warnings=kept, cause=str(error))
-        status: Literal["added", "changed", "unchanged"] = "added"
-        if old:
-            status = (
-                "unchanged" if facts.read_at == old.facts.read_at and facts.content == old.facts.content else "changed"
-            )
-        return FileReport(file, status, facts.kind, facts.counts, facts.understood, facts.warnings)
+    def _items(self, sources: Sequence[Entry | str]) -> Iterator[Item]:
+        """In order, while the workers are already on the next ones."""
+        intake = Intake(self._index, self._settings, self._connections, self._parts)
+        for taken, source in enumerate(sources, 1):
+            self._in_hand.append(intake.take(source))
+            while len(self._in_hand) > (_READ_AHEAD if taken < len(sources) else 0):
+                yield self._in_hand[0]
+                self._in_hand.popleft()
 
-    def _recipe(self, file: str) -> str:
-        shaping = [table_options(file, self._settings).model_dump_json(), repr(self._settings.relations)]
-        return hashlib.sha256(json.dumps(shaping).encode()).hexdigest()[:16]
+    def _store(self, item: Item, done: int, total: int) -> FileReport:
+        old, facts = self._parts.get(item.file), item.facts
+        outcome, part = Outcome(skipped=item.skipped, ignored=item.ignored), None
+        if item.parse:
+            part = self._write(item.file, item.parse, done, total)
+            outcome = item.parse.outcome
+        if outcome.failed:
+            raise OSError(outcome.failed)
+        if outcome.ignored:
+            self._ignored[item.reading] = outcome.ignored
+            return FileReport(item.file, "ignored", cause=outcome.ignored)
+        if outcome.skipped:
+            return self._skip(item.file, outcome)
+        status: Literal["added", "changed", "unchanged"] = "unchanged"
+        if part:
+            read = load_facts(outcome.facts)
+            facts = replace(read, **{name: getattr(facts, name) for name in _OF_THE_FILE})
+            status = "changed" if old else "added"
+            self._replace(Part(part, item.file, facts))
+        elif old and old.facts != facts:
+            self._pending.append(replace(old, facts=facts))
+        return FileReport(item.file, status, facts.kind, facts.counts, facts.understood, facts.warnings)
 
-    def _file(self, entry: Entry, old: Part | None) -> PartFacts:
-        limits, recipe = self._settings.limits, self._recipe(entry.file)
-        if old and (old.facts.stamp, old.facts.recipe) == (entry.stamp, recipe):
-            return old.facts
-        if entry.stamp[0] > limits.file_mb * 2**20:
-            raise UnreadableError(f"the file is larger than {limits.file_mb} MB (limits.file_mb)")
-        try:
-            source, dated = entry.path.open("rb"), date.fromtimestamp(entry.path.stat().st_mtime)
-        except OSError as error:
-            raise UnreadableError(f"the file cannot be opened: {error.strerror}") from None
-        with source, self._incoming.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        original = self._keep()
+    def _write(self, file: str, parse: Parse, done: int, total: int) -> int | None:
+        part, records = None, 0
+        for batch in parse.batches():
+            if part:
+                self._progress(f"{file}: {records:,} of {max(parse.records, records):,} rows read", done, total)
+            part = part or self._index.begin_part(file)
+            self._writer.add(part, batch)
+            records += batch["records"]
+        return part
 
-        def read(builder: PartBuilder) -> None:
-            if entry.suffix in DOCUMENT_SUFFIXES:
-                builder.document(read_document(original, entry.suffix, limits))
-            else:
-                for reading in read_tables(original, entry.suffix, table_options(entry.file, self._settings), limits):
-                    builder.table(reading)
+    def _skip(self, file: str, outcome: Outcome) -> FileReport:
+        old = self._parts.get(file)
+        named = is_register(PurePosixPath(file).name) or self._settings.table_options(file).kind == "documents"
+        warnings: tuple[str, ...] = ()
+        if named or outcome.register or (old and old.facts.register):
+            if not old or old.facts != _UNREAD_REGISTER:
+                self._replace(Part(self._index.begin_part(file), file, _UNREAD_REGISTER))
+        elif old:
+            warnings = (f"its content as read at {old.facts.read_at} still answers",)
+        return FileReport(file, "skipped", warnings=warnings, cause=outcome.skipped)
 
-        return self._part(entry.file, old, PartFacts(original.name, recipe, entry.stamp, now(), dated), read)
-
-    def _import(self, name: str, old: Part | None) -> PartFacts:
-        file, table = IMPORTS + name, self._connections.import_table(name)
-        with self._incoming.open("w", encoding="utf-8") as copy:
-            copy.write(json.dumps(table.headers) + "\n")
-            copy.writelines(
-                json.dumps(jsonable([row.number, row.cells, sorted(row.typed)])) + "\n" for row in table.rows
-            )
-        original = self._keep()
-
-        def read(builder: PartBuilder) -> None:
-            with original.open(encoding="utf-8") as lines:
-                headers: Sequence[str] = json.loads(next(lines))
-                rows = (
-                    Row(number, tuple(cells), typed=frozenset(typed)) for number, cells, typed in map(json.loads, lines)
-                )
-                builder.table(
-                    interpret(Table(tuple(headers), rows, notes=table.notes), table_options(file, self._settings))
-                )
-
-        return self._part(file, old, PartFacts(original.name, self._recipe(file), (0, 0), now(), date.today()), read)
-
-    @property
-    def _incoming(self) -> Path:
-        return self._index.originals / "incoming"
-
-    def _keep(self) -> Path:
-        """File the copy just made under its hash. The copy is what gets read, so a file that changes meanwhile is harmless."""
-        with self._incoming.open("rb") as copy:
-            content = hashlib.file_digest(copy, "sha256").hexdigest()
-        return self._incoming.replace(self._index.originals / content)
-
-    def _part(self, file: str, old: Part | None, facts: PartFacts, read: Callable[[PartBuilder], None]) -> PartFacts:
-        if old and (old.facts.content, old.facts.recipe) == (facts.content, facts.recipe):
-            part = replace(old, facts=replace(old.facts, stamp=facts.stamp))
-        else:
-            writer = PartWriter(self._index, file, self._encoders.embed)
-            builder = PartBuilder(file, writer, self._settings)
-            read(builder)
-            part = Part(writer.id, file, builder.finish(facts))
-            self._retired.update([old.id] if old else [])
+    def _replace(self, part: Part) -> None:
+        if old := self._parts.get(part.file):
+            self._retired.add(old.id)
+        self._parts[part.file] = part
         self._pending.append(part)
-        return part.facts
+        self._written = True
+
+    def _forget_missing(self, reports: list[FileReport]) -> list[FileReport]:
+        by_file = {report.file: report for report in reports}
+        unlisted = tuple(file for file in by_file if file.endswith("/"))
+        for file, part in list(self._parts.items()):
+            report = by_file.get(file)
+            if (report is None or report.status == "ignored") and not file.startswith(unlisted):
+                self._retired.add(self._parts.pop(file).id)
+                by_file[file] = FileReport(file, "removed", part.facts.kind, cause=report.cause if report else None)
+        return list(by_file.values())
+
+    def _publish(self, **meta: Any) -> None:
+        self._writer.flush()
+        meta |= {"folder": str(self._folder), "encoder": self._encoders.embedder_name, "ingested_at": now()}
+        meta |= {"settings": self._settings.without_secrets(), "configured": (self._folder / SETTINGS_FILE).exists()}
+        self._index.publish(self._pending, self._retired, meta | ({"unoptimised": True} if self._written else {}))
+        self._pending, self._retired = [], set()

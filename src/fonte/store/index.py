@@ -3,43 +3,22 @@
 import json
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import date
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-from sqlalchemy import Executable, Row, delete, insert, select, update
+from sqlalchemy import Connection, Executable, Row, delete, insert, inspect, select, update
 
-from fonte.domain.records import Column, Edition
+from fonte.domain.records import Column
 from fonte.errors import StoreError
 from fonte.store import schema
+from fonte.store.faults import REBUILD, BusyError, fault
+from fonte.store.part import PartFacts, dump_facts, load_facts
 from fonte.store.sqlite import open_sqlite, transaction
 from fonte.store.vectors import VectorStore
 
 INDEX_FILE = "index.sqlite"
-
-
-@dataclass(frozen=True)
-class PartFacts:
-    """What is known of a part as a whole."""
-
-    content: str = ""  # hash of the original
-    recipe: str = ""  # hash of the settings that shaped the reading
-    stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was read
-    read_at: str = ""
-    dated: date | None = None
-    kind: str = ""
-    title: str = ""
-    edition: Edition | None = None  # as read from the document itself
-    register: tuple[Edition, ...] = ()  # the rows of a documents table
-    relations: tuple[str, ...] = ()
-    open_headers: tuple[str, ...] = ()  # columns that went into names and embedded text, so cannot be closed alone
-    counts: dict[str, int] = field(default_factory=dict)
-    understood: dict[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -65,21 +44,21 @@ def stamp(path: Path) -> tuple[int, int]:
     return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
 
 
-@cache
-def _facts() -> TypeAdapter[PartFacts]:
-    return TypeAdapter(PartFacts)
-
-
 class Index:
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
+        self.path, self._made = path, False
         if not create and not (path / INDEX_FILE).is_file():
             raise StoreError(f"There is no store at {path}. Make one with `fonte ingest FOLDER`, or pass --store.")
         self.engine = open_sqlite(path / INDEX_FILE)
         self.vectors = VectorStore(str(path / "search"))
         self.originals = path / "originals"
+        self.parsed = path / "parsed"  # the readings of an ingest that has not finished
         if create:
-            self._create()
+            try:
+                self._create()
+            except BaseException:
+                self.close()
+                raise
 
     def close(self) -> None:
         self.engine.dispose()
@@ -89,18 +68,24 @@ class Index:
             return connection.execute(statement).all()
 
     def meta(self) -> dict[str, Any]:
-        values = {key: json.loads(value) for key, value in self.rows(select(schema.meta))}
-        if values.get("format", schema.FORMAT) > schema.FORMAT:
-            raise StoreError(
-                f"The store at {self.path} has format {values['format']}, and this Fonte reads up to {schema.FORMAT}. "
-                "Upgrade Fonte, or ingest into a new store."
-            )
+        """Empty if the first ingest was stopped before it had made the tables."""
+        with transaction(self.engine) as connection:
+            self._made = self._made or inspect(connection).has_table(schema.meta.name)
+            rows = connection.execute(select(schema.meta)).all() if self._made else ()
+        values = {key: json.loads(value) for key, value in rows}
+        check_format(values.get("format", schema.FORMAT), f"The store at {self.path}")
+        if values.get("searchable") and not self.vectors.exists():
+            raise StoreError(f"The store at {self.path} is damaged: its search index is missing. {REBUILD}")
         return values
+
+    def note(self, **values: Any) -> None:
+        with transaction(self.engine) as connection:
+            set_meta(connection, values)
 
     def snapshot(self, generation: int) -> Snapshot:
         rows = self.rows(select(schema.parts).order_by(schema.parts.c.id))
         published = [row for row in rows if row.state == "published"]
-        parts = tuple(Part(row.id, row.file, _facts().validate_json(row.facts)) for row in published)
+        parts = tuple(Part(row.id, row.file, load_facts(row.facts)) for row in published)
         return Snapshot(generation, parts, frozenset(row.id for row in rows if row.state != "published"))
 
     def columns(self) -> list[tuple[int, Column]]:
@@ -108,16 +93,13 @@ class Index:
             (row.id, Column(row.header, row.label, row.unit, row.role)) for row in self.rows(select(schema.columns))
         ]
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Be the only writer. The lock dies with its process."""
-        from filelock import FileLock, Timeout
+    def writing(self) -> AbstractContextManager[None]:
+        return write_lock(self.path)
 
-        try:
-            with FileLock(self.path / "writer.lock", timeout=0):
-                yield
-        except Timeout:
-            raise StoreError(f"Another ingest is writing to {self.path}. Try again when it has finished.") from None
+    def keeping(self, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        """Held by a backup, which needs every file to stay, and by a clean-up, which deletes files."""
+        busy = f"A backup or clean-up of {self.path} is running. Try again when it has finished."
+        return _locked(self.path / "keeper.lock", wait_seconds, busy)
 
     def begin_part(self, file: str) -> int:
         row = insert(schema.parts).values(file=file, state="building", facts="{}", changed_at=time.time())
@@ -126,40 +108,68 @@ class Index:
     def publish(self, parts: Sequence[Part], retired: Collection[int], meta: Mapping[str, Any]) -> None:
         """The commit point."""
         table, now = schema.parts, time.time()
-        values = {**meta, "generation": self.meta().get("generation", 0) + 1}
+        values = {**meta, "generation": self.meta().get("generation", 0) + 1, "searchable": self.vectors.exists()}
         with transaction(self.engine) as connection:
             for part in parts:
-                facts = _facts().dump_json(part.facts, exclude_defaults=True).decode()
-                connection.execute(update(table).where(table.c.id == part.id).values(state="published", facts=facts))
+                published = update(table).values(state="published", facts=dump_facts(part.facts))
+                connection.execute(published.where(table.c.id == part.id))
             for part_id in retired:
                 connection.execute(update(table).where(table.c.id == part_id).values(state="retired", changed_at=now))
-            connection.execute(delete(schema.meta).where(schema.meta.c.key.in_(values)))
-            connection.execute(insert(schema.meta), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
+            set_meta(connection, values)
 
-    def clean_up(self, grace_seconds: float) -> None:
-        """Delete abandoned parts, and retired ones that no running question can still be reading."""
-        table = schema.parts
-        expired = (table.c.state == "retired") & (table.c.changed_at <= time.time() - grace_seconds)
-        dead = [row.id for row in self.rows(select(table.c.id).where(expired | (table.c.state == "building")))]
-        if not dead:
-            return
-        self.vectors.delete_parts(dead)
+    def ignored(self) -> dict[str, str]:
+        """Why each reading gave nothing to index."""
+        return {row.reading: row.cause for row in self.rows(select(schema.ignored))}
+
+    def set_ignored(self, causes: Mapping[str, str]) -> None:
         with transaction(self.engine) as connection:
-            for rows in schema.PART_TABLES:
-                connection.execute(delete(rows).where(rows.c.part.in_(dead)))
-            connection.execute(delete(table).where(table.c.id.in_(dead)))
-        kept = {json.loads(row.facts).get("content") for row in self.rows(select(table.c.facts))}
-        for original in self.originals.iterdir():
-            if original.name not in kept:
-                original.unlink()
+            connection.execute(delete(schema.ignored))
+            for reading, cause in causes.items():
+                connection.execute(insert(schema.ignored).values(reading=reading, cause=cause))
 
     def _create(self) -> None:
         try:
-            self.originals.mkdir(parents=True, exist_ok=True)
+            self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"A store cannot be made at {self.path}: {error.strerror}.") from None
+        if (self.path / INDEX_FILE).exists():
+            self.meta()  # a newer format is refused before anything is written
         with self.writing(), transaction(self.engine) as connection:
-            schema.meta.create(connection, checkfirst=True)
-            if not connection.execute(select(schema.meta)).first():
-                schema.metadata.create_all(connection)
-                connection.execute(insert(schema.meta).values(key="format", value=str(schema.FORMAT)))
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # all the tables or none
+            schema.metadata.create_all(connection)
+            set_meta(connection, {"format": schema.FORMAT})
+            for folder in (self.originals, self.parsed):
+                folder.mkdir(exist_ok=True)
+
+
+def check_format(found: int, subject: str) -> None:
+    if found > schema.FORMAT:
+        raise StoreError(
+            f"{subject} has format {found}, and this Fonte reads up to {schema.FORMAT}. "
+            "Upgrade Fonte, or ingest into a new store."
+        )
+
+
+def set_meta(connection: Connection, values: Mapping[str, Any]) -> None:
+    connection.execute(delete(schema.meta).where(schema.meta.c.key.in_(values)))
+    connection.execute(insert(schema.meta), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
+
+
+def write_lock(store: Path) -> AbstractContextManager[None]:
+    """Be the only writer."""
+    return _locked(store / "writer.lock", 0, f"Another ingest is writing to {store}. Try again when it has finished.")
+
+
+@contextmanager
+def _locked(path: Path, wait_seconds: float, busy: str) -> Iterator[None]:
+    """The lock dies with its process."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(path, timeout=wait_seconds).acquire()
+    except Timeout:
+        raise BusyError(busy) from None
+    except OSError as error:
+        raise fault(f"The store at {path.parent}", error) from error
+    with held:
+        yield

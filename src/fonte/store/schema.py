@@ -4,11 +4,12 @@ from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
+from fonte.store import part
+
 FORMAT = 1
 ROW_BITS = 32  # a row's id is its part, shifted, plus its place in the part
 
-# Fields of a product that are not attribute columns.
-NAME, GROUP, DESCRIPTION, CODE = -1, -2, -3, -4
+NAME, GROUP, DESCRIPTION, CODE = part.NAME, part.GROUP, part.DESCRIPTION, part.CODE
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
@@ -36,6 +37,7 @@ parts = Table(
     sqlite_autoincrement=True,  # an id is never used twice, or an old snapshot could see new rows
 )
 vectors = Table("vectors", metadata, Column("hash", LargeBinary, primary_key=True), Column("vector", LargeBinary))
+ignored = Table("ignored", metadata, *_texts("reading", "cause"))  # so that a photo goes through OCR once
 
 products = _numbered("products", *_texts("key", "code", "name"), Column("record", JSON), Index("products_key", "key"))
 columns = _numbered(

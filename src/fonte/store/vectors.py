@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+import shutil
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fonte.domain.search import Candidate, Scope, TextKind
 from fonte.errors import StoreError
+from fonte.store.faults import fault
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,9 +43,18 @@ class VectorStore:
     """Any number of threads and processes may search while one writes."""
 
     def __init__(self, uri: str) -> None:
-        self._uri = uri
+        self._uri, self._folder = uri, Path(uri, f"{_TABLE}.lance")
         self._table: Table | None = None
         self._lock = threading.Lock()
+
+    def exists(self) -> bool:
+        """A table that was being made when its process died has a folder, but no version."""
+        return any(self._folder.glob("_versions/*.manifest"))
+
+    def drop(self) -> None:
+        with self._lock:
+            self._table = None
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def add(self, rows: Sequence[IndexedText]) -> None:
         if not rows:
@@ -62,6 +74,7 @@ class VectorStore:
         data = pa.table(columns)
         with self._opened() as table:
             if table is None:
+                self.drop()
                 table = self._connect().create_table(_TABLE, data)
             else:
                 table.add(data)
@@ -70,26 +83,34 @@ class VectorStore:
 
     def nearest(self, vector: NDArray[np.float32], scope: Scope, limit: int) -> list[Candidate]:
         """The texts closest in meaning, scored by cosine."""
-        with self._opened() as table:
-            if table is None or _sees_nothing(scope):
-                return []
-            search: Any = table.search(vector, vector_column_name="vector")
-            search = search.distance_type("cosine").refine_factor(2)
+
+        def search(table: Table) -> list[dict[str, Any]]:
+            query: Any = table.search(vector, vector_column_name="vector")
+            query = query.distance_type("cosine").refine_factor(2)
             if scope.ids is not None:  # few rows, which an approximate search could miss
-                search = search.bypass_vector_index()
-            rows = _rows(search, scope, limit, "_distance")
+                query = query.bypass_vector_index()
+            return _rows(query, scope, limit, "_distance")
+
+        rows = self._search(search, scope)
         return _ranked(Candidate(row["id"], row["kind"], row["text"], 1 - row["_distance"]) for row in rows)
 
     def matching(self, terms: Sequence[str], scope: Scope, limit: int) -> list[Candidate]:
         """The texts that hold any of the terms, scored by BM25."""
-        with self._opened() as table:
-            if table is None or not terms or _sees_nothing(scope):
-                return []
+
+        def search(table: Table) -> list[dict[str, Any]]:
             from lancedb.query import MatchQuery
 
             query = MatchQuery(" ".join(terms), "terms")  # type: ignore[call-arg]  # mypy misses its defaults
-            rows = _rows(table.search(query), scope, limit, "_score")
+            return _rows(table.search(query), scope, limit, "_score")
+
+        rows = self._search(search, scope) if terms else []
         return _ranked(Candidate(row["id"], row["kind"], row["text"], row["_score"]) for row in rows)
+
+    def texts(self) -> Iterator[str]:
+        with self._opened() as table:
+            if table is not None:
+                for batch in table.search().select(["text"]).limit(None).to_batches():
+                    yield from batch["text"].to_pylist()
 
     def delete_parts(self, parts: Collection[int]) -> None:
         if not parts:
@@ -117,6 +138,31 @@ class VectorStore:
             if rows >= _VECTOR_INDEX_FROM and "vector" not in indexes:
                 table.create_index("vector", config=IvfSq(distance_type="cosine"))
 
+    def scrub(self) -> None:
+        """Leave no byte of a deleted row. Deleting only hides it, in its data file, the indexes and old versions."""
+        with self._opened() as table:
+            if table is None:
+                return
+            from lancedb.index import IvfSq
+
+            table.update(values_sql={"part": "part"})  # rewrites every row, in one commit
+            _index_terms(table)
+            if "vector" in _indexes(table):
+                table.drop_index(_indexes(table)["vector"])
+            if table.count_rows() >= _VECTOR_INDEX_FROM:
+                table.create_index("vector", config=IvfSq(distance_type="cosine"))
+            table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
+    def _search(self, search: Callable[[Table], list[dict[str, Any]]], scope: Scope) -> list[dict[str, Any]]:
+        def attempt() -> list[dict[str, Any]]:
+            with self._opened() as table:
+                return [] if table is None or _sees_nothing(scope) else search(table)
+
+        try:
+            return attempt()
+        except StoreError:  # a scrub may have deleted the version that was being read
+            return attempt()
+
     def _connect(self) -> Any:
         os.environ.setdefault("LANCEDB_LOG", "off")  # read at import
         import lancedb
@@ -128,13 +174,11 @@ class VectorStore:
         """The table, or None until the first rows give it a vector width."""
         try:
             with self._lock:
-                if self._table is None:
-                    database = self._connect()
-                    if _TABLE in database.list_tables().tables:
-                        self._table = database.open_table(_TABLE)
+                if self._table is None and self.exists():
+                    self._table = self._connect().open_table(_TABLE)
             yield self._table
         except (OSError, RuntimeError, ValueError) as error:
-            raise StoreError(f"The search index at {self._uri} cannot be used: {error}") from error
+            raise fault(f"The search index at {self._uri}", error) from error
 
 
 def _indexes(table: Table) -> dict[str, str]:

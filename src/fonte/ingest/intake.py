@@ -1,0 +1,131 @@
+"""Copies a file or an import into the store, and sets a worker on it unless it was read before."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from importlib.metadata import version
+
+from fonte.domain.live import now
+from fonte.errors import SourceError, UnreadableError
+from fonte.ingest.folder import Entry
+from fonte.ingest.parsing import IMPORT, Job, import_lines
+from fonte.ingest.pool import Parse
+from fonte.readers.register import table_options
+from fonte.settings.file import IMPORTS, Settings
+from fonte.store.cleaning import INCOMING
+from fonte.store.connections import Connections
+from fonte.store.index import Index, Part
+from fonte.store.part import PartFacts
+
+_CLOCK_TICK_NS = 3 * 10**9  # some file systems keep times to two seconds
+
+
+@dataclass(frozen=True)
+class Item:
+    """With no parse and no cause, the file is as it was."""
+
+    file: str
+    facts: PartFacts
+    parse: Parse | None = None
+    skipped: str = ""
+    ignored: str = ""
+
+    @property
+    def reading(self) -> str:
+        return _digest(self.file, self.facts.content, self.facts.recipe)
+
+
+class Intake:
+    def __init__(self, index: Index, settings: Settings, connections: Connections, published: dict[str, Part]) -> None:
+        self._index, self._settings, self._connections, self._published = index, settings, connections, published
+        self._ignored = index.ignored()
+        self._shaping = settings.model_dump(
+            mode="json", by_alias=True, exclude_defaults=True, include={"tables", "relations", "limits"}
+        )
+
+    def take(self, source: Entry | str) -> Item:
+        file = source.file if isinstance(source, Entry) else IMPORTS + source
+        try:
+            return self._file(source) if isinstance(source, Entry) else self._import(source)
+        except (UnreadableError, SourceError) as error:
+            return Item(file, PartFacts(), skipped=str(error))
+
+    def _file(self, entry: Entry) -> Item:
+        old, recipe = self._published.get(entry.file), self._recipe(entry.file, entry.suffix)
+        if old and old.facts.settled and (old.facts.stamp, old.facts.recipe) == (entry.stamp, recipe):
+            return Item(entry.file, old.facts)
+        if entry.stamp[0] > self._settings.limits.file_mb * 2**20:
+            raise UnreadableError(f"the file is larger than {self._settings.limits.file_mb} MB (limits.file_mb)")
+        settled = time.time_ns() - entry.stamp[1] > _CLOCK_TICK_NS
+        facts = PartFacts(self._keep(_blocks(entry)), recipe, entry.stamp, settled, now(), _dated(entry))
+        return self._item(entry.file, entry.suffix, facts)
+
+    def _import(self, name: str) -> Item:
+        file, table = IMPORTS + name, self._connections.import_table(name)
+        facts = PartFacts(
+            self._keep(import_lines(table)), self._recipe(file, IMPORT), read_at=now(), dated=date.today()
+        )
+        return self._item(file, IMPORT, facts, table.notes)
+
+    def _item(self, file: str, suffix: str, facts: PartFacts, notes: tuple[str, ...] = ()) -> Item:
+        old, item = self._published.get(file), Item(file, facts)
+        if old and (old.facts.content, old.facts.recipe) == (facts.content, facts.recipe):
+            return Item(file, replace(old.facts, stamp=facts.stamp, settled=facts.settled))
+        if cause := self._ignored.get(item.reading):
+            return replace(item, ignored=cause)
+        original, folder = self._index.originals / facts.content, self._index.parsed / item.reading
+        job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes)
+        return replace(item, parse=Parse(job, self._settings.limits))
+
+    def _recipe(self, file: str, suffix: str) -> str:
+        """All that shapes a reading, besides the file. With OCR newly installed, scanned pages are read at last."""
+        options = table_options(file, self._settings).model_dump_json()
+        return _digest(options, repr(self._settings.relations), _release(), suffix == ".pdf" and _has_ocr())[:16]
+
+    def _keep(self, blocks: Iterable[bytes]) -> str:
+        """File a copy under its hash. The copy is what gets read, so a file that changes meanwhile is harmless."""
+        incoming, content = self._index.originals / INCOMING, hashlib.sha256()
+        with incoming.open("wb") as copy:
+            for block in blocks:
+                content.update(block)
+                copy.write(block)
+        original = self._index.originals / content.hexdigest()
+        if not original.exists() or original.stat().st_size != incoming.stat().st_size:
+            incoming.replace(original)
+        return original.name
+
+
+def _blocks(entry: Entry) -> Iterator[bytes]:
+    try:
+        with entry.path.open("rb") as source:
+            while block := source.read(2**20):
+                yield block
+    except OSError as error:
+        raise UnreadableError(f"the file cannot be read: {error.strerror}") from None
+
+
+def _dated(entry: Entry) -> date:
+    try:
+        return date.fromtimestamp(entry.path.stat().st_mtime)
+    except (OSError, ValueError, OverflowError):
+        return date.today()
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+@cache
+def _release() -> str:
+    return version("fonte")
+
+
+@cache
+def _has_ocr() -> bool:
+    from fonte.readers.documents.pdf.ocr import is_installed
+
+    return is_installed()

@@ -1,0 +1,44 @@
+"""Says in the ingest report which edition a document is."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from fonte.domain.records import Edition
+from fonte.domain.report import FileReport
+
+_NAMING = ("document", "revision", "type", "language")  # a documents table's blanks are filled from the file
+_SHOWN = (*_NAMING, "serial_from", "serial_to", "applies_to", "amends", "status", "roles")
+
+
+def describe(editions: Sequence[Edition]) -> dict[str, str]:
+    described = {}
+    for name in _SHOWN:
+        cells = (getattr(edition, name) for edition in editions)
+        values = (value for cell in cells for value in (cell if isinstance(cell, tuple) else [cell]))
+        described[name] = "|".join(dict.fromkeys(filter(None, values)))
+    return {name: value for name, value in described.items() if value and (name, value) != ("status", "current")}
+
+
+def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Edition]]) -> Iterator[FileReport]:
+    """A document's rows in a documents table take the place of what was guessed from the file."""
+    rows: dict[tuple[str, ...], list[tuple[str, Edition]]] = defaultdict(list)
+    for register, editions in registers.items():
+        for edition in editions:
+            rows[_steps(edition.file)].append((register, edition))
+    reports = list(reports)
+    whole = {_steps(report.file) for report in reports}
+    for report in reports:
+        steps = _steps(report.file)
+        names = [steps, *(steps[depth:] for depth in range(1, len(steps)) if steps[depth:] not in whole)]
+        listed = [row for name in names for row in rows.get(name, ())]
+        if listed and report.kind == "document" and report.status != "removed":
+            guessed = {name: value for name, value in report.understood.items() if name in _NAMING}
+            understood = guessed | describe([edition for _, edition in listed]) | {"listed_in": listed[0][0]}
+            report = replace(report, understood=understood)
+        yield report
+
+
+def _steps(file: str) -> tuple[str, ...]:
+    return PurePosixPath(file.casefold().lstrip("/")).parts

@@ -1,0 +1,43 @@
+"""Ingests again whenever a folder has changed. It looks rather than listens, since network shares send no events."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fonte.domain.report import IngestReport
+from fonte.errors import FonteError
+from fonte.ingest.folder import fingerprint
+
+_LOOK_SECONDS = 1.0
+_RETRY_SECONDS = 30
+_REFRESH_SECONDS = 900  # imports change with no sign in the folder, and clean-up falls due
+
+
+def watch(folder: Path, ingest: Callable[[], IngestReport]) -> Iterator[IngestReport | FonteError]:
+    """Each ingest's report or error, without end. One that has nothing new to say is left out."""
+    seen, said = fingerprint(folder), None
+    while True:
+        outcome: IngestReport | FonteError
+        news: object
+        try:
+            outcome = ingest()
+        except FonteError as error:
+            outcome, news, changed, wait = error, str(error), False, _RETRY_SECONDS
+        else:
+            news, wait = (outcome.skipped, outcome.warnings), _REFRESH_SECONDS
+            changed = any(file.status in ("added", "changed", "removed") for file in outcome.files)
+        if changed or news != said:
+            yield outcome
+        seen, said = _after_change(folder, seen, time.monotonic() + wait), news
+
+
+def _after_change(folder: Path, seen: object, deadline: float) -> object:
+    """Waits for two looks that agree, so that a file is not read while it is being copied in."""
+    last, pause = seen, _LOOK_SECONDS
+    while True:
+        time.sleep(pause)
+        started = time.monotonic()
+        current = fingerprint(folder)
+        if (current != seen and current == last) or started > deadline:
+            return current
+        last, pause = current, max(_LOOK_SECONDS, 10 * (time.monotonic() - started))  # a large folder, less often

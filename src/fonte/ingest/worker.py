@@ -1,0 +1,45 @@
+"""A worker process: a job a line in, and for each job a line a batch out, then its outcome."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+from dataclasses import asdict
+
+_PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    if sys.platform == "linux":  # the kernel ends even a reader that is stuck in native code
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    jobs: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[jobs], daemon=True).start()
+
+    from fonte.ingest.parsing import Job, parse
+
+    with os.fdopen(os.dup(1), "w") as replies:
+        for stream in (1, 2):  # libraries print, and some print what they read
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+
+        def reply(message: object) -> None:
+            print(json.dumps(message), file=replies, flush=True)
+
+        reply("ready")
+        while True:
+            reply(asdict(parse(Job(**json.loads(jobs.get())), reply)))
+
+
+def _listen(jobs: queue.SimpleQueue[str]) -> None:
+    for line in sys.stdin:
+        if line.endswith("\n"):
+            jobs.put(line)
+    os._exit(0)  # the parent is gone
+
+
+if __name__ == "__main__":
+    main()

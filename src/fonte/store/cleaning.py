@@ -1,0 +1,101 @@
+"""Takes what is no longer published off the disk. Callers hold the write lock, and any step may be the last."""
+
+import json
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, bindparam, delete, func, select
+
+from fonte.store import schema
+from fonte.store.faults import BusyError
+from fonte.store.index import Index, set_meta
+from fonte.store.sqlite import transaction
+from fonte.store.writer import text_hash
+
+GRACE_SECONDS = 600  # a question that began before a part was retired may still be reading it
+INCOMING = "incoming"  # an original that is being copied
+_SCRUB_AFTER_SECONDS = 24 * 3600
+_HASH = "[0-9a-f]" * 64
+_STATE = schema.parts.c.state
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    erased: int  # readings of files
+    waiting: int  # those still within the grace period
+
+
+def prepare(index: Index, encoder: str) -> None:
+    """Before an ingest: drop the rows of one that was interrupted, but keep its parsing and embedding."""
+    meta = index.meta()
+    if "folder" not in meta:
+        index.vectors.drop()  # it may be left from another index, whose parts had the same ids
+        if meta.get("embedding") != encoder:
+            with transaction(index.engine) as connection:
+                connection.execute(delete(schema.vectors))
+                set_meta(connection, {"embedding": encoder})
+    with suppress(BusyError), index.keeping():
+        _delete_parts(index, _STATE == "building")
+
+
+def tidy(index: Index) -> None:
+    """After an ingest. A scrub rewrites the whole index, so it waits until a day's deletions have gathered."""
+    with suppress(BusyError), index.keeping():
+        _delete_unused(index, GRACE_SECONDS)
+        meta = index.meta()
+        if time.time() - (meta.get("unscrubbed_since") or time.time()) > _SCRUB_AFTER_SECONDS:
+            _scrub(index)
+        if meta.get("unoptimised"):
+            index.vectors.optimise()
+            index.note(unoptimised=False)
+
+
+def clean(index: Index, *, now: bool = False) -> Cleaned:
+    if not index.meta():
+        return Cleaned(0, 0)
+    with index.writing(), index.keeping():
+        erased = _delete_unused(index, 0 if now else GRACE_SECONDS)
+        if index.meta().get("unscrubbed_since"):
+            _scrub(index)
+        return Cleaned(erased, index.rows(select(func.count()).where(_STATE == "retired"))[0][0])
+
+
+def _delete_unused(index: Index, grace_seconds: float) -> int:
+    expired = schema.parts.c.changed_at <= time.time() - grace_seconds
+    erased = _delete_parts(index, (_STATE == "building") | ((_STATE == "retired") & (expired | (grace_seconds == 0))))
+    kept = {json.loads(row.facts).get("content") for row in index.rows(select(schema.parts.c.facts))}
+    for original in (*index.originals.glob(_HASH), index.originals / INCOMING):
+        if original.name not in kept:
+            original.unlink(missing_ok=True)
+    for reading in index.parsed.glob(_HASH):
+        shutil.rmtree(reading)
+    return erased
+
+
+def _delete_parts(index: Index, condition: ColumnElement[bool]) -> int:
+    chosen = select(schema.parts.c.id).where(condition)
+    if dead := [row.id for row in index.rows(chosen)]:
+        index.note(unscrubbed_since=index.meta().get("unscrubbed_since") or time.time())
+        index.vectors.delete_parts(dead)
+        with transaction(index.engine) as connection:
+            for table in schema.PART_TABLES:
+                connection.execute(delete(table).where(table.c.part.in_(chosen)))
+            connection.execute(delete(schema.parts).where(condition))
+    return len(dead)
+
+
+def _scrub(index: Index) -> None:
+    """Erase the traces of deleted rows: cached vectors, LanceDB's files, SQLite's free space and its log."""
+    index.vectors.scrub()
+    used = set(map(text_hash, index.vectors.texts()))
+    key = schema.vectors.c.hash
+    if unused := [{"unused": row.hash} for row in index.rows(select(key)) if row.hash not in used]:
+        with transaction(index.engine) as connection:
+            connection.execute(delete(schema.vectors).where(key == bindparam("unused")), unused)
+    with transaction(index.engine) as connection:
+        connection.exec_driver_sql("VACUUM")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            raise BusyError(f"Another program keeps reading {index.path}, so its log was not emptied. Try again.")
+    index.note(unscrubbed_since=None)

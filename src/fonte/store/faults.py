@@ -1,0 +1,30 @@
+"""What the user is told when the store's files fail."""
+
+import re
+
+from fonte.errors import StoreError
+
+REBUILD = (
+    "Restore a backup with `fonte restore FILE --force`, or delete index.sqlite from the store and ingest again, "
+    "which keeps conversations and review decisions."
+)
+# SQLite, LanceDB and the system each have their own error types, but the same few causes.
+_NO_ROOM = re.compile(r"disk is full|no space left|not enough space|quota exceeded|file too large", re.IGNORECASE)
+_NO_ACCESS = re.compile(r"permission|read-?only|unable to open|locked", re.IGNORECASE)
+_NOTHING_LOST = "The last finished ingest still answers; free some space and try again."
+
+
+class BusyError(StoreError):
+    """Another process holds one of the store's locks."""
+
+
+def fault(subject: str, error: BaseException | None) -> StoreError:
+    cause = str(getattr(error, "strerror", None) or error)
+    if _NO_ROOM.search(cause):
+        return StoreError(f"{subject} cannot be written: the disk is full. {_NOTHING_LOST}")
+    if "disk I/O error" in cause:
+        return StoreError(f"{subject} cannot be used: the disk is full or failing. {_NOTHING_LOST}")
+    if _NO_ACCESS.search(cause) or (isinstance(error, OSError) and "lance" not in cause.lower()):
+        return StoreError(f"{subject} cannot be used: {cause}.")
+    advice = "Restore a backup with `fonte restore FILE --force`." if subject.endswith("state.sqlite") else REBUILD
+    return StoreError(f"{subject} is damaged ({cause.partition(', /')[0]}). {advice}")  # less LanceDB's source paths

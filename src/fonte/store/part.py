@@ -1,0 +1,46 @@
+"""What a part is, apart from SQL, so that a worker process starts without it."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from fonte.domain.records import Edition
+
+# Fields of a product that are not attribute columns.
+NAME, GROUP, DESCRIPTION, CODE = -1, -2, -3, -4
+
+
+@dataclass(frozen=True)
+class PartFacts:
+    """What is known of a part as a whole."""
+
+    content: str = ""  # hash of the original
+    recipe: str = ""  # hash of the settings that shaped the reading
+    stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was read
+    settled: bool = False  # the stamp was old enough for any later edit to change it
+    read_at: str = ""
+    dated: date | None = None
+    kind: str = ""
+    title: str = ""
+    edition: Edition | None = None  # as read from the document itself
+    register: tuple[Edition, ...] = ()  # the rows of a documents table
+    relations: tuple[str, ...] = ()
+    open_headers: tuple[str, ...] = ()  # columns that went into names and embedded text, so cannot be closed alone
+    counts: dict[str, int] = field(default_factory=dict)
+    understood: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+@cache
+def _adapter() -> TypeAdapter[PartFacts]:
+    return TypeAdapter(PartFacts)
+
+
+def dump_facts(facts: PartFacts) -> str:
+    return _adapter().dump_json(facts, exclude_defaults=True).decode()
+
+
+def load_facts(text: str) -> PartFacts:
+    return _adapter().validate_json(text)

@@ -1,0 +1,54 @@
+"""What a store holds, and how it stands."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import select
+
+from fonte.errors import StoreError
+from fonte.store import schema
+from fonte.store.index import Index, stamp
+
+
+@dataclass(frozen=True)
+class Status:
+    store: str
+    format: int
+    folder: str
+    folder_reachable: bool
+    encoder: str
+    ingested_at: str | None
+    files: int
+    counts: dict[str, int]
+    skipped: dict[str, str]  # by the last ingest, each with its cause
+    unfinished: bool  # an ingest is running, or was interrupted
+    awaiting_clean_up: bool
+    bytes: int
+
+
+def status(index: Index) -> Status:
+    meta = index.meta()
+    if "folder" not in meta:
+        raise StoreError(f"No ingest into {index.path} has finished yet. Run `fonte ingest FOLDER`.")
+    parts = index.snapshot(meta["generation"]).parts
+    state = schema.parts.c.state
+    states = {row.state for row in index.rows(select(state).distinct())}
+    return Status(
+        store=str(index.path),
+        format=meta["format"],
+        folder=meta["folder"],
+        folder_reachable=stamp(Path(meta["folder"])) != (0, 0),
+        encoder=meta["encoder"],
+        ingested_at=meta.get("ingested_at"),
+        files=len(parts),
+        counts=dict(sum((Counter(part.facts.counts) for part in parts), Counter[str]())),
+        skipped=meta.get("skipped", {}),
+        unfinished=meta.get("unfinished", False),
+        awaiting_clean_up="retired" in states or bool(meta.get("unscrubbed_since")),
+        bytes=disk_bytes(index.path),
+    )
+
+
+def disk_bytes(store: Path) -> int:
+    return sum(stamp(path)[0] for path in store.rglob("*") if not path.is_dir())
