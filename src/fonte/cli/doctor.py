@@ -1,3 +1,26 @@
+"""`fonte doctor`."""
+
 import typer
 
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, session, show, show_json
+
 app = typer.Typer()
+
+
+@app.command()
+def doctor(as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """Try the settings, the store, the models and every connection. Exit 1 on a fault."""
+    from fonte.pipeline.health import examine
+
+    checks = []
+    with session(store) as opened:
+        for check in examine(opened):
+            checks.append(check)
+            if not as_json:
+                show(f"{'ok' if check.ok else 'FAULT':7}{check.name}: {check.detail}", fg=None if check.ok else "red")
+                if check.remedy:
+                    show(f"{'':7}{check.remedy}")
+    healthy = all(check.ok for check in checks)
+    if as_json:
+        show_json({"ok": healthy, "checks": checks})
+    raise typer.Exit(0 if healthy else 1)

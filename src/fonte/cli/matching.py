@@ -1,3 +1,58 @@
+"""`fonte match`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, User, session, show, show_json
+
 app = typer.Typer()
+
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv or .xlsx file.")]
+Threshold = Annotated[float, typer.Option(min=0, max=1, help="The least confidence at which a match is proposed.")]
+
+
+@app.command()
+def match(
+    theirs: Annotated[Path, typer.Argument(metavar="THEIRS.csv", show_default=False)],
+    output: Output = None,
+    threshold: Threshold = 0.5,
+    user: User = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Find our product for each row of a customer's or a competitor's list."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from fonte.matching.lists import read_list
+    from fonte.matching.matcher import match_list
+    from fonte.matching.report import check_target, write_report
+    from fonte.pipeline.access import principal_of
+
+    if output:
+        check_target(output, theirs)
+    console = Console(stderr=True)
+    with session(store) as opened:
+        company = opened.company()
+        context = opened.context_for(company, principal_of(user, company.settings))
+        rows = read_list(theirs, company.settings.limits)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("", total=None)
+            matches = match_list(
+                rows,
+                context,
+                threshold,
+                lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total),
+            )
+    if output:
+        write_report(matches, output)
+    for found in matches:
+        if as_json:
+            show_json(found)
+        elif not output:
+            line = f"{found.id} → {found.match or 'no equivalent'}  {found.confidence:.2f}  {'; '.join(found.reasons)}"
+            show(line, fg=None if found.match else "yellow")
+    matched = sum(found.match is not None for found in matches)
+    show(f"{matched} of {len(matches)} rows matched{f'; written to {output}' if output else ''}.", err=True)

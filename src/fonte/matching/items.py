@@ -1,0 +1,185 @@
+"""A row of their list, or a product of ours, in one shape."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from fonte.domain.catalogue import Product
+from fonte.domain.quantity import Quantity
+from fonte.readers.tables.vocabulary import entry_of
+from fonte.sources.traits import words_in
+from fonte.text.product_terms import name_measures, split_purpose
+from fonte.text.units import parse_unit
+from fonte.text.words import CJK, fold, has_digit, plain, stem, terms_of, words
+
+_CHUNK = re.compile(r"[a-z0-9]+(?:[-._/][a-z0-9]+)*")
+_PIECE = re.compile(rf"\d+(?:\.\d+)?|[{CJK}]+|[^\W\d_{CJK}]+")
+_CLAUSE = re.compile(r" [-|/] |[,;] |[()\[\]]")
+_FIGURE = re.compile(r"\d+(?:\.\d+)?")
+_SIDES = re.compile(r"\d[\d./]*(?: ?[x×] ?\d[\d./]*)+")
+_MEASURE = re.compile(r"[\d./x-]*\d(-?)([a-z]*)")
+_SPACED = re.compile(r"\b([a-z]{1,4}) (\d{3,}[a-z]*)\b")
+_JOINED_WORDS = 4
+_NAME_CHARS, _TEXT_CHARS = 300, 1500
+
+
+@dataclass(frozen=True)
+class Item:
+    code: str
+    name: str = ""
+    description: str = ""
+    brand: str = ""
+    numbers: tuple[str, ...] = ()  # its maker's part numbers, and other codes
+    barcodes: tuple[str, ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+    quantities: tuple[Quantity, ...] = ()  # of the attributes
+
+    @staticmethod
+    def of(product: Product) -> "Item":
+        shown = [attribute for attribute in product.attributes if attribute.column.role == "attribute"]
+        rest = (product.description, *(text for _, text in product.translations), *product.groups)
+        quantities = tuple(quantity for attribute in shown for quantity in attribute.quantities)
+        pairs = [(attribute.column.label, attribute.value) for attribute in shown]
+        name = product.name or product.description
+        return described(product.code, name, "; ".join(filter(None, rest)), product.brand, pairs, quantities)
+
+    @cached_property
+    def title(self) -> str:
+        """The name with its brand, folded."""
+        name, brand = _folded(self.name[:_NAME_CHARS]), self.maker
+        return name if brand in name or not name else f"{brand} {name}"
+
+    @cached_property
+    def maker(self) -> str:
+        """The brand's first word, since lists drop the rest of Acme Tools Ltd."""
+        return next(iter(words(self.brand)), "")
+
+    @cached_property
+    def text(self) -> str:
+        values = (value for _, value in self.attributes)
+        rest = "; ".join([self.brand, *self.numbers, *values, self.description])
+        return f"{self.title}; {_folded(rest[:_TEXT_CHARS])}"
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        return _terms(self.title)
+
+    @cached_property
+    def all_terms(self) -> frozenset[str]:
+        return frozenset(_terms(self.text))
+
+    @cached_property
+    def models(self) -> frozenset[str]:
+        """Its own model numbers, without separators: not that of the machine it is for."""
+        found = {key for chunk in _CHUNK.findall(self._own) if (key := model_key(chunk))}
+        return frozenset(found | {key for number in self.numbers if len(key := squashed(number)) > 3})
+
+    @cached_property
+    def spaced_models(self) -> frozenset[str]:
+        """What may be a model number printed with a space, as AB 120X. It only ever counts in favour."""
+        return frozenset(
+            letters + rest for letters, rest in _SPACED.findall(self._own) if not parse_unit(rest.lstrip("0123456789"))
+        )
+
+    @cached_property
+    def own_spellings(self) -> frozenset[str]:
+        return _spellings(self._own) | {squashed(number) for number in self.numbers}
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        return _spellings(self.text)
+
+    @cached_property
+    def purpose(self) -> bool:
+        return self._own != "; ".join(_CLAUSE.split(self.title))
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        """The numbers in the name, less those within a model number."""
+        return _figures(_CHUNK.sub(lambda chunk: " " if len(model_key(chunk[0])) > 4 else chunk[0], self.title))
+
+    @cached_property
+    def all_figures(self) -> frozenset[str]:
+        return _figures(self.text)
+
+    @cached_property
+    def measures(self) -> tuple[Quantity, ...]:
+        return tuple(quantity for quantity in name_measures(self.name[:_NAME_CHARS]) if quantity.unit)
+
+    @cached_property
+    def senses(self) -> dict[str, frozenset[str]]:
+        """The glossary's keys for the terms of the name."""
+        known = (word for word in words_in(self.title) if word.concepts)
+        return {term: word.concepts for word in known for term in _terms(word.text)}
+
+    @cached_property
+    def named_concepts(self) -> frozenset[str]:
+        """Those of the name and the attributes. A description also lists what other variants have."""
+        values = (word for _, value in self.attributes for word in words_in(value[:_NAME_CHARS]))
+        return frozenset().union(*self.senses.values(), *(word.concepts for word in values))
+
+    @cached_property
+    def _own(self) -> str:
+        return "; ".join(split_purpose(clause)[0] for clause in _CLAUSE.split(self.title))
+
+
+def described(
+    code: str, name: str, description: str, brand: str, pairs: list[tuple[str, str]], quantities: tuple[Quantity, ...]
+) -> Item:
+    """Sorts labelled cells into codes and attributes."""
+    numbers, barcodes, attributes = [], [], []
+    for label, value in pairs:
+        field = entry_of("products", label)
+        if field == "ean":
+            barcodes.append(value)
+        elif field in ("mpn", "supplier_code", "other_code", "code") or (field == "likely_code" and has_digit(value)):
+            numbers.append(value)
+        else:
+            attributes.append((label, value))
+    return Item(code, name, description, brand, tuple(numbers), tuple(barcodes), tuple(attributes), quantities)
+
+
+def squashed(code: str) -> str:
+    return "".join(filter(str.isalnum, _folded(code)))
+
+
+def model_key(chunk: str) -> str:
+    """Empty for a word, a small number or a measure such as 10mm, 3x40 or 12-pack."""
+    key = "".join(filter(str.isalnum, chunk))
+    if len(key) < 4 or not has_digit(key):
+        return ""
+    if measure := _MEASURE.fullmatch(chunk):
+        hyphen, letters = measure.groups()
+        digits = sum(map(str.isdigit, key))
+        if not letters:
+            return key if digits > 4 and "x" not in key else ""
+        if digits < 5 and (parse_unit(letters) or digits < 3 or (hyphen and len(letters) > 2)):
+            return ""
+    return key
+
+
+def _folded(text: str) -> str:
+    # Past the cache of `fold`, which is for words. A comma stays one unless it is a decimal mark.
+    return ",".join(map(fold.__wrapped__, re.split(r"(?<!\d),|,(?!\d)", plain(text))))
+
+
+def _terms(folded: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(term for piece in _PIECE.findall(folded) for term in terms_of(_number(piece))))
+
+
+def _number(piece: str) -> str:
+    return piece.rstrip("0").rstrip(".") if "." in piece else piece
+
+
+def _figures(folded: str) -> frozenset[str]:
+    sides = (re.sub(r" ?[x×] ?", "x", found) for found in _SIDES.findall(folded))
+    return frozenset([*map(_number, _FIGURE.findall(folded)), *sides])
+
+
+def _spellings(folded: str) -> frozenset[str]:
+    """Every few neighbours written as one, so that AB-12 X meets AB12X, and "sub woofer" "subwoofer"."""
+    found = set()
+    for clause in folded.split(";"):
+        pieces = re.findall(r"[^\W_]+", clause)
+        found |= {"".join(pieces[n : n + size]) for n in range(len(pieces)) for size in range(1, _JOINED_WORDS + 1)}
+    return frozenset(found | {stem(spelling) for spelling in found if len(spelling) < 14 and spelling.isalpha()})

@@ -1,0 +1,102 @@
+"""Reads their list: any table, with or without a column of codes."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fonte.domain.records import PassageRecord, Place, ProductRecord, Record
+from fonte.errors import UnreadableError, UsageError
+from fonte.matching.items import Item, described
+from fonte.readers.tables import Reading, read_tables, table_suffix
+from fonte.readers.tables.vocabulary import entry_of
+from fonte.settings.reading import Limits, TableOptions
+from fonte.text.words import has_digit
+
+log = logging.getLogger("fonte")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    id: str  # their code, or else the row's number
+    item: Item
+
+
+def read_list(path: Path, limits: Limits) -> list[Wanted]:
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file.")
+    suffix = table_suffix(path.name)
+    if suffix is None:
+        raise UsageError(f"{path} is not a table. Save the list as CSV, TSV, XLSX or JSON Lines.")
+    found: list[Wanted] = []
+    try:
+        for reading in read_tables(path, suffix, TableOptions(), limits):
+            rows = _rows(reading, path, suffix, limits)
+            found += [Wanted(item.code or _number(place), item) for place, item in rows]
+    except UnreadableError as error:
+        raise UnreadableError(f"{path} cannot be read: {error}.") from None
+    if not found:
+        raise UsageError(f"{path} lists no products. It needs a header, and a column of codes or of names.")
+    return found
+
+
+def _rows(reading: Reading, path: Path, suffix: str, limits: Limits) -> list[tuple[Place, Item]]:
+    records = list(reading.records)
+    rows = [(record.place, _item(record)) for record in records if isinstance(record, ProductRecord)]
+    if reading.kind == "passages":
+        rows = [(r.place, Item(r.id, r.title or r.text, r.text)) for r in records if isinstance(r, PassageRecord)]
+    warnings = reading.warnings
+    if reading.kind in (None, "products") and (header := _name_header(reading, records)):
+        # A catalogue's reader skips a row with no code, so those rows are read again by their name.
+        coded = {place for place, _ in rows}
+        options = TableOptions(kind="products", columns={"code": header})
+        if not rows or any("no code" in warning for warning in warnings):
+            warnings = [warning for warning in warnings if "no code" not in warning]
+            again = read_tables(path, suffix, options, limits)
+            named = [r for sheet in again for r in sheet.records if r.place.sheet == reading.sheet]
+            rows += [
+                (r.place, _item(r, named=True)) for r in named if isinstance(r, ProductRecord) and r.place not in coded
+            ]
+        if len(reading.headers) == 1 and not entry_of("products", header) and has_digit(header):
+            rows.append((Place(1, reading.sheet), Item("", header)))  # a bare list, with no header
+    for warning in warnings:
+        log.warning("%s: %s", path.name, warning)
+    return sorted(rows, key=lambda row: row[0].row or 0)
+
+
+def _name_header(reading: Reading, records: list[Record]) -> str | None:
+    """By its header or, in a table that no header explains, the column with the most text."""
+    for field in ("name", "description"):
+        if header := reading.columns.get(field) or next(_headed(reading, field), None):
+            return header
+    texts = " ".join(f"; {record.text}" for record in records[:50] if isinstance(record, PassageRecord))
+
+    def letters(header: str) -> int:
+        return sum(map(str.isalpha, "".join(re.findall(f"; {re.escape(header)}: ([^;]*)", texts))))
+
+    return max(reading.headers, key=letters) if texts else None
+
+
+def _headed(reading: Reading, field: str) -> Iterator[str]:
+    return (header for header in reading.headers if entry_of("products", header) == field)
+
+
+def _item(record: ProductRecord, *, named: bool = False) -> Item:
+    """`named`: the record's code is really its name."""
+    ordering = ("quantity", "position")
+    values = [
+        value
+        for value in record.values
+        if value.column.role == "attribute" and entry_of("relations", value.column.label) not in ordering
+    ]
+    pairs = [(column.header, text) for column, text in record.aliases]
+    pairs += [(value.column.header, value.text) for value in values]
+    name, *rest = [*filter(None, (record.code * named, record.name, record.description)), ""]
+    text = "; ".join(filter(None, (*rest, record.family, *record.category)))
+    quantities = tuple(quantity for value in values for quantity in value.quantities)
+    return described("" if named else record.code, name, text, record.brand, pairs, quantities)
+
+
+def _number(place: Place) -> str:
+    return f"{place.sheet}:{place.row}" if place.sheet else str(place.row)
