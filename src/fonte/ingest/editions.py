@@ -1,86 +1,205 @@
-"""Reads from a document's name and first lines which edition of what it is."""
+"""Reads from a document's name, cover and margins which edition of what it is."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
+from functools import cache
 from pathlib import PurePosixPath
 
 from fonte.domain.content import Document
 from fonte.domain.records import Edition
-from fonte.text.codes import lookup_key
+from fonte.readers.tables.vocabulary import header_words, language_code
+from fonte.settings.company import StandardRules
+from fonte.text.codes import CHUNK, lookup_key
+from fonte.text.dates import parse_date
 from fonte.text.glossary import detect_language
+from fonte.text.languages import language_data
 from fonte.text.mentions import codes_in
-from fonte.text.phrases import Cue, outermost, phrasebook
-from fonte.text.words import fold, has_digit, plain, word_spans, words
+from fonte.text.phrases import Phrasebook, outermost, phrasebook
+from fonte.text.words import entries, fold, has_digit, plain, word_spans, words
 
-_COVER = 400  # characters in which a document introduces itself
+_COVER = 600  # characters in which a document introduces itself
 _SUBTITLE = 300
-_REVISION = re.compile(r"[ .:]*(\d{1,3}(?:\.\d+)*[a-zA-Z]?|[A-Z])(?![\w-]|[./]\d)")
-_SHORT_REVISION = re.compile(r"(?i)(?<![a-z\d])(?:v|r|rev|ver)[ .]?(\d{1,2}(?:\.\d+)*[a-z]?)(?![a-z\d])")
+_MARGIN_LINES = 6
+_REVISION = re.compile(r"[ .:]*[vV]?0?(\d{1,3}(?:\.\d+)*[a-zA-Z]?|[A-Z]\d?)(?![A-Za-z\d-]|[./]\d)")
+_SHORT_REVISION = re.compile(r"(?i)(?<![a-z\d])(?:v|r|(rev|ver)[ .-]?)0?(\d{1,2}(?:\.\d+)*[a-z]?)(?![a-z\d])")
 _DOTTED = re.compile(r"(?<![\w.])\d+(?:\.\d+)+[a-z]?(?![\w.])")
-_DATE = re.compile(r"(?<![\dA-Z])(20\d\d)(?:[-. ]?(0[1-9]|1[0-2])(?:[-. ]?([0-2]\d|3[01]))?)?(?![\dA-Za-z])")
-_SERIAL = re.compile(r"(?=[\w-]*\d{3})[A-Za-z\d]+(?:-(?=\w*[A-Za-z])[A-Za-z\d]+|(?<=[A-Za-z])-\d+|-0\d+)*")
+_NAME_DATE = re.compile(r"(?<![\dA-Z])(20\d\d)(?:[-. ]?(0[1-9]|1[0-2])(?:[-. ]?([0-2]\d|3[01]))?)?(?![\dA-Za-z])")
+_NUMERIC_DATE = r"20\d\d(?:[-./]\d\d?){1,2}|20\d\d年\d\d?月(?:\d\d?日)?|(?:\d\d?[-./]){1,2}20\d\d"
+_WORDED_DATE = r"(?:\d\d?\w{0,2}\.? )?[^\W\d]{3,}\.? (?:\d\d?\w{0,2}, )?20\d\d"
+_DATE = re.compile(rf"(?<![A-Za-z\d./-])(?:{_NUMERIC_DATE}|{_WORDED_DATE})(?![A-Za-z\d-])")
+_SERIAL = r"(?=[\w-]*\d)[A-Za-z\d]+(?:-(?=\w*[A-Za-z])[A-Za-z\d]+|(?<=[A-Za-z])-\d+|-0\d+)*"
+_BOUNDS = {
+    "serial": re.compile(rf"(?a)\d{{1,3}}(?:[ .,]\d{{3}})+(?![\w-])|{_SERIAL}"),
+    "firmware": re.compile(r"\d+(?:\.\d+)*"),
+}
+_SENTENCE_END = re.compile(r"[;。]|(?<=\w{4})\.\s+(?=[A-Z])|(?<=\d)\.\s+")
+_PIECE_END = re.compile(r"[,;:()\[\]|·。]|\.\s|\s-\s")
 
 
 def read_edition(file: str, document: Document) -> Edition:
     path = PurePosixPath(file)
     name = plain(path.stem).replace("_", " ")
-    opening = " ; ".join(p.text for p in document.passages[:2] if p.kind == "prose")[:_COVER]
-    cover = plain(f"{document.title} ; {document.front[:_COVER]}")
+    title, cover, margins = _front(document)
     step = max(1, len(document.passages) // 30)
-    language = detect_language(" ".join(passage.text[:130] for passage in document.passages[::step]))
+    text = " ".join(passage.text[:130] for passage in document.passages[::step])
+    marked = language_code((re.findall(r"[^\W\d]+$", name.rstrip(") ")) or [""])[0])
+    language = detect_language(text, marked or "en")
+    if marked and marked not in language_data("words"):  # one that Fonte cannot tell by its words
+        language = marked
 
-    revision, name = _revision_in_name(name, document)
-    revision = revision or _stated_revision(cover)[0] or _stated_revision(plain(document.front), tight=True)[0]
-    if revision and len(name.split()) > 1:  # "manual B", where the cover says "revision B"
+    kinds = phrasebook("documents.types")
+    types = kinds.names(f"{name} ; {title}") or kinds.names(f"{' ; '.join(cover)[:150]} ; {path.parent}")
+    opening = [plain(p.text)[:_COVER] for p in document.passages[:2] if p.kind == "prose"]
+    amends = _amended(" ; ".join([*cover, *opening])) if "bulletin" in types else ()
+    # "Replaces revision B" and "amends manual M-1" are about another edition.
+    own = [_before_reference(part) for line in (title, *cover, *margins) for part in _SENTENCE_END.split(line)]
+    revision, name = _revision_in_name(name, title, document)
+    revision = revision or _stated_revision(" ; ".join(own))[0]
+    if revision:  # "manual B", where the cover says "revision B"
         name = " ".join(name.split()[:1] + [word for word in name.split()[1:] if word.upper() != revision.upper()])
-    issued, name = _date_in_name(name)
-    states = phrasebook("documents").names(f"{name} ; {document.title} ; {path.parent}")
-    types = phrasebook("documents.types").names(f"{name} ; {document.title}") or phrasebook("documents.types").names(
-        f"{cover[:150]} ; {path.parent}"
-    )
-    serial_from, serial_to = _serial_range(f"{cover} ; {plain(opening)}")
-    amends = _amended(f"{cover} ; {plain(opening)}") if "bulletin" in types else ()
-    not_products = {lookup_key(code) for code in (serial_from, serial_to, revision, *amends)}
-    # Under the title, a short line or two may name the models; the text beyond names anything.
-    subtitle = [
-        p.text for p in document.passages[:1] if p.kind == "prose" and len(p.headings) < 2 and len(p.text) < _SUBTITLE
+    named_date, name = _date_in_name(name)
+    number = _number(own, title)
+    ranges = {kind: stated_range(" ; ".join([title, *cover, *opening]), kind) for kind in _BOUNDS}
+
+    others = {lookup_key(code) for code in (number, revision, *amends, *ranges["serial"])}
+    subtitles = [
+        _before_reference(part) for line in cover if len(line) < _SUBTITLE for part in _SENTENCE_END.split(line)
     ]
-    subject = " ; ".join([name, document.title, *(subtitle if document.title else [])])
-    covered = [code for code in codes_in(subject) if lookup_key(code) not in not_products and _may_be_model(code)]
+    covered = codes_in(f"{name} ; {title}") + [
+        code for line in subtitles if title for code in codes_in(line) if not code.isdigit() or _lists_models(line)
+    ]
+    covered = [code for code in covered if lookup_key(code) not in others and may_be_model(code)]
+    status = _status(f"{name} ; {path.parent}", title, [*cover, *margins])
+    number = re.sub(rf"(?i)[-_/.](?:r|rev|v)?0?{re.escape(revision)}$", "", number) if revision.isalpha() else number
     return Edition(
         file,
-        document=_document_name(path.parent, name),
+        document=_name(PurePosixPath(), number, language)
+        if number
+        else _name(path.parent, name, language) or path.stem,
         revision=revision,
         type=types[0] if types else "",
         language=language,
-        issued=issued,
+        issued=next(_dates(own), named_date),
         applies_to=tuple({lookup_key(code): code for code in covered}.values()),
-        serial_from=serial_from,
-        serial_to=serial_to,
-        status="draft" if "draft" in states else "withdrawn" if "withdrawn" in states else "current",
+        serial_from=ranges["serial"][0],
+        serial_to=ranges["serial"][1],
+        firmware_from=ranges["firmware"][0],
+        firmware_to=ranges["firmware"][1],
+        status="draft" if "draft" in status else "withdrawn" if "withdrawn" in status else "current",
         amends=amends,
     )
 
 
-def _cues(section: str, text: str) -> list[tuple[Cue, int, int]]:
+def may_be_model(code: str) -> bool:
+    key = lookup_key(code)
+    dated = re.fullmatch(r"(19|20)\d\d([-./]\d\d?){0,2}|(\d\d?[-./]){1,2}\d{4}", code)
+    standard = " " in code and code.split()[0] in StandardRules().prefixes
+    revision = _SHORT_REVISION.fullmatch(code) and not re.fullmatch(r"[RV][1-9]\d", code)
+    return has_digit(key) and len(key) > 2 and not (dated or standard or revision or _DOTTED.fullmatch(code))
+
+
+def stated_range(text: str, kind: str) -> tuple[str, str]:
+    """The serial numbers or firmware versions that a text limits itself to."""
+    for _, start, end in _found(phrasebook("cues"), text, kind):
+        rest = _SENTENCE_END.split(text[end : end + 80].lstrip(". "))[0]
+        if halves := re.search(r"(?<![\w-])(\d{3,})-(\d{3,})(?![\w-])", rest):
+            rest = rest.replace(halves[0], f"{halves[1]} - {halves[2]}") if len(halves[1]) == len(halves[2]) else rest
+        bounds = list(_BOUNDS[kind].finditer(rest))[:2]
+        if not bounds or len(words(rest[: bounds[0].start()])) > 3:
+            continue
+        values = [re.sub("[ .,]", "", bound[0]) if kind == "serial" else bound[0] for bound in bounds]
+        after = rest[bounds[0].end() : bounds[1].start() if bounds[1:] else None]
+        if bounds[1:] and (after.strip() in ("-", "~", "...", "…") or _directions().names(after)[:1] == ["to"]):
+            return values[0], values[1]
+        before = " ".join(words(_SENTENCE_END.split(text[:start])[-1])[-4:])
+        for near in (rest[: bounds[0].start()], " ".join(words(after)[:2]), before):
+            if said := [name for name in _directions().names(near) if name != "applies"]:
+                return (values[0], "") if said[-1] == "from" else ("", values[0])
+    return "", ""
+
+
+def listed(topic: str, *path: str) -> str:
+    """Every language's wordings at one place of a language file, as one listing."""
+    found: list[str] = []
+    for data in language_data(topic).values():
+        for step in path[:-1]:
+            data = data.get(step, {})
+        wordings = data.get(path[-1], ())
+        found += entries(wordings) if isinstance(wordings, str) else wordings
+    return ",".join(wording for wording in found if "{" not in wording)
+
+
+@cache
+def _directions() -> Phrasebook:
+    return Phrasebook(
+        {
+            "from": f"{listed('words', 'documents', 'serial_from')},{listed('words', 'cues', 'or_more')}",
+            "to": f"{listed('words', 'documents', 'serial_to')},{listed('words', 'cues', 'or_less')}",
+            "applies": listed("headers", "documents", "applies_to"),
+        }
+    )
+
+
+@cache
+def _references() -> Phrasebook:
+    replaces = listed("words", "relations", "replaces", "names")
+    return Phrasebook({"reference": f"{listed('words', 'documents', 'amends')},{replaces}"})
+
+
+@cache
+def _plain_types() -> Phrasebook:
+    """A type's first wording in each language. The others may tell two manuals of one machine apart."""
+    types = [data["documents"]["types"] for data in language_data("words").values() if "documents" in data]
+    return Phrasebook({name: ",".join(entries(t[name])[0] for t in types if name in t) for name in types[0]})
+
+
+def _found(book: Phrasebook, text: str, *names: str) -> list[tuple[str, int, int]]:
     spans = word_spans(text)
-    found = outermost(phrasebook(section).find([fold(text[start:end]) for start, end in spans]))
-    return [(cue, spans[cue.start][0], spans[cue.end - 1][1]) for cue in found]
+    cues = outermost(book.find([fold(text[start:end]) for start, end in spans]))
+    return [(cue.name, spans[cue.start][0], spans[cue.end - 1][1]) for cue in cues if not names or cue.name in names]
 
 
-def _stated_revision(text: str, *, tight: bool = False) -> tuple[str, str]:
-    """The revision after a word such as "Rev.", and the text without both. `tight` takes no "version" of running text."""
-    for cue, start, end in _cues("cues", text):
-        if cue.name == "revision" and (stated := _REVISION.match(text, end)) and not (tight and end - start > 3):
-            return stated[1], text[:start] + text[stated.end() :]
-    return "", text
+def _front(document: Document) -> tuple[str, list[str], list[str]]:
+    """The title, the lines between it and the first section, and the running headers and footers."""
+    lines, early = document.front.splitlines(), document.passages[:60]
+    headings = {heading for passage in early for heading in passage.headings}
+    title = document.title or next((line for line in lines[:1] if line in headings), "")
+    cover: list[str] = []
+    for line in lines:
+        labelled = phrasebook("documents.types").names(line) or _stated_revision(plain(line))[0]
+        if sum(map(len, cover)) > _COVER or (line in headings and line != title and (cover or not labelled)):
+            break
+        cover += [line] * (line != title)
+    rows = (" ".join(side) for passage in early for side in zip(*passage.cells, strict=True))
+    body = " ".join([*headings, *(passage.text for passage in early), *rows])
+    margins = [line for line in lines[-_MARGIN_LINES:] if document.pages and line not in body and line not in cover]
+    return plain(title), [plain(line)[:_COVER] for line in cover], list(map(plain, margins))
 
 
-def _revision_in_name(name: str, document: Document) -> tuple[str, str]:
-    if short := _SHORT_REVISION.search(name):
-        return short[1], name[: short.start()] + name[short.end() :]
-    if (stated := _stated_revision(re.sub(r"(?i)(rev)-?([a-z\d])(?![a-z])", r"\1 \2", name).replace("-", " ")))[0]:
-        return stated
+def _before_reference(sentence: str) -> str:
+    revisions = {start for _, start, _ in _found(phrasebook("cues"), sentence, "revision")}
+    return sentence[: min({start for _, start, _ in _found(_references(), sentence)} - revisions, default=None)]
+
+
+def _stated_revision(text: str) -> tuple[str, int, int]:
+    """The revision after a word such as "Rev.", and where both start and end."""
+    for _, start, end in _found(phrasebook("cues"), text, "revision"):
+        if stated := _REVISION.match(text, end):
+            return stated[1], start, stated.end()
+    return "", 0, 0
+
+
+def _revision_in_name(name: str, title: str, document: Document) -> tuple[str, str]:
+    for short in reversed(list(_SHORT_REVISION.finditer(name))):
+        is_model = not short[1] and (not short.start() or (may_be_model(short[0]) and short[0] in codes_in(title)))
+        if not is_model:
+            return short[2], name[: short.start()] + name[short.end() :]
+    spaced = re.sub(r"(?i)(?<![a-z])(rev)-?([a-z])(?![a-z])", lambda found: f"{found[1]} {found[2].upper()}", name)
+    revision, start, end = _stated_revision(spaced.replace("-", " "))
+    if revision:
+        return revision, spaced[:start] + spaced[end:]
     for dotted in _DOTTED.finditer(name):
         # "pump 1.5" may be a size, so the document has to call the number a revision, or list it as one.
         texts = (document.front, *(f"{' '.join(p.headings)} {p.text}" for p in document.passages))
@@ -90,53 +209,96 @@ def _revision_in_name(name: str, document: Document) -> tuple[str, str]:
 
 
 def _date_in_name(name: str) -> tuple[date | None, str]:
-    found = _DATE.search(name)
-    if not found or re.search(r"\b[A-Z]{1,5}[- ]$", name[: found.start()]):  # the 2000 of a model, not a year
-        return None, name
-    try:
-        return date(*(int(part or 1) for part in found.groups())), name[: found.start()] + name[found.end() :]
-    except ValueError:
-        return None, name
+    found = _NAME_DATE.search(name)
+    if found and not re.search(r"\b[A-Z]{1,5}[- ]$", name[: found.start()]):  # the 2000 of a model is no year
+        with suppress(ValueError):
+            return date(*(int(part or 1) for part in found.groups())), name[: found.start()] + name[found.end() :]
+    return None, name
 
 
-def _document_name(folder: PurePosixPath, name: str) -> str:
+def _dates(sentences: Sequence[str]) -> Iterator[date]:
+    """Those beside the revision, or with hardly another word. 03/04/2024 is left unread."""
+    for sentence in sentences:
+        for found in _DATE.finditer(sentence):
+            rest = sentence.replace(found[0], " ")
+            if _stated_revision(rest)[0] or (len(words(rest)) <= 3 and not _directions().names(rest)):
+                with suppress(ValueError):
+                    yield parse_date(found[0])
+
+
+def _number(sentences: Sequence[str], title: str) -> str:
+    """The document's own number: labelled as such, or before the revision and not to be taken for the model."""
+    labels, modelled = header_words("documents", "document"), any(map(may_be_model, codes_in(title)))
+    unlabelled = ""
+    for sentence in sentences:
+        for chunk in CHUNK.finditer(sentence):
+            if not chunk[0].isupper() or not (has_digit(chunk[0]) or "-" in chunk[0]):
+                continue
+            lead = _PIECE_END.split(sentence[: chunk.start()].rstrip(" .:#"))[-1]
+            said = words(lead)
+            if said and any(
+                "".join(said[:n]) in labels for n in range(1, len(said) + 1) if _only_cues(said[n:], "code")
+            ):
+                return chunk[0]
+            revision, start, _ = _stated_revision(sentence[chunk.end() :])
+            leads = not words(sentence[: chunk.start()]) or phrasebook("documents.types").names(lead)
+            placed = leads and revision and not words(sentence[chunk.end() :][:start])
+            if placed and chunk[0] not in codes_in(title) and (modelled or not has_digit(chunk[0])):
+                unlabelled = unlabelled or chunk[0]
+    return unlabelled
+
+
+def _only_cues(said: Sequence[str], name: str) -> bool:
+    return {at for cue in phrasebook("cues").find(said) if cue.name == name for at in cue.positions} >= {
+        *range(len(said))
+    }
+
+
+def _lists_models(line: str) -> bool:
+    return "code" in phrasebook("cues").names(line) or "applies" in _directions().names(line)
+
+
+def _status(path: str, title: str, lines: Sequence[str]) -> set[str]:
+    """A mark stands apart: a "draft fan" is a product, and "obsolete parts" a subject."""
+    book = phrasebook("documents")
+    marks: set[str] = set()
+    subjects: set[str] = set()
+    for line in (title, *lines):
+        for piece in _PIECE_END.split(line):
+            for name, start, end in _found(book, piece, "draft", "withdrawn"):
+                rest = f"{piece[:start]} {piece[end:]}"
+                revision, low, high = _stated_revision(rest)
+                rest = rest[:low] + rest[high:]
+                spans = _found(phrasebook("documents.types"), rest) + _found(book, rest, "generic")
+                left = words("".join(" " if any(a <= at < b for _, a, b in spans) else c for at, c in enumerate(rest)))
+                shouted = piece[start:end].isupper() and not piece.isupper()
+                if line is title or revision:
+                    coded = words(" ".join(codes_in(rest)))
+                    apart = shouted or not piece[end:].strip() or set(left) <= set(coded)
+                else:
+                    apart = not left or (shouted and not start)
+                (marks if apart else subjects if line is title else set()).add(name)
+    return marks | set(book.names(path)) - subjects
+
+
+def _name(folder: PurePosixPath, name: str, language: str) -> str:
     """The same for every revision and language of a document."""
 
     def kept(word: str) -> bool:
-        return not {"language", "draft", "withdrawn"} & set(phrasebook("documents").names(word))
+        marks = phrasebook("documents", language).names(word) if len(word_spans(word)) == 1 else []
+        return language_code(word) != language and not {"language", "draft", "withdrawn"} & set(marks)
 
     folders = [part for part in folder.parts if kept(part) and not _SHORT_REVISION.fullmatch(part)]
-    return "/".join([*folders, "-".join(filter(kept, filter(None, re.split(r"[\s()-]+", name))))])
-
-
-def _may_be_model(code: str) -> bool:
-    key = lookup_key(code)
-    dated = re.fullmatch(r"(19|20)\d\d([-./]\d\d?){0,2}|\d\d?[-./]\d\d?[-./]\d{4}", code)
-    return (
-        has_digit(key)
-        and len(key) > 2
-        and not dated
-        and not _SHORT_REVISION.fullmatch(code)
-        and not _DOTTED.fullmatch(code)
-    )
-
-
-def _serial_range(text: str) -> tuple[str, str]:
-    for cue, start, end in _cues("cues", text):
-        if cue.name != "serial":
-            continue
-        rest = re.split(r";|\.\s+[A-Z]", text[end : end + 60].lstrip(". "))[0]
-        numbers = list(_SERIAL.finditer(rest))
-        if not numbers or len(words(rest[: numbers[0].start()])) > 2:
-            continue
-        if len(numbers) > 1 and len(numbers[0][0]) == len(numbers[1][0]):
-            return numbers[0][0], numbers[1][0]
-        around = phrasebook("documents").names(" ".join(words(text[:start])[-3:]) + " " + rest[: numbers[0].end() + 12])
-        if "serial_from" in around or "serial_to" in around:
-            return (numbers[0][0], "") if "serial_from" in around else ("", numbers[0][0])
-    return "", ""
+    types = _found(_plain_types(), name)[:1]
+    for _, start, end in types:
+        name = f"{name[:start]} {name[end:]}"
+    pieces = re.split(r"[\s()]+|-(?!\d)|(?<=\d)-", name)  # the DE of DE-50 is no language
+    stem = [piece for piece in (piece.strip("-") for piece in pieces) if has_digit(piece) or (piece and kept(piece))]
+    return "/".join([*folders, "-".join(stem + [kind for kind, _, _ in types])])
 
 
 def _amended(text: str) -> tuple[str, ...]:
-    after = [text[end : end + 60] for cue, _, end in _cues("documents", text) if cue.name == "amends"]
+    after = [
+        _SENTENCE_END.split(text[end : end + 80])[0] for _, _, end in _found(phrasebook("documents"), text, "amends")
+    ]
     return tuple(dict.fromkeys(code for rest in after for code in codes_in(rest)[:1]))

@@ -88,11 +88,15 @@ class Walker:
         return [Node.of(product) for product in products.load(keys[: self._context.settings.catalogue.results])]
 
     def _ancestors(self, node: Node) -> list[Node]:
-        found = [Node(group, "group") for group in node.product.groups] if node.product else []
+        def groups(member: Node) -> list[Node]:
+            return [Node(group, "group") for group in member.product.groups] if member.product else []
+
+        found = groups(node)
         upward = [name for name in ("variant_of", "belongs_to") if name in self._graph.ontology.recorded]
         frontier = [node, *found]
         for _ in range(self._context.settings.graph.hops if upward else 0):
             reached = [link.end for start in frontier for link in self._direct(start, upward, True) if link.validated]
+            reached += [group for parent in reached for group in groups(parent)]
             frontier = [parent for parent in dict.fromkeys(reached) if parent != node and parent not in found]
             found += frontier
         return found

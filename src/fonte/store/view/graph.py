@@ -202,7 +202,7 @@ class GraphView:
             statement = statement.where(table.c.record["target_brand"].as_string().is_(None))
         summary = (func.min(table.c.record[side].as_string()), func.count(), func.min(table.c.id))
         rows = self._sight.rows(statement.add_columns(*summary).group_by(table.c[side], table.c.relation))
-        return [EndUse(outgoing, *row) for row in rows]
+        return [EndUse(outgoing, *tuple(row)) for row in rows]
 
     def terms(self) -> dict[str, list[str]]:
         """Each term with its synonyms."""

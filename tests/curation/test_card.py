@@ -1,0 +1,33 @@
+def test_a_card_has_attributes_relations_and_documents(shop):
+    card = shop.json("show", "lv 60")
+    weight = next(found for found in card["attributes"] if found["name"] == "weight")
+    assert (weight["value"], weight["source"]) == ("70 kg", {"file": "products.csv", "row": 3})
+    relations = {r["other"]["code"]: (r["certainty"], r.get("inherited_from")) for r in card["relations"]}
+    assert relations == {
+        "FL-20": ("validated", "Aqua"),
+        "Glassware": ("validated", "Aqua"),
+        "QX-77": ("validated", None),
+        **dict.fromkeys(("HS-15", "DS-10", "DS-11"), ("unvalidated", None)),
+    }
+    editions = [found["edition"] for found in card["documents"]]
+    assert [(e["revision"], e.get("serial_from"), e.get("serial_to")) for e in editions] == [
+        ("2", "5000", None),
+        ("1", None, "4999"),
+    ]
+    assert "has_spare_part FL-20 (Filter) (inherited from Aqua)" in shop.text("show", "LV-60")
+
+
+def test_relations_are_shown_from_the_other_end_too(shop):
+    assert "LV-60 (Large washer) has_accessory this (unvalidated)" in shop.text("show", "HS-15")
+
+
+def test_what_is_closed_is_not_shown_or_suggested(shop):
+    assert "947" not in shop.text("show", "LV-60", "--json")
+    assert shop.json("show", "ZZ-900")["status"] == "not_found"
+    assert shop.json("show", "ZZ-901")["options"] == []
+    assert shop.json("show", "ZZ-901", "--as", "engineer")["options"] == ["ZZ-900"]
+
+
+def test_a_collision_asks_back(shop):
+    card = shop.json("show", "H S15")
+    assert (card["status"], sorted(card["options"])) == ("clarify", ["HS-1.5", "HS-15"])
