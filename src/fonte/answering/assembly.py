@@ -1,11 +1,12 @@
 """Puts findings together as one short answer, with numbered evidence."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fonte.answering.wording import Wording
-from fonte.domain.answer import Answer, Conflict, Evidence, Result, Status
+from fonte.domain.answer import Answer, Conflict, Evidence, Result, Source, Status
 from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.settings.company import Answers
 
@@ -22,6 +23,7 @@ class _Draft:
 
 def assemble(findings: Sequence[Finding], language: str, settings: Answers) -> Answer:
     statements = [_quoted_safely(s) for finding in findings for s in finding.statements or (say("not_found"),)]
+    statements = _one_fact_a_row(statements)
     beyond = sum(max(0, finding.total - len(finding.results)) for finding in findings)
     draft = _fitted(list(statements), beyond, language, settings.characters)
     # What the answer cites comes first; what a cut list left out follows while the budget lasts.
@@ -55,6 +57,20 @@ def _status(findings: Sequence[Finding]) -> Status:
     return (
         "partial" if statuses & {"answered", "partial"} else next(status for status in _FAILURES if status in statuses)
     )
+
+
+def _one_fact_a_row(statements: list[Statement]) -> list[Statement]:
+    """What several statements take from one row of a catalogue is one piece of evidence."""
+    rows: dict[Source, list[Fact]] = defaultdict(list)
+    for fact in (fact for statement in statements for fact in statement.facts):
+        if fact.kind in ("product", "attribute") and fact.source.row and not fact.data:
+            rows[fact.source].append(fact)
+    merged = {
+        fact: replace(facts[0], text="; ".join(dict.fromkeys(piece for f in facts for piece in f.text.split("; "))))
+        for facts in rows.values()
+        for fact in facts
+    }
+    return [replace(s, facts=tuple(merged.get(fact, fact) for fact in s.facts)) for s in statements]
 
 
 def _quoted_safely(statement: Statement) -> Statement:

@@ -56,7 +56,7 @@ class Source:
 
     def __str__(self) -> str:
         where = [self.file or self.system or self.url, self.query, self.sheet, self.page and f"page {self.page}"]
-        where += [self.row and f"row {self.row}", self.section, self.read_at]
+        where += [self.row and f"row {self.row}", self.section]
         return ", ".join(str(part) for part in where if part)
 
 

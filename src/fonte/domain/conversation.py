@@ -1,14 +1,13 @@
-"""What a conversation remembers between questions. Only codes: they are looked up again, as whoever asks may see them."""
+"""What a conversation remembers. Only codes: they are looked up again, as whoever asks may then see them."""
 
 from dataclasses import dataclass
 
-SUBJECT = "\ufffc"  # the gap in a remembered question
 Reference = tuple[str, str, str]  # name, kind, brand
 
 
 @dataclass(frozen=True)
 class Memory:
-    question: str = ""
+    question: str = ""  # with a GAP for its subject
     language: str = ""
     subjects: tuple[Reference, ...] = ()
     results: tuple[Reference, ...] = ()

@@ -8,6 +8,7 @@ from typing import Literal
 from fonte.domain.catalogue import Attribute, Node
 from fonte.domain.quantity import Quantity, Unit
 
+GAP = "\ufffc"
 _TOLERANCE = 1e-6
 
 
@@ -131,7 +132,7 @@ class Consult:
 
     about: "About"
     question: str
-    masked: str  # without what only says which product or revision
+    masked: str  # without serial number or revision, and with GAP for the product
     words: tuple[Word, ...] = ()
     anchors: tuple[str, ...] = ()  # codes that the passage must name
     situation: Situation = Situation()
@@ -139,6 +140,7 @@ class Consult:
     procedure: bool = False
     valued: bool = False  # asks what something is, rather than how or whether
     counted: bool = False
+    subject_at: tuple[int, ...] = ()  # where the product is named, among the question's words
     priced: bool = False  # asks what something costs, which a brochure must not answer
 
 
@@ -158,6 +160,7 @@ class ReadLive:
     question: str
     situation: Situation = Situation()
     unindexed: tuple[str, ...] = ()  # codes that only the live system may know
+    guessed: bool = False  # by likeness to examples, so it does not ask back
     which: bool = False  # "which of these are in stock"
 
 

@@ -43,7 +43,12 @@ def answer(question: str, memory: Memory, on: date | None, context: Context) -> 
         carried = Carried(reading.subjects, (), reading.situation(known if same else Situation(), on))
     findings: list[Finding] = []
     for clause in readings:
-        finding, about = first_finding(plan(Ask(clause, carried, on)), context)
+        ask = Ask(clause, carried, on, context.encoders)
+        finding, about = first_finding(plan(ask), context)
+        if intent := ask.guessed:
+            context.notes.append(
+                {"intent": intent.name, "score": round(intent.cosine, 3), "margin_score": round(intent.margin, 3)}
+            )
         findings.append(finding)
         if (
             finding.status != "answered"
@@ -64,7 +69,9 @@ def answer(question: str, memory: Memory, on: date | None, context: Context) -> 
         "write_ms": ended - gathered,
         "total_ms": ended - started,
     }
-    trace = {name: round(seconds * 1000, 1) for name, seconds in spans.items()} | {"steps": context.notes}
+    trace: dict[str, object] = {name: round(seconds * 1000, 1) for name, seconds in spans.items()} | {
+        "steps": context.notes
+    }
     trace |= {"understood_as": whole} if whole else {}
     situation = carried.situation
     memory = Memory(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fonte.domain.answer import Hit
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Filters, Situation
-from fonte.domain.search import Candidate
+from fonte.domain.search import Candidate, CandidateSource
 from fonte.ranking.grade import calibrated
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
@@ -31,7 +31,10 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     current = in_force([volume for volume in view.volumes if passes(volume.edition, filters)], situation, context.today)
     scope = scope_of(view, in_language(current, context.language), filters)
     scope = replace(scope, kind=None) if filters == Filters() else scope
-    sources = [DenseSource(view.vectors, context.encoders, scope), KeywordSource(view.vectors, scope, context.language)]
+    sources: list[CandidateSource] = [
+        DenseSource(view.vectors, context.encoders, scope),
+        KeywordSource(view.vectors, scope, context.language),
+    ]
     found = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1)).candidates
     passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
     keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])

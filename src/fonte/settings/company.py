@@ -52,6 +52,14 @@ class Answers(Section):
     support: float = 0.5  # how sure Fonte must be that a quotation answers
 
 
+class Intents(Section):
+    """Cosines between a question and the examples of a kind, from which it is taken for that kind."""
+
+    sure: float = 0.80
+    fair: float = 0.68
+    margin: float = 0.015
+
+
 class Authority(Section):
     """Earlier outranks later. `catalog` is the product tables; other entries are document types."""
 
@@ -66,8 +74,8 @@ class RelationType(Section):
     phrases: tuple[str, ...] = ()
     forward: tuple[str, ...] = ()
     backward: tuple[str, ...] = ()
-    source: EndKind | None = Field(None, alias="from")
-    target: EndKind | None = Field(None, alias="to")
+    source: EndKind | None = Field(default=None, alias="from")
+    target: EndKind | None = Field(default=None, alias="to")
     symmetric: bool = False
     transitive: bool = False
     inherited: bool = True

@@ -10,7 +10,7 @@ from typing import Any, Self, get_args
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from fonte.errors import SettingsError, UnreadableError
-from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, RelationType, User
+from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, Intents, RelationType, User
 from fonte.settings.connections import Api, Import, LiveQuery, named_queries
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
@@ -44,6 +44,7 @@ class Settings(Section):
     graph: Graph = Field(default_factory=Graph)
     relations: dict[str, RelationType] = Field(default_factory=dict)
     authority: Authority = Field(default_factory=Authority)
+    intents: Intents = Field(default_factory=Intents)
     answers: Answers = Field(default_factory=Answers)
     encoders: EncoderSettings = Field(default_factory=EncoderSettings)
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)

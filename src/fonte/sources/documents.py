@@ -1,11 +1,12 @@
 """Answers from documents: search what applies, quote what answers, abstain on thin evidence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.finding import NOTHING, Finding, say
-from fonte.domain.plan import Consult
+from fonte.domain.plan import GAP, Consult
 from fonte.sources.claims import authority
 from fonte.sources.context import Context
 from fonte.sources.editions import is_revision
@@ -14,6 +15,7 @@ from fonte.sources.passages import PassageSearch
 from fonte.sources.quoting import Quote, around, eligible
 from fonte.sources.revisions import reconcile
 from fonte.sources.shelf import Shelf, shelf_for
+from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import phrasebook
 from fonte.text.words import words
@@ -26,13 +28,13 @@ def consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
     if not context.view.passages.exist:
         return NOTHING
     context.consults("documents")
-    shelf = shelf_for(nodes, step.words, step.situation, context, priced=step.priced)
+    shelf = shelf_for(step, nodes, context)
     if shelf.outdated:
         detail = step.situation.serial or step.situation.firmware
         return Finding(
             "not_found", (say("no_revision", product=", ".join(n.name for n in nodes), detail=detail),), final=True
         )
-    step = _without_names(step, shelf)
+    step = _without_names(step, shelf, context.language)
     search = PassageSearch(step, nodes, shelf, context)
     if not step.anchors:
         mentioning = [replace(context.view.scope, ids=shelf.mentioning)] if shelf.mentioning else []
@@ -54,19 +56,19 @@ def consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
     return _answer(quotes, step, shelf, context, named=bool(nodes), settled=defined)
 
 
-def _without_names(step: Consult, shelf: Shelf) -> Consult:
+def _without_names(step: Consult, shelf: Shelf, language: str) -> Consult:
     masked = step.masked
     for word in shelf.names:
-        masked = masked.replace(word.text, "", 1)
+        masked = masked.replace(word.text, GAP, 1)
+    # The encoders read a whole sentence better than one with a hole in it.
+    masked = re.sub(rf"{GAP}([\s.-]*{GAP})*", language_data("words")[language]["stand_in"], masked)
     revision = step.situation.revision
     # A revision that is not held can still be spoken of, in a history table.
     unheld = (
         (revision,) if revision and not any(is_revision(v.edition, revision) for v in shelf.volumes.values()) else ()
     )
     rest = tuple(word for word in step.words if word not in shelf.names)
-    return replace(
-        step, masked=" ".join(masked.replace(" . ", " ").split()), words=rest, anchors=(*step.anchors, *unheld)
-    )
+    return replace(step, masked=" ".join(masked.split()), words=rest, anchors=(*step.anchors, *unheld))
 
 
 def _anchored(step: Consult, shelf: Shelf, context: Context) -> tuple[list[IndexedPassage], bool]:

@@ -72,8 +72,8 @@ def _hop(start: Node, hop: Hop, walker: Walker, context: Context, *, either: boo
     found: list[Link] = []
     for relation in hop.relations:
         directions = (True, False) if hop.outgoing is None else (hop.outgoing,)
-        if hop.implied and not either:  # what a product takes, not what takes it
-            directions = (relation != "component_of",)
+        if hop.implied:  # what a product takes, and what takes it
+            directions, either = (True, False), True
         elif hop.outgoing is None and relation in ("component_of", "replaces", "variant_of"):
             directions = (False, True)
         for outgoing in directions:
@@ -217,7 +217,7 @@ def _written(links: Sequence[Link]) -> list[Statement]:
 def _notes(link: Link) -> tuple[Statement, ...]:
     record = link.edge.record
     stated = {"position": record.position, "quantity": record.quantity, "scope": record.scope}
-    notes = [say(name, **{name: value}) for name, value in stated.items() if value]
+    notes = [Statement(name, {name: value}) for name, value in stated.items() if value]
     notes += range_notes("serials", record.serial_from, record.serial_to)
     notes += [say("through", group=link.through)] if link.through else []
     return *notes, *([] if link.validated else [say("unvalidated")])

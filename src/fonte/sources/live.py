@@ -9,7 +9,7 @@ from fonte.domain.answer import Source, Status, jsonable
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.live import LiveRows
-from fonte.domain.plan import Find, ReadLive
+from fonte.domain.plan import ReadLive
 from fonte.errors import SourceError
 from fonte.settings.connections import PRINCIPAL, LiveQuery
 from fonte.sources.context import Context
@@ -19,7 +19,6 @@ from fonte.text.codes import canonical
 _BY_NAME = ("stock", "price", "customer_price", "order_status", "cost")
 _MOST_PRODUCTS = 200
 _MOST_ROWS = 10
-_LIKE_AN_EXAMPLE = 0.86  # cosine
 
 
 @dataclass
@@ -31,14 +30,13 @@ class _Outcome:
 
 
 def read_live(step: ReadLive, nodes: Sequence[Node], context: Context) -> Finding:
-    names = step.queries or _like_examples(step, nodes, context)
     subjects = [*nodes, *(Node(canonical(code), "model") for code in step.unindexed)]
     outcome = _Outcome()
-    for name in names:
+    for name in step.queries:
         _read(name, step, subjects[:_MOST_PRODUCTS], context, outcome)
     faults = [statement for _, statement in outcome.faults]
     if not outcome.values:
-        if not outcome.faults:
+        if not outcome.faults or (step.guessed and outcome.faults[0][0] == "clarify"):
             return NOTHING
         worst = min(
             (status for status, _ in outcome.faults), key=("clarify", "denied", "unavailable", "not_found").index
@@ -185,19 +183,3 @@ def _from_files(name: str, subjects: Sequence[Node], context: Context, outcome: 
         outcome.faults.append(
             ("not_found", say("not_found")) if exists else ("unavailable", say("live_not_set_up", query=_title(name)))
         )
-
-
-def _like_examples(step: ReadLive, nodes: Sequence[Node], context: Context) -> tuple[str, ...]:
-    """The company's own query whose examples mean the same as the question, in whatever words."""
-    examples = [
-        (name, " ".join(word for word in example.split() if not any(c.isdigit() for c in word)))
-        for name, query in context.settings.live.items()
-        for example in query.examples
-        if nodes or "code" not in query.binds
-    ]
-    if not examples or isinstance(step.about, Find):
-        return ()
-    vectors = context.encoders.embed([step.question, *(text for _, text in examples)])
-    cosine, name = max(zip((vectors[1:] @ vectors[0]).tolist(), (name for name, _ in examples), strict=True))
-    context.notes.append({"live_example_score": round(cosine, 3)})
-    return (name,) if cosine >= _LIKE_AN_EXAMPLE else ()

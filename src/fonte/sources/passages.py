@@ -1,5 +1,6 @@
 """Searches the shelf, and narrows the best passages to the lines that answer."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
@@ -111,7 +112,13 @@ class PassageSearch:
         return volume is not None and volume.edition.language != self._context.language
 
     def _covers(self, found: IndexedPassage, text: str) -> float:
-        return self._coverage(" ".join([*found.passage.headings[-2:], text]), translated=self._translated(found))
+        return self._coverage(self._headed(found, text), translated=self._translated(found))
+
+    def _headed(self, found: IndexedPassage, text: str) -> str:
+        """A document's title stands over all its passages, so it shows nothing about one of them."""
+        volume, headings = self._shelf.volumes.get(found.part), found.passage.headings
+        titled = volume and len(headings) > 1 and headings[0] == volume.title
+        return " ".join([*headings[1 if titled else 0 :][-2:], text])
 
     def _signals(self, found: IndexedPassage, missing: float) -> Signals:
         cosines = self._cosines.values()
@@ -123,6 +130,10 @@ class PassageSearch:
             passage_coverage=covered,
             line_coverage=covered,
             missing=missing,
+            lacking=self._coverage.lacking(self._headed(found, found.passage.text)),
+            breadth=math.log1p(len(self._cosines)),
+            brevity=1 / (1 + len(self._step.words)),
+            advice=not self._step.valued,
             valued=self._valued(found.passage.text),
             translated=self._translated(found),
             subject=self._subject(found) or 0.0,

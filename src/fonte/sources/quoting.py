@@ -49,7 +49,11 @@ def around(step: Consult, found: IndexedPassage, best: int, strengths: dict[int,
     ):
         return lines
     listing = sum(bool(defined_by(line.text)) for line in lines) > 1
-    if (step.procedure or keys) and len(passage.text) <= _WHOLE_UP_TO and not listing:
+    if (
+        (step.procedure or keys or not step.valued and not step.dimensions)
+        and len(passage.text) <= _WHOLE_UP_TO
+        and not listing
+    ):
         return lines
     chosen = {best}
     for n in range(best + 1, len(lines)):

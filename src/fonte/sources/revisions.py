@@ -21,6 +21,7 @@ from fonte.text.quantities import find_quantities
 from fonte.text.words import words
 
 _SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
+_TRANSLATION_LOSS = 0.08
 _SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
 _COMPARED_PASSAGES = 3
 
@@ -182,6 +183,9 @@ def _counterpart(
             return next(
                 (Quote(p, around(step, p, places[0], {})) for p in found if (places := eligible(step, p))), None
             )
+    amendment = threshold < _SAME_STATEMENT
+    if volume.edition.language != context.view.passages.volume_of[quote.found.part].edition.language:
+        threshold -= _TRANSLATION_LOSS
     vector = context.encoders.embed([quote.found.passage.headed_text])[0]
     near = view.vectors.nearest(
         vector, replace(view.scope, kind="passage", parts=frozenset({volume.part})), _COMPARED_PASSAGES
@@ -208,9 +212,14 @@ def _counterpart(
     context.notes.append(
         {"counterpart": volume.edition.file, "score": round(cosine, 3), "coverage_score": round(covered[top], 2)}
     )
-    if cosine < threshold or (threshold < _SAME_STATEMENT and covered[top] < quote.signals.line_coverage - 0.34):
+    if cosine < threshold or (amendment and covered[top] < quote.signals.line_coverage - 0.34):
         return None
-    return _same_lines(quote, candidates[top][0], candidates, cosines, threshold, step, candidates[top][1])
+    found, line = candidates[top]
+    return (
+        Quote(found, around(step, found, line, {}))
+        if amendment
+        else _same_lines(quote, found, candidates, cosines, threshold)
+    )
 
 
 def _same_lines(
@@ -219,14 +228,10 @@ def _same_lines(
     candidates: Sequence[tuple[IndexedPassage, int]],
     cosines: list[list[float]],
     threshold: float,
-    step: Consult,
-    best: int,
 ) -> Quote:
     lines = found.passage.lines
-    if len(quote.lines) == len(quote.found.passage.lines) > 1 and threshold >= _SAME_STATEMENT:
+    if len(quote.lines) == len(quote.found.passage.lines) > 1:
         return Quote(found, lines)
-    if threshold < _SAME_STATEMENT:
-        return Quote(found, around(step, found, best, {}))
     inside = [c for c, (passage, _) in enumerate(candidates) if passage is found]
     places = {candidates[c][1] for row in cosines if row[c := max(inside, key=row.__getitem__)] >= threshold}
     warned = any(line.kind == "warning" for line in quote.lines)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from fonte.domain.catalogue import Node, Volume
-from fonte.domain.plan import Filters, Situation, Word
+from fonte.domain.plan import Consult, Filters, Situation, Word
 from fonte.domain.search import Scope
 from fonte.settings.file import matches
 from fonte.sources.context import Context
@@ -64,12 +64,10 @@ def own_volumes(nodes: Sequence[Node], situation: Situation, context: Context) -
     return list(dict.fromkeys(found))
 
 
-def shelf_for(
-    nodes: Sequence[Node], words: Sequence[Word], situation: Situation, context: Context, *, priced: bool = False
-) -> Shelf:
-    view = context.view
+def shelf_for(step: Consult, nodes: Sequence[Node], context: Context) -> Shelf:
+    view, words, situation = context.view, step.words, step.situation
     visible = [
-        v for v in view.volumes if passes(v.edition, context.filters) and not (priced and v.edition.type in _SALES)
+        v for v in view.volumes if passes(v.edition, context.filters) and not (step.priced and v.edition.type in _SALES)
     ]
     names, named = _named(words, visible, view)
     if situation.documents:
@@ -102,7 +100,11 @@ def shelf_for(
     )
     manuals = {volume.part for volume in own if volume.edition.type in ("manual", "")}
     outdated = bool(manuals) and manuals.isdisjoint(applicable) and bool(situation.serial or situation.firmware)
-    nouns, likely = _by_product_noun(words, others.values(), view) if not nodes else ((), frozenset())
+    nouns, likely = (
+        (_neighbours(step.subject_at, words, own), frozenset[int]())
+        if nodes
+        else _by_product_noun(words, others.values(), view)
+    )
     scope = scope_of(view, [*applicable.values(), *general.values()], context.filters)
     return Shelf(others | applicable, frozenset(applicable), scope, mentioning, (*names, *nouns), outdated, likely)
 
@@ -128,7 +130,7 @@ def _is_general(volume: Volume, view: View, *, has_own: bool) -> bool:
     edition = volume.edition
     if edition.applies_to and (volume.listed or edition.type in _SPECIFIC or view.products.known(edition.applies_to)):
         return False
-    return not (has_own and edition.type in _SPECIFIC)
+    return not (has_own and (edition.type in _SPECIFIC or (edition.revision and not volume.listed)))
 
 
 def _named(words: Sequence[Word], volumes: Sequence[Volume], view: View) -> tuple[tuple[Word, ...], list[Volume]]:
@@ -148,18 +150,21 @@ def _named(words: Sequence[Word], volumes: Sequence[Volume], view: View) -> tupl
         term = name[0].wordings[0][0]
         titled = any(c.isupper() for c in name[0].text) or any(term in text_terms(volume.title) for volume in hits)
         if hits and titled and (len(name) > 1 or counts.get(term, {}).keys() <= {volume.part for volume in hits}):
-            return _with_neighbours(name, words, hits), hits
+            return (
+                *name,
+                *_neighbours([p for word in name for p in word.positions], [w for w in words if w not in name], hits),
+            ), hits
     return (), []
 
 
-def _with_neighbours(name: Sequence[Word], words: Sequence[Word], volumes: Sequence[Volume]) -> tuple[Word, ...]:
+def _neighbours(name_at: Iterable[int], words: Sequence[Word], volumes: Sequence[Volume]) -> tuple[Word, ...]:
     """The "meter" of "the FlowMaster meter" is part of the name, if the title has it."""
     terms = searchable_terms(" ".join(f"{volume.title} {volume.edition.file}" for volume in volumes), "de")
-    found = list(name)
+    found: list[Word] = []
+    taken = set(name_at)
     for word in (*words, *reversed(words)):
-        touches = any(
-            abs(own - position) == 1 for other in found for own in other.positions for position in word.positions
-        )
+        touches = any(position + side in taken for position in word.positions for side in (-1, 1))
         if word not in found and touches and held(word, terms) and len(words) > len(found) + 1:
             found.append(word)
+            taken.update(word.positions)
     return tuple(found)

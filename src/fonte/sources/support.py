@@ -22,6 +22,10 @@ class Signals:
     passage_coverage: float = 0.0  # the share of the question's words that it has
     line_coverage: float = 0.0
     missing: float = 0.0  # the share of them that are known words, and that no open document has
+    lacking: float = 0.0
+    breadth: float = 0.0
+    brevity: float = 0.0
+    advice: float = 0.0
     valued: float = 0.0  # 1 if a value is asked for and given, -1 if it is not given
     translated: float = 0.0
     subject: float = 0.0  # above 0 when it is headed by the product, below when it is about none or another
@@ -36,7 +40,7 @@ class Signals:
 
 
 # A logistic regression; docs/answers.md says on what.
-_WEIGHTS = astuple(Signals(0.15, 0.15, 8.0, 8.0, 1.5, 1.5, -1.0, 0.7, 0.5, 1.0))
+_WEIGHTS = astuple(Signals(0.15, 0.15, 8.0, 8.0, 1.5, 1.5, -1.0, 0, 0, 0, 0, 0.7, 0.5, 1.0))
 _BIAS = -6.6
 
 
@@ -59,6 +63,12 @@ class Coverage:
             for w, weight in self._weights.items()
         }
         return sum(found[word] * weight for word, weight in weights.items()) / sum(weights.values()) if weights else 0.5
+
+    def lacking(self, text: str) -> float:
+        """How many of the properties that the question names the text does not, up to two."""
+        terms = searchable_terms(text, "de")
+        parts = (part for word in self._weights if not has(word, terms) >= 0.9 for part in word.pieces or (word,))
+        return min(2, sum(part.kind in ("property", "value") and not has(part, terms) for part in parts))
 
 
 def has(word: Word, terms: Collection[str]) -> float:

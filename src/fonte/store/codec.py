@@ -29,7 +29,8 @@ def load_quantity(data: list[Any]) -> Quantity:
 
 def load_relation(data: Json) -> RelationRecord:
     dates = {name: date.fromisoformat(data[name]) for name in ("valid_from", "valid_to") if name in data}
-    return RelationRecord(**data | dates | {"place": Place(**data.get("place", {}))})
+    values: Json = {**data, **dates, "place": Place(**data.get("place", {}))}
+    return RelationRecord(**values)
 
 
 def load_passage(data: Json) -> Passage:

@@ -77,7 +77,7 @@ def detect_language(text: str, default: str = "en") -> str:
     languages = [code for code in language_data("words") if code != "zh"]
 
     def vote(speakers: list[str], weight: float) -> None:
-        votes.update({code: weight / len(speakers) for code in speakers})  # type: ignore[misc]
+        votes.update({code: weight / len(speakers) for code in speakers})
 
     content = []
     for word in filter(str.isalpha, found):

@@ -46,6 +46,7 @@ def labelled_codes(text: str) -> list[str]:
 
 def weighted_codes(passage: Passage) -> list[tuple[str, int]]:
     weights = dict.fromkeys(codes_in(passage.text), PASSING)
+    weights |= {family[1]: PASSING for code in list(weights) if (family := re.fullmatch(r"(.*\d)-?[xX]{2,}", code))}
     weights |= dict.fromkeys(codes_in(" ; ".join(passage.headings)), HEADED)
     defined = labelled_codes(plain(passage.headings[-1])) if passage.headings else []
     if passage.cells:

@@ -3,9 +3,8 @@
 import re
 
 from fonte.understanding.hops import relation_cues
-from fonte.understanding.reading import Reading
+from fonte.understanding.reading import LIVE_CUES, Reading
 
-LIVE_CUES = ("price", "customer_price", "stock", "cost", "order_status")
 _OPENERS = ("asks", "procedure", "advice", "count", "manual", "opens", "price", "customer_price")
 _MOST_CLAUSES = 4
 
@@ -34,7 +33,12 @@ def split_clauses(reading: Reading) -> list[str]:
     def asks_anew(previous: int, start: int, end: int) -> bool:
         left, right = set(range(previous, start)), set(range(start, end))
         facts = left & (relations | live)
-        if not (facts or (opens(previous, start) and left & content)) or not (left & (subjects | content)):
+        asking = (
+            any(cue.start in left for cue in reading.cued("asks", "procedure", "count"))
+            or start in ands.values()
+            or "?" in sentence.tokens[start].joint
+        )
+        if not (facts or (asking and opens(previous, start) and left & content)) or not (left & (subjects | content)):
             return False
         if not right & (content | relations | live):
             return bool(left & relations) and any(cue.start in right for cue in reading.cued("procedure"))

@@ -48,15 +48,13 @@ class _Criteria:
         self._measures.sort(key=lambda measure: measure.start)
 
     def find(self) -> Find:
-        constraints: list[Constraint] = []
-        postfix = (
-            bool(self._measures)
-            and not self._named(self._measures[0], -1)[0]
-            and bool(self._named(self._measures[0], 1)[0])
-        )
-        for measure in reversed(self._measures):
+        counts = [m for m in self._measures if not m.quantity.unit and self._named_after(m)]  # "4 poles"
+        constraints = [self._constraint(measure, postfix=True) for measure in counts]
+        rest = [measure for measure in self._measures if measure not in counts]
+        postfix = bool(rest) and self._named_after(rest[0])
+        for measure in reversed(rest):
             if measure.start not in self._spent:
-                constraints.insert(0, self._constraint(measure, postfix))
+                constraints.insert(len(counts), self._constraint(measure, postfix))
         extreme = self._extreme()
         negated = {self._next_content(cue.end) for cue in self._reading.cued("without")}
         self._spent.update(position for cue in self._reading.cued("without") for position in cue.positions)
@@ -74,6 +72,9 @@ class _Criteria:
         }
         text = self._sentence.without(set(range(len(self._sentence))) - kept).strip(" ?!.,:;")
         return Find(words, tuple(constraints), True, extreme, bool(self._reading.cued("count")), shown, text)
+
+    def _named_after(self, measure: Measure) -> bool:
+        return not self._named(measure, -1)[0] and bool(self._named(measure, 1)[0])
 
     def _number_at(self, position: int) -> Measure | None:
         return next((m for m in self._sentence.measures if m.start == position and self._comparator(m)), None)

@@ -1,11 +1,11 @@
 """Makes a follow-up a whole question again, from what the conversation remembers."""
 
-from fonte.domain.conversation import SUBJECT, Memory
+from fonte.domain.conversation import Memory
+from fonte.domain.plan import GAP
 from fonte.text.codes import lookup_key
 from fonte.text.headers import match_headers
-from fonte.understanding.clauses import LIVE_CUES
 from fonte.understanding.hops import relation_cues
-from fonte.understanding.reading import Reading
+from fonte.understanding.reading import LIVE_CUES, Reading
 
 _LONGEST_REPLY = 4  # content words
 
@@ -14,12 +14,8 @@ def template(reading: Reading) -> str:
     """The question with a gap for another subject, and without its serial number."""
     subjects = [position for mark in reading.marked("subject", "collision")[:1] for position in mark.positions]
     serial = [position for mark in reading.marked("serial") for position in mark.positions]
-    text = (
-        reading.sentence.without([*subjects, *serial], SUBJECT)
-        if subjects and min(subjects) <= min(serial, default=subjects[0])
-        else ""
-    )
-    return text or f"{reading.sentence.without([*subjects, *serial]).rstrip('?.! ？。')} {SUBJECT}"
+    text = reading.sentence.without([*subjects, *serial], min(subjects, default=None))
+    return text if subjects else f"{text.rstrip('?.! ？。')} {GAP}"
 
 
 def completed(reading: Reading, memory: Memory) -> str | None:
@@ -37,10 +33,10 @@ def completed(reading: Reading, memory: Memory) -> str | None:
         elif not marks and reading.marked("code"):
             given = [mark.text for mark in reading.marked("code")]
         if given:
-            return memory.question.replace(SUBJECT, " ".join(given))
+            return memory.question.replace(GAP, " ".join(given))
     if marks and not words and not reading.measures and (reading.cued("continues") or not reading.subjects):
         subject = [] if reading.subjects else [name for name, _, _ in memory.subjects[:1]]
-        return memory.question.replace(SUBJECT, " ".join([*subject, *given]))
+        return memory.question.replace(GAP, " ".join([*subject, *given]))
     return None
 
 

@@ -7,8 +7,8 @@ from fonte.domain.plan import Word
 from fonte.text.glossary import detect_language, stop_words
 from fonte.text.headers import held, match_headers
 from fonte.text.words import has_digit, terms_of, words
-from fonte.understanding.clauses import LIVE_CUES
-from fonte.understanding.reading import Reading
+from fonte.understanding.hops import relation_cues
+from fonte.understanding.reading import LIVE_CUES, Reading
 
 
 def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
@@ -17,7 +17,7 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
     tokens, settings = reading.sentence.tokens, reading.view.settings
     cues = reading.cued(*LIVE_CUES)
     if match_headers(left, (), reading.view.products.columns.values()):  # "how much is the weight"
-        cues = [cue for cue in cues if not all(tokens[position].stop for position in cue.positions)]
+        cues = [cue for cue in cues if any(not tokens[p].stop and tokens[p].text.isalpha() for p in cue.positions)]
     if reading.cued("procedure") or "time" in reading.dimensions:  # "how long can it be kept in stock"
         cues = []
     # "do you stock X" asks whether it is sold; "available in red" asks for a variant.
@@ -29,6 +29,7 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
         names.append("stock")
     spent = {position for cue in cues for position in cue.positions}
 
+    related = {position for cue in relation_cues(reading, None) for position in cue.positions}
     for name, query in settings.live.items():
         patterns = [
             pattern for key, pattern in query.parameters.items() if key in query.binds and key not in ("code", "serial")
@@ -43,7 +44,11 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
             for match in found
             if match and match.start() <= token.start < match.end()
         }
-        asked = [word for word in reading.beyond(reading.subjects, reading.words(beside=bound)) if word.kind != "code"]
+        asked = [
+            word
+            for word in reading.beyond(reading.subjects, reading.words(beside=bound | related))
+            if word.kind != "code"
+        ]
         examples = [*query.examples, *([] if name in LIVE_CUES else [name.replace("_", " ")])]
         like = max((_like(asked, example) for example in examples), key=len, default=[])
         by_pattern = bool(found) and all(found) and not reading.subjects and any(not m[0].isdigit() for m in found if m)
@@ -52,6 +57,13 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
         ):
             names.append(name)
             spent |= bound | {position for word in like for position in word.positions}
+    staff = settings.live["customer_price"].staff if "customer_price" in settings.live else None
+    if (
+        "price" in names
+        and staff
+        and any(re.search(pattern, reading.sentence.text) for pattern in staff.parameters.values())
+    ):
+        names.append("customer_price")  # the price for a customer who is named
     if "customer_price" in names and len([cue for cue in cues if cue.name == "price"]) == 1 and not reading.cued("and"):
         names.remove("price")
     return tuple(dict.fromkeys(names)), spent
@@ -64,4 +76,4 @@ def _like(asked: Sequence[Word], example: str) -> list[Word]:
     terms = {term for word in chunks if word not in skipped for term in terms_of(word)}
     shared = [word for word in asked if held(word, terms)]
     covered = {term for word in shared for term in held(word, terms)}
-    return shared if len(covered) * 2 > len(terms) - 1 and len(shared) * 2 > len(asked) - 1 else []
+    return shared if len(covered) * 2 >= len(terms) and len(shared) * 2 >= len(asked) else []

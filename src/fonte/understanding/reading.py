@@ -1,6 +1,7 @@
 """A question with every word accounted for: as a code, a quantity, a cue or a content word."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -10,15 +11,18 @@ from fonte.domain.plan import Situation, Word
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.headers import held
+from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
-from fonte.text.phrases import Cue, occurrences, outermost, pattern
+from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
 from fonte.text.product_terms import searchable_terms
+from fonte.text.words import entries
 from fonte.understanding.senses import code_word, content_words
 from fonte.understanding.spotting import Kind, Mark, spot
 from fonte.understanding.tokens import Measure, Sentence
 
+LIVE_CUES = ("price", "customer_price", "stock", "cost", "order_status")
 # Cues that only shape the question. Any other cue's words may also be a product's or a header's.
-_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "procedure", "than")
+_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "than")
 _SITUATION: tuple[Kind, ...] = ("serial", "firmware", "revision", "document")
 
 
@@ -29,6 +33,7 @@ class Reading:
         self.marks = self._with_bare_serial(spot(self.sentence, view))
         self._marked = {position for mark in self.marks for position in mark.positions}
         self.cues = [cue for cue in self.sentence.cues if self._marked.isdisjoint(cue.positions)]
+        self.cues += self._cues_around_subject()
 
     def cued(self, *names: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.name in names]
@@ -63,6 +68,7 @@ class Reading:
     def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
         """The content words, less those that the `used` cues or the positions `beside` account for."""
         spent = {position for cue in self.cued(*_GRAMMAR, *used) for position in cue.positions} | set(beside)
+        spent |= {cue.start for cue in self.cued("procedure")}  # its verb says which procedure
         spent |= {position for position, token in enumerate(self.sentence.tokens) if token.stop}
         return [word for word in self._words if not spent.issuperset(word.positions)]
 
@@ -105,7 +111,16 @@ class Reading:
                 or bool(self.view.passages.known([mark.text]))
             )
 
-        return [mark for mark in self.marked("code") if not is_known(mark)]
+        queries = [form for query in self.view.settings.live.values() for form in (query, query.staff) if form]
+        patterns = [pattern for query in queries for name, pattern in query.parameters.items() if name != "code"]
+        named = {cue.end for cue in self.cued("customer")} if self.subjects else set()
+        others = (
+            m
+            for m in self.marked("code")
+            if m.start not in named
+            and not (self.subjects and any(re.fullmatch(p, m.text, re.IGNORECASE) for p in patterns))
+        )
+        return [mark for mark in others if not is_known(mark)]
 
     @cached_property
     def dimensions(self) -> frozenset[str]:
@@ -134,9 +149,10 @@ class Reading:
         return replace(stated, on=on)
 
     def masked(self, also: Iterable[int] = ()) -> str:
-        """The question without what only says which product, serial number or revision is meant."""
+        """The question without its serial number or revision, and with a gap where it names the product."""
         hidden = [position for mark in self.marked("subject", *_SITUATION) for position in mark.positions]
-        return self.sentence.without([*hidden, *also, *self._configuration[1]])
+        gap = next((mark.start for mark in self.marked("subject")), None)
+        return self.sentence.without([*hidden, *also, *self._configuration[1]], gap)
 
     @cached_property
     def _configuration(self) -> tuple[str, set[int]]:
@@ -145,6 +161,17 @@ class Reading:
             for start in occurrences(pattern(name), self.sentence.folded) if pattern(name) else ():
                 return name, set(range(start, start + len(pattern(name))))
         return "", set()
+
+    def _cues_around_subject(self) -> Iterator[Cue]:
+        """Wordings that the code stands in, as it does for the "it" of "what does it go for?"."""
+        folded, language = self.sentence.folded, self.sentence.language
+        pronoun = pattern(entries(language_data("words")[language]["cues"]["pronoun"])[0])
+        for mark in self.marked("subject")[:1]:
+            for filler in ((), pronoun):
+                shift = len(mark.positions) - len(filler)
+                for cue in phrasebook("cues", language).find([*folded[: mark.start], *filler, *folded[mark.end :]]):
+                    if cue.name in LIVE_CUES and cue.start < mark.start + len(filler) and cue.end > mark.start:
+                        yield Cue(cue.name, cue.start, cue.end + shift)
 
     def _with_bare_serial(self, marks: list[Mark]) -> list[Mark]:
         """Beside a machine whose manuals go by serial number, a number of that shape needs no label."""

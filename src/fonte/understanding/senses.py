@@ -11,7 +11,7 @@ from fonte.store.view import View
 from fonte.store.view.products import Phrase
 from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
 from fonte.text.words import is_han, terms_of, words
-from fonte.understanding.tokens import Sentence
+from fonte.understanding.tokens import Measure, Sentence
 
 _LONGEST_PHRASE = 5
 _KINDS: dict[str, Any] = {"values": "value", "properties": "property", "things": "thing"}
@@ -35,6 +35,13 @@ def code_word(text: str, positions: Sequence[int], view: View) -> Word:
     return Word(
         text, tuple(positions), tuple(dict.fromkeys([*wordings, *map(_wording, synonyms)])), synonyms, kind="code"
     )
+
+
+def number_word(sentence: Sentence, measure: Measure) -> Word:
+    """A figure in the question, as a text may spell it: 40 V or 40V."""
+    spelled = sentence.folded[measure.start : measure.end]
+    wordings = (spelled[0],), ("".join(spelled),), (re.split(r"[^\d.]", spelled[0])[0],)
+    return Word(sentence.between(measure.start, measure.end), (measure.start,), tuple(dict.fromkeys(wordings)))
 
 
 def content_words(sentence: Sentence, free: Collection[int], view: View) -> list[Word]:
@@ -77,7 +84,7 @@ def _word(text: str, positions: tuple[int, ...], meanings: list[Concept], known:
     own = [synonym for term in ([text] if "term" in kinds else bridges[:1]) for synonym in view.products.synonyms(term)]
     synonyms = tuple(dict.fromkeys([*own, *translations]))
     sections = {meaning.section for meaning in meanings}
-    kind = next((kind for section, kind in _KINDS.items() if section in sections), "term" if kinds else "word")
+    kind: Any = next((kind for section, kind in _KINDS.items() if section in sections), "term" if kinds else "word")
     if kinds & {"family", "category"} and kind != "value":
         kind = "group"
     wordings = tuple(dict.fromkeys(map(_wording, (text, *synonyms))))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from fonte.domain.plan import GAP
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import stop_words
 from fonte.text.phrases import Cue, outermost, phrasebook
@@ -57,14 +58,13 @@ class Sentence:
     def between(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
-    def without(self, positions: Iterable[int], filler: str = "") -> str:
-        """The text less these tokens. `filler` takes the place of the first."""
+    def without(self, positions: Iterable[int], gap: int | None = None) -> str:
+        """The text less these tokens. The one at `gap` leaves a GAP."""
         dropped = set(positions)
         pieces, at = [], 0
         for position in sorted(dropped):
-            if position - 1 not in dropped:
-                pieces.append(self.original[at : self.tokens[position].start] + filler)
-                filler = ""
+            pieces += [self.original[at : self.tokens[position].start]] * (position - 1 not in dropped)
+            pieces += [GAP] * (position == gap)
             at = self.tokens[position].end
         return " ".join("".join([*pieces, self.original[at:]]).split())
 

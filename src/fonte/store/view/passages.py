@@ -71,11 +71,11 @@ class PassageView:
     def counts(self, terms: Iterable[str]) -> dict[str, dict[int, int]]:
         """For each term, how many passages of each part have it."""
         table = schema.vocabulary
-        statement = self._sight.select(table, "term", "part").add_columns(func.sum(table.c.passages))
+        statement = self._sight.select(table, "term", "part").add_columns(func.sum(table.c.passages).label("passages"))
         statement = statement.where(table.c.term.in_(set(terms))).group_by(table.c.term, table.c.part)
         found: dict[str, dict[int, int]] = defaultdict(dict)
-        for term, part, count in self._sight.rows(statement):
-            found[term][part] = count
+        for row in self._sight.rows(statement):
+            found[row.term][row.part] = row.passages
         return dict(found)
 
     def words_starting(self, prefix: str) -> list[str]:

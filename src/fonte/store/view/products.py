@@ -116,8 +116,8 @@ class ProductView:
         table = schema.words
         held: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         statement = self._sight.select(table, "term", "key", "field")
-        for term, key, field in self._sight.rows(statement.where(table.c.term.in_({t for w in wanted for t in w}))):
-            held[term][key].add(field)
+        for row in self._sight.rows(statement.where(table.c.term.in_({t for w in wanted for t in w}))):
+            held[row.term][row.key].add(row.field)
         found: dict[str, set[int]] = defaultdict(set)
         for first, *rest in filter(None, wanted):
             for key, fields in held[first].items():
@@ -144,9 +144,11 @@ class ProductView:
     def measured(self, fields: Collection[int], unit: str | None = None) -> dict[str, tuple[float, float]]:
         """Each product's least and greatest value in these fields, in SI units."""
         table = schema.measures
-        statement = self._sight.select(table, "key").add_columns(func.min(table.c.low), func.max(table.c.high))
+        statement = self._sight.select(table, "key").add_columns(
+            func.min(table.c.low).label("low"), func.max(table.c.high).label("high")
+        )
         statement = statement.where(table.c.field.in_(fields), *([table.c.unit == unit] if unit else []))
-        return {key: (low, high) for key, low, high in self._sight.rows(statement.group_by(table.c.key))}
+        return {row.key: (row.low, row.high) for row in self._sight.rows(statement.group_by(table.c.key))}
 
     def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
         table = schema.phrases

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Situation, Word
+from fonte.domain.plan import Identify, Situation, Word
+from fonte.models.encoders import Encoders
+from fonte.understanding.intents import Intent, likeliest_intent
 from fonte.understanding.reading import Reading
 
 Nodes = tuple[Node, ...]
@@ -22,12 +24,24 @@ class Carried:
 
 
 class Ask:
-    def __init__(self, reading: Reading, carried: Carried, on: date | None) -> None:
+    def __init__(self, reading: Reading, carried: Carried, on: date | None, encoders: Encoders) -> None:
+        self._encoders = encoders
+        self.guessed: Intent | None = None
         self.reading, self.carried, self.view, self.subjects = reading, carried, reading.view, reading.subjects
         same = not self.subjects or not set(self.subjects).isdisjoint(carried.subjects)
         self.situation = reading.situation(carried.situation if same else Situation(), on)
         self.advice = bool(reading.cued("procedure", "advice"))  # how, when or whether to do something
         self.refers = bool(reading.cued("pronoun")) and not self.subjects
+
+    @property
+    def intent(self) -> Intent:
+        """Loads the encoder, so it is asked for only where the words have not settled the question."""
+        self.guessed = self.guessed or likeliest_intent(self.reading, self._encoders)
+        return self.guessed
+
+    def identify(self, about: Nodes) -> Identify:
+        aliases = (mark.resolution.alias for mark in self.reading.marked("subject") if mark.resolution)
+        return Identify(about, tuple(filter(None, aliases)))
 
     def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
         return self.reading.beyond(self.subjects, self.reading.words(*used, beside=beside))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fonte.domain.plan import Consult, ListDocuments, Situation, Step
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.rules.ask import Ask, Nodes
+from fonte.understanding.senses import number_word
 
 
 def is_anchored(ask: Ask) -> bool:
@@ -44,7 +45,7 @@ def consults(ask: Ask, *, priced: bool = False) -> Iterator[Step]:
     known = ask.named_or_remembered()
     yield from (replace(consult(ask, about), priced=priced) for about in known)
     # An error that the remembered machine lacks must not be answered from another's manual.
-    if not ask.subjects and not (known and ask.reading.anchors):
+    if not ask.subjects and not (known and (ask.reading.anchors or ask.carried.within)):
         yield replace(consult(ask, ()), priced=priced, situation=ask.reading.situation(Situation(), ask.situation.on))
 
 
@@ -55,31 +56,21 @@ def consult(ask: Ask, about: Nodes) -> Consult:
     )
     anchors = reading.anchors or tuple(documented)
     words = [word for word in reading.words(*["error"] * bool(anchors)) if word.text not in anchors]
-    rest = reading.beyond(about, words)
-    # A word right before the code only says what the code is.
-    starts = {mark.start for mark in reading.marked("subject")}
-    hidden = [
-        position
-        for word in words
-        if word not in rest and word.positions[-1] + 1 in starts
-        for position in word.positions
-    ]
-    kept = tuple(
-        word
-        for word in words
-        if word in rest or (ask.subjects and not set(word.positions) & set(hidden) and len(rest) < 2)
-    )
+    subject_at = tuple(position for mark in reading.marked("subject") for position in mark.positions)
+    # In "the pump AB-12" the noun only says what the code is.
+    nouns = [word for word in words if word.positions[-1] + 1 in subject_at and not reading.beyond(about, [word])]
+    numbers = [number_word(reading.sentence, measure) for measure in reading.measures]
     procedure = bool(reading.cued("procedure"))
     return Consult(
         about,
         reading.sentence.original,
-        reading.masked(hidden),
-        kept,
+        reading.masked(position for word in nouns for position in word.positions),
+        (*(word for word in words if word not in nouns), *numbers),
         anchors,
         ask.situation,
         frozenset() if procedure else reading.dimensions,
         procedure,
-        valued=(not ask.advice and not reading.cued("opens"))
-        or (bool(reading.cued("asks", "count")) and not ask.advice),
+        valued=not ask.advice and bool(reading.cued("asks", "count") or not reading.cued("opens")),
         counted=bool(reading.cued("count")),
+        subject_at=subject_at,
     )

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fonte.domain.plan import Decline, Describe, Find, Identify, ReadLive, Step, Word
+from fonte.domain.plan import Decline, Describe, Find, Step, Word
 from fonte.text.headers import QUALIFIERS, match_headers
 from fonte.understanding.criteria import read_criteria
-from fonte.understanding.rules import documents, relations
+from fonte.understanding.rules import documents, guesses, relations
 from fonte.understanding.rules.ask import Ask, Nodes
 
 _FIELDS = frozenset({"name", "family", "category", "brand"})
@@ -21,8 +21,7 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     if len(subjects) > 1 and (reading.cued("compare") or reading.section("most") or reading.section("least")):
         yield replace(describe, compare=True)
     if not (words or quantities or ask.advice or reading.dimensions):
-        aliases = (mark.resolution.alias for mark in reading.marked("subject") if mark.resolution)
-        yield Identify(subjects, tuple(filter(None, aliases)))
+        yield ask.identify(subjects)
     changed = quantities or any(word.hard for word in words)
     another = reading.cued("variant", "available") or (changed and reading.cued("continues", "shopping"))
     if another and not ask.advice and (words or quantities):
@@ -31,19 +30,25 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
         yield describe
     if not ask.advice and not reading.dimensions:
         yield from relations.implied(ask, subjects, words)
-    if any(query.examples for query in ask.view.settings.live.values()) and not procedure:
-        yield ReadLive(subjects, (), reading.masked(), ask.situation)
-    yield documents.consult(ask, subjects)
+    if reading.cued("asks", "opens") or not reading.cued("shopping") or any(word.kind != "word" for word in words):
+        yield from guesses.steps(ask, subjects, sure=True)
+        yield documents.consult(ask, subjects)
     if not procedure:
         yield replace(describe, loose=True)
+    yield from guesses.steps(ask, subjects, sure=False)
     asks = (
         ask.advice
         or reading.dimensions
         or quantities
         or (reading.cued("asks", "opens") and not reading.cued("shopping"))
     )
-    if ask.subjects and not asks and all(word.kind == "word" for word in words):
-        yield Identify(subjects)  # the other words were only chatter
+    if (
+        ask.subjects
+        and not asks
+        and all(word.kind == "word" for word in words)
+        and (reading.cued("shopping") or ask.intent.name != "advice")
+    ):
+        yield ask.identify(subjects)  # the other words were only chatter
 
 
 def described(ask: Ask) -> Iterator[Step]:
@@ -61,7 +66,7 @@ def described(ask: Ask) -> Iterator[Step]:
     ):
         for subjects in ask.remembered(results_first=len(ask.carried.results) == 1):
             yield from about(ask, subjects)
-        if ask.carried.within and ask.refers:
+        if ask.carried.within and (ask.refers or ask.carried.subjects and not reading.cued("shopping")):
             return
         if not ask.remembered() and only_headers and (ask.refers or reading.cued("continues")):
             yield Decline("no_subject")
@@ -80,8 +85,7 @@ def described(ask: Ask) -> Iterator[Step]:
         and (shopping or not (reading.cued("asks", "opens") or _documented(ask, words)))
     ):
         yield find
-    if any(query.examples and "code" not in query.binds for query in ask.view.settings.live.values()):
-        yield ReadLive((), (), reading.sentence.text, ask.situation)
+    yield from guesses.steps(ask, (), sure=True)
     if words or reading.measures:
         yield from documents.consults(ask)
     if attribute and not shopping and not find.count:

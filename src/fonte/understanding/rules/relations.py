@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import About, Decline, Follow, Hop, Step, Word
+from fonte.domain.plan import About, Decline, Describe, Follow, Hop, Step, Word
+from fonte.store.schema import GROUP, NAME
+from fonte.text.headers import match_headers
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.hops import RelationCue, read_hops, relation_cues
 from fonte.understanding.rules.ask import Ask, Nodes
@@ -24,6 +26,13 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
     words = ask.words(
         "available", "advice", beside=[*(position for cue in cues for position in cue.positions), *beside]
     )
+    if (
+        len(ask.subjects) == 1
+        and {cue.relation for cue in cues} == {"compatible_with"}
+        and any(match_headers([word], (), ask.view.products.columns.values()) for word in words)
+        and not reading.measures
+    ):
+        yield Describe(ask.subjects, tuple(words))  # "what shaft does it fit?"
     if not cues:
         if (
             len(ask.subjects) == 2
@@ -54,8 +63,8 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
 
 def implied(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
     """ "Which belt does X take?" names no relation, but one of X's neighbours."""
-    if any(word.kind in _NOUNS or word.pieces for word in words) or len(words) == 1:
-        telling = [word for word in words if word.kind != "word" or word.pieces] or words
+    telling = [word for word in words if word.hard or _is_sold(ask, word)]
+    if telling and len(words) - len(telling) <= 1 and not any(w.kind == "property" for w in words if w not in telling):
         only = replace(read_criteria(ask.reading, telling), by_meaning=False, count=False)
         if only.words:
             yield Follow(about, (_TAKES,), ask.situation, only=only)
@@ -99,15 +108,26 @@ def _follow(
             yield replace(follow, only=replace(only, words=telling))
         # In "which pumps use X?" or "which model replaces X?" the noun need not be how the catalogue puts it.
         generic = hops[-1].relations[0] in ("replaces", "component_of", "variant_of") or hops[-1].outgoing is False
-        if only.constraints or any(
-            word.hard or (word.kind in _NOUNS and not generic and _is_sold(ask, word)) for word in telling
+        named = (
+            not reading.cued("asks", "shopping")
+            and hops[-1].relations == ("compatible_with",)
+            and any(w.text[0].isupper() or w.kind in _NOUNS for w in only.words)
+        )
+        if (
+            only.constraints
+            or named
+            or any(word.hard or (word.kind in _NOUNS and not generic and _is_sold(ask, word)) for word in telling)
         ):
             return
     yield follow
 
 
 def _is_sold(ask: Ask, word: Word) -> bool:
-    return bool(ask.view.products.with_terms(word.wordings))
+    return any(
+        NAME in fields or GROUP in fields
+        for part in (word, *word.pieces[-1:])
+        for fields in ask.view.products.with_terms(part.wordings).values()
+    )
 
 
 def _from_description(ask: Ask, cues: list[RelationCue], words: list[Word]) -> Iterator[Step]:

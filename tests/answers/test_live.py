@@ -1,0 +1,85 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+SETTINGS = r"""
+[databases]
+erp = "sqlite:///erp.sqlite"
+[live.stock]
+database = "erp"
+sql = "SELECT qty FROM item WHERE code = :code"
+[live.customer_price]
+database = "erp"
+sql = "SELECT net FROM net WHERE code = :code AND customer = :user_customer"
+roles = ["customer"]
+[live.customer_price.staff]
+sql = "SELECT net FROM net WHERE code = :code AND customer = :customer"
+parameters = { customer = 'C\d{3}' }
+roles = ["sales"]
+[live.lead_time]
+database = "erp"
+sql = "SELECT days FROM item WHERE code = :code"
+examples = ["What is the delivery time for DR-1?"]
+[users.one]
+roles = ["customer"]
+customer = "C001"
+[users.desk]
+roles = ["sales"]
+"""
+
+
+@pytest.fixture
+def erp(tmp_path):
+    (tmp_path / "files").mkdir()
+
+    def run(script):
+        with closing(sqlite3.connect(tmp_path / "files/erp.sqlite")) as connection:
+            connection.executescript(script)
+
+    run("""CREATE TABLE item(code, qty, days); INSERT INTO item VALUES ('DR-10', 7, 3), ('DR-20', 0, 21), ('ZZ-900', 41, 1);
+    CREATE TABLE net(code, customer, net); INSERT INTO net VALUES ('DR-10', 'C001', 11.25), ('DR-10', 'C002', 9.75);""")
+    return run
+
+
+@pytest.fixture
+def shop(company, erp):
+    return company(
+        {"p.csv": "code,name,Stock\nDR-10,Drill,555\nDR-20,Drill,555\nDR-30,Drill,555\n", "fonte.toml": SETTINGS}
+    )
+
+
+def test_zero_no_row_and_source_down_differ(shop, tmp_path):
+    assert "stock: 0 [1]" in shop.ask("Is DR-20 in stock?").answer
+    assert shop.ask("Is DR-30 in stock?").status == "not_found"
+    (tmp_path / "files/erp.sqlite").unlink()
+    down = shop.ask("Is DR-20 in stock?")
+    assert down.status == "unavailable"
+    assert "555" not in down.answer
+
+
+def test_every_question_reads_anew(shop, erp):
+    assert shop.ask("Stock of DR-10").evidence[0].data == {"qty": 7}
+    erp("UPDATE item SET qty = 6")
+    assert shop.ask("Stock of DR-10").evidence[0].data == {"qty": 6}
+
+
+def test_which_of_these_are_in_stock(shop):
+    shop.ask("Show me drills", conversation="c")
+    assert [result.code for result in shop.ask("Which of these are in stock?", conversation="c").results] == ["DR-10"]
+
+
+def test_a_code_that_the_index_lacks_is_looked_up_live(shop):
+    assert "41" in shop.ask("Is zz-900 in stock?").answer
+
+
+def test_a_companys_own_query_answers_questions_like_its_examples(shop):
+    assert "21" in shop.ask("Tempo di consegna per DR-20?").answer
+
+
+def test_only_staff_can_name_the_customer(shop):
+    question = "Net price of DR-10 for customer C002"
+    assert "9.75" in shop.ask(question, user="desk").answer
+    assert "9.75" not in str(shop.ask(question, user="one").to_dict())
+    assert shop.ask(question).status == "denied"
+    assert shop.ask("Net price of DR-10", user="desk").status == "clarify"
