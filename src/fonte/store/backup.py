@@ -81,7 +81,7 @@ def restore(source: Path, store: Path, *, force: bool = False) -> None:
             with write_lock(store), tempfile.TemporaryDirectory(prefix=".restoring-", dir=store) as scratch:
                 archive.extractall(scratch, members)
                 with closing(Index(Path(scratch))) as index, closing(State(Path(scratch))) as state:
-                    index.snapshot(index.meta().get("generation", 0))
+                    index.snapshot(index.meta()["generation"])
                     state.decisions()
                 _replace(store, Path(scratch))
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import threading
+import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -151,7 +152,9 @@ class VectorStore:
                 table.drop_index(_indexes(table)["vector"])
             if table.count_rows() >= _VECTOR_INDEX_FROM:
                 table.create_index("vector", config=IvfSq(distance_type="cosine"))
-            table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+            with warnings.catch_warnings():  # it warns of other writers, which are locked out, and readers, which retry
+                warnings.filterwarnings("ignore", "optimize.cleanup_older_than=0")
+                table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
     def _search(self, search: Callable[[Table], list[dict[str, Any]]], scope: Scope) -> list[dict[str, Any]]:
         def attempt() -> list[dict[str, Any]]:
