@@ -91,7 +91,7 @@ def _from_profile(profile: Profile, step: Substitute, context: Context) -> tuple
 
 def _is_measure(trait: Trait) -> bool:
     label = words_in(trait.text.removesuffix(trait.value))
-    return any(figure.unit for figure in trait.figures) and any(word.kind == "property" for word in label)
+    return any(figure.unit for figure in trait.figures) and any(word.concepts for word in label)
 
 
 def _concepts(label: str) -> frozenset[str]:

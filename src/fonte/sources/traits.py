@@ -14,6 +14,7 @@ from fonte.text.languages import language_data
 from fonte.text.quantities import find_quantities, parse_unit, split_header
 from fonte.text.words import has_digit, terms_of, words
 
+Misfit = tuple[bool, int]  # of a label and a header: whether it is loose, and the words that they do not share
 _LONGEST_PHRASE = 4
 _KINDS: dict[str, Any] = {"values": "value", "things": "thing", "properties": "property"}
 _OPPOSITES = ({"maximum", "minimum"}, {"inner", "outer"})
@@ -73,12 +74,17 @@ def figure(text: str, quantity: Quantity) -> Constraint:
 def labelled_traits(pairs: Iterable[tuple[str, str]], columns: Iterable[IndexedColumn]) -> list[Trait]:
     """Each of our columns goes to the label that names it best. A price or a stock is no characteristic."""
     own = tuple(column for column in columns if column.column.role == "attribute")
-    traits = [_labelled(label, value, own) for label, value in pairs]
-    taken = {column for trait in traits if not trait.loose for column in trait.columns or ()}
-    return [replace(t, columns=t.columns - taken) if t.loose and t.columns else t for t in traits]
+    found = [_labelled(label, value, own) for label, value in pairs]
+    best: dict[int, Misfit] = {}
+    for _, misfits in found:
+        best |= {column: min(misfit, best.get(column, misfit)) for column, misfit in misfits.items()}
+    return [
+        replace(trait, columns=frozenset(column for column, misfit in misfits.items() if misfit == best[column]))
+        for trait, misfits in found
+    ]
 
 
-def _labelled(header: str, value: str, columns: tuple[IndexedColumn, ...]) -> Trait:
+def _labelled(header: str, value: str, columns: tuple[IndexedColumn, ...]) -> tuple[Trait, dict[int, Misfit]]:
     label, unit = split_header(header)
     quantities = [replace(q, unit=q.unit or parse_unit(unit)) for q in find_quantities(value)]
     if quantities and value[: quantities[0].start].strip().isupper():
@@ -86,13 +92,10 @@ def _labelled(header: str, value: str, columns: tuple[IndexedColumn, ...]) -> Tr
     # After the first figure, one of another kind is a condition: "8 A at 25 °C".
     quantities = [q for q in quantities if q.dimension == quantities[0].dimension]
     matches = _headers(label, quantities[0].dimension if quantities else "", columns)
-    return Trait(
-        f"{header}: {value}",
-        tuple(figure(value, quantity) for quantity in quantities),
-        value=value,
-        columns=frozenset(match.column.id for match in matches),
-        loose=any(not word.concepts & QUALIFIERS for match in matches for word in match.left),
-    )
+    loose = any(not word.concepts & QUALIFIERS for match in matches for word in match.left)
+    figures = tuple(figure(value, quantity) for quantity in quantities)
+    misfits = {match.column.id: (loose, len(match.left) + match.extra) for match in matches}
+    return Trait(f"{header}: {value}", figures, value=value, loose=loose), misfits
 
 
 @lru_cache(maxsize=1024)

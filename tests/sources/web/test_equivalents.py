@@ -91,7 +91,7 @@ def test_a_page_in_other_words_and_units_is_compared_and_cited(ask, publish):
 
 def test_the_page_never_supplies_our_value(ask, publish):
     publish(PAGE.format(more="<p>VS-25 Max. Druck: 99 bar</p>", pressure="1,8"))
-    assert "Pressione massima: 16 bar ≠ 1,8 MPa" in line(ask(QUESTION), "Different")
+    assert "Different: Pressione massima: 16 bar ≠ 1,8 MPa" in ask(QUESTION).answer
 
 
 def test_only_the_brand_and_the_code_leave(ask, publish, engine):
