@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _SKIPPED_FILES, _INTERRUPTED = 3, 130  # exit statuses
-_MOST_IGNORED = 5  # named for one cause; --json names all
+_MOST_NAMED = 5  # of one list; --json names all
 
 
 @app.command()
@@ -98,8 +98,7 @@ def show_report(report: IngestReport) -> None:
         elif file.status != "unchanged":
             _show_file(file)
     for cause, files in ignored.items():
-        more = f" and {len(files) - _MOST_IGNORED:,} more" if len(files) > _MOST_IGNORED else ""
-        show(f"ignored {', '.join(files[:_MOST_IGNORED])}{more}: {cause}", dim=True)
+        show(f"ignored {_some(files, ', ')}: {cause}", dim=True)
     totals = ", ".join(f"{count:,} {status}" for status, count in Counter(f.status for f in report.files).items())
     show(f"{totals or 'No files'} in {report.total_ms / 1000:.1f} s.")
 
@@ -108,22 +107,28 @@ def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name.removesuffix('s') if count == 1 else name}" for name, count in counts.items())
 
 
+def _some(names: list[str], separator: str) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return separator.join(names[:_MOST_NAMED]) + more
+
+
 def _show_file(file: FileReport) -> None:
     summary = counted(file.counts) or file.cause or ("" if file.status == "removed" else "nothing to index")
     show(f"{file.status:8}{file.file}{summary and ': '}{summary}", bold=file.status == "skipped")
-    if understood := _edition(file.understood) if file.kind == "document" else _columns(file.understood):
-        show(f"        {understood}", dim=True)
+    for line in filter(None, [_edition(file.understood)] if file.kind == "document" else _columns(file.understood)):
+        show(f"        {line}", dim=True)
     for warning in file.warnings:
         show(f"        ! {warning}", fg="yellow")
 
 
-def _columns(headers: Mapping[str, str]) -> str:
-    """Only the headers that do not speak for themselves."""
-    return ", ".join(
-        f'{field} from "{header}"'
-        for field, header in headers.items()
-        if field.rpartition(": ")[2] != header.lower().replace(" ", "_")
-    )
+def _columns(headers: Mapping[str, str]) -> list[str]:
+    """A line a sheet, with only the headers that do not speak for themselves."""
+    sheets: dict[str, list[str]] = {}
+    for name, header in headers.items():
+        sheet, colon, field = name.rpartition(": ")
+        if field != header.lower().replace(" ", "_"):
+            sheets.setdefault(sheet + colon, []).append(f'{field} from "{header}"')
+    return [sheet + ", ".join(columns) for sheet, columns in sheets.items()]
 
 
 def _edition(fields: Mapping[str, str]) -> str:
@@ -131,7 +136,7 @@ def _edition(fields: Mapping[str, str]) -> str:
     source = fields.get("listed_in")
     hidden = {"listed_in"} if source else {"document"}
     phrases = (
-        value if name in ("type", "status") else f"{name.replace('_', ' ')} {value.replace('|', ' + ')}"
+        value if name in ("type", "status") else f"{name.replace('_', ' ')} {_some(value.split('|'), ' + ')}"
         for name, value in fields.items()
         if name not in hidden
     )
