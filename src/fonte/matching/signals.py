@@ -108,6 +108,7 @@ class Examiner:
                 signals.add("model_mentioned", self._telling(mentioned[0]), f"mentions {mentioned[0].upper()}")
             elif alike:
                 signals.add("model_sibling", 1, _versus("another model", alike[0]))
+                signals.add("model_other", not self._foreign)  # a sibling is also another model
             elif theirs.models and ours.models and not same and not self._foreign:
                 signals.add("model_other", 1, "no model number in common")
 
