@@ -44,7 +44,8 @@ class Fonte:
         allow_empty: bool = False,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> IngestReport:
-        """Bring the store up to date with a folder. `progress` is told the file in hand, files done and files in all."""
+        """Bring the store up to date with a folder. `progress` gets the file in hand, files done, files in all."""
+        from fonte.curation.audit import graph_warnings
         from fonte.ingest.run import Ingest
 
         path = Path(folder).resolve()
@@ -59,9 +60,11 @@ class Fonte:
         finally:
             index.close()
         try:
-            return replace(report, warnings=tuple(self._session.company(quietly=True).policy.warnings))
+            company = self._session.company(quietly=True)
+            warnings = [*company.policy.warnings, *graph_warnings(self._session.context_for(company, None))]
         except SettingsError as error:
-            return replace(report, warnings=(str(error),))
+            warnings = [str(error)]
+        return replace(report, warnings=(*report.warnings, *warnings))
 
     def ask(
         self,

@@ -155,7 +155,7 @@ def test_a_stalled_source_is_left_behind_and_not_asked_again(retriever):
     sources = [stalled, Scripted("quick", [[SHELF]])]
     found = retriever(deadline_seconds=0.5).retrieve("Who won?", sources, lexicon=EndlessSynonyms())
     release.set()
-    assert found.failures == {"stalled": "no answer within 0.5 s"}
+    assert found.failures == {"stalled": "stalled: no answer within 0.5 s"}
     assert (len(stalled.queries), len(found.rewrites), len(found.candidates)) == (1, 2, 1)
 
 

@@ -140,6 +140,7 @@ class Consult:
     procedure: bool = False
     valued: bool = False  # asks what something is, rather than how or whether
     counted: bool = False
+    part: str = ""  # the name of the spare part that "it" stands for
     subject_at: tuple[int, ...] = ()  # where the product is named, among the question's words
     priced: bool = False  # asks what something costs, which a brochure must not answer
 

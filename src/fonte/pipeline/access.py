@@ -73,7 +73,7 @@ def read_policy(
         for part in matched:
             guards[part.id].append(roles or _NOBODY)
     for part in snapshot.parts:
-        if part.file.startswith(IMPORTS) and part.facts.stamp == (0, 0) and settings.databases | settings.apis:
+        if part.file.startswith(IMPORTS) and part.facts.stamp == (0, 0) and (folder / SETTINGS_FILE).exists():
             query = settings.imports.get(part.file.removeprefix(IMPORTS))
             guards[part.id].append(query.roles if query else _NOBODY)  # renamed or removed, with whatever guarded it
 

@@ -1,24 +1,22 @@
 """The retrieval loop, as a LangGraph graph: sources in parallel, fuse, rerank, grade, rewrite."""
 
 import operator
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Annotated, Any, TypedDict
 
 from fonte.domain.search import Candidate, CandidateSource, Retrieved
-from fonte.errors import SourceError, TransientError
 from fonte.models.encoders import Encoders
 from fonte.ranking.fusion import Ranking, fuse
 from fonte.ranking.grade import grade
 from fonte.ranking.rerank import Reranker
 from fonte.ranking.rewrite import Lexicon, rewrite
 from fonte.settings.retrieval import RetrievalSettings
+from fonte.store.connections.patience import Patience
 
 _STEPS_A_ROUND = 5
 
@@ -114,9 +112,13 @@ def _graph() -> Any:
 def _search(state: _Search) -> dict[str, Any]:
     job = state["job"]
     source = job.sources[state["source"]]
+    settings, limit = job.settings, max(job.limit, job.settings.candidates)
+    patience = Patience(settings.tries, settings.retry_wait_seconds)
     try:
         with job.timed(source.name):
-            found = _within_deadline(source, state["query"], max(job.limit, job.settings.candidates), job.settings)
+            found = patience.call(
+                source.name, settings.deadline_seconds, lambda _: source.search(state["query"], limit)
+            )
     except Exception as error:  # whatever a source raises, the others still answer
         return {"failures": {source.name: str(error) or type(error).__name__}}
     return {"rankings": {state["source"]: Ranking(source.side, found)}}
@@ -149,36 +151,3 @@ def _rewritten(state: _State) -> str | None:
         return None
     with job.timed("rewrite"):
         return rewrite(state["queries"][-1], state["best"].candidates, job.lexicon, job.settings)
-
-
-def _within_deadline(source: CandidateSource, query: str, limit: int, settings: RetrievalSettings) -> list[Candidate]:
-    deadline = time.monotonic() + settings.deadline_seconds
-    outcome: Future[list[Candidate]] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(_with_retries(source, query, limit, settings, deadline))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    # A call that hangs cannot be stopped, only left behind; as a daemon it does not hold the process open.
-    worker = threading.Thread(target=work, name=f"fonte-{source.name}", daemon=True)
-    worker.start()
-    worker.join(settings.deadline_seconds)
-    if not outcome.done():
-        raise SourceError(f"no answer within {settings.deadline_seconds:g} s")
-    return outcome.result()
-
-
-def _with_retries(
-    source: CandidateSource, query: str, limit: int, settings: RetrievalSettings, deadline: float
-) -> list[Candidate]:
-    for attempt in range(settings.tries - 1):
-        try:
-            return source.search(query, limit)
-        except TransientError:
-            wait = settings.retry_wait_seconds * 2**attempt
-            if time.monotonic() + wait >= deadline:
-                raise
-            time.sleep(wait)
-    return source.search(query, limit)

@@ -13,6 +13,7 @@ from fonte.models.encoders import Encoders
 from fonte.pipeline.access import principal_of
 from fonte.pipeline.company import Company
 from fonte.pipeline.retrieval import Retriever
+from fonte.pipeline.web import web_lookup
 from fonte.settings.retrieval import EncoderSettings
 from fonte.sources.context import Context
 from fonte.sources.widened import StoreLexicon
@@ -94,5 +95,5 @@ class Session:
 
         decisions = cache(self.state.decisions)
         context = Context(view, principal or Principal(), language, encoders, retrieve, company.connections, decisions)
-        context.filters = filters or Filters()
+        context.filters, context.web = filters or Filters(), web_lookup(company.settings)
         return context

@@ -20,8 +20,8 @@ class IdentifierRules(Section):
         return CodeRules(self.case_sensitive, self.separators, self.prefixes)
 
 
-class StandardRules(IdentifierRules):
-    """Here a prefix is what makes the next number a standard or a class, never a measure."""
+class StandardRules(Section):
+    """A prefix makes the next number a standard or a class, never a measure. Case and separators never count."""
 
     prefixes: tuple[str, ...] = ("DIN", "ISO", "EN", "IEC", "UNI", "ANSI", "ASTM", "BS", "GB", "AISI", "IP", "DN", "PN")
 
@@ -37,7 +37,7 @@ class Catalogue(Section):
     precedence: tuple[str, ...] = ()  # file patterns; where files disagree, the earlier one wins
     results: PositiveInt = 1000
     header_similarity: float = 0.78  # the cosine from which a header means what a question asks
-    description_logit: float = -2.0  # the cross-encoder's logit from which a product fits a description
+    description_strength: float = 1.5  # in logits: the evidence from which a product fits a description
 
 
 class Graph(Section):
@@ -49,7 +49,7 @@ class Answers(Section):
     language: str | None = None  # of an answer to a question that shows none, such as a bare code
     characters: PositiveInt = 880
     evidence_tokens: PositiveInt = 6000
-    support: float = 0.5  # how sure Fonte must be that a quotation answers
+    support: float = 0.27  # how sure Fonte must be that a quotation answers
 
 
 class Intents(Section):

@@ -13,6 +13,7 @@ from fonte.text.headers import QUALIFIERS, HeaderMatch, dimension_of, match_head
 
 _MOST_COLUMNS = 6
 _FIELDS = ("name", "family", "category", "brand")
+_NEAR = 3  # words within which another word may qualify a property
 _MARGIN = 0.03  # by which the closest header in meaning must lead
 
 
@@ -92,7 +93,7 @@ def _explaining(step: Describe, columns: Sequence[IndexedColumn]) -> list[Indexe
         last, words = matches, matches[0].left
     if not words or not found:
         return found
-    return [match.column for match in last if _tolerable(match, step.loose)]
+    return [match.column for match in last if _tolerable(match, step.words, step.loose)]
 
 
 def _apart(asked: Sequence[Word], left: Sequence[Word]) -> bool:
@@ -101,14 +102,20 @@ def _apart(asked: Sequence[Word], left: Sequence[Word]) -> bool:
     return not any(abs(position - other) <= 1 for word in left for position in word.positions for other in used)
 
 
-def _tolerable(match: HeaderMatch, loose: bool) -> bool:
+def _tolerable(match: HeaderMatch, asked: Sequence[Word], loose: bool) -> bool:
     """Whether words that the header lacks leave it the answer. The weight of a part of X is not X's weight."""
-    telling = [word for word in match.left if word.kind != "word"]
     if not match.extra and all(word.concepts & QUALIFIERS for word in match.left):
         return True
-    if not loose or (match.extra and match.explained < 2 * sum(word.kind == "property" for word in telling) + 1):
+    used = [position for word in asked if word not in match.left for position in word.positions]
+    near = [
+        word for word in match.left if word.kind != "word" and any(abs(word.positions[0] - at) <= _NEAR for at in used)
+    ]
+    properties = sum(word.kind == "property" and not word.concepts & QUALIFIERS for word in near)
+    if not loose:
+        return not properties and match.explained >= 2 * len(match.left)
+    if match.extra and any(word.kind == "property" for word in near) and match.explained <= 2 * max(properties, 1):
         return False
-    return match.explained > sum(word.kind != "property" for word in telling)
+    return match.explained > sum(word.kind != "property" for word in near)
 
 
 def _by_value(step: Describe, own: Sequence[IndexedColumn], context: Context) -> list[IndexedColumn]:
@@ -130,9 +137,8 @@ def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedC
     telling = [word for word in step.words if not word.concepts & QUALIFIERS]
     dimensions = step.dimensions.union(*map(dimension_of, telling)) - {"length", "time"}
     columns = [column for column in own if column.dimensions & dimensions]
-    things = sum(word.kind == "thing" for word in telling) - bool(
-        step.dimensions and not any(map(dimension_of, telling))
-    )
+    cued = bool(step.dimensions) and not any(map(dimension_of, telling))  # by a word such as "hot"
+    things = sum(word.kind == "thing" for word in telling) - cued
     return columns if len(telling) <= 1 + step.loose and len(columns) <= 2 and things <= 0 else []
 
 

@@ -44,7 +44,7 @@ class _Search:
         if kind is not None and not kind:
             if not step.by_meaning:
                 return NOTHING
-            order, certainty = closest(step, soft, self._among, self._meeting(self._among), self._context)
+            order, certainty = closest(step, soft, self._among, self._meeting(self._among), self._context), "probable"
             kind = set(order)
             if not kind:
                 return NOTHING
@@ -108,9 +108,14 @@ class _Search:
         # The index also holds values that another file overrules.
         found = [p for p in loaded if all(self._distance(p, constraint) == 0 for constraint in self._step.constraints)]
         asked = phrase_key(self._step.text)
-        if named := [p for p in found if asked and phrase_key(p.name) == asked and not self._step.count]:
-            if not any(word.kind == "group" and word.text == self._step.text for word in self._step.words):
-                return named, len(named)
+        is_group = any(word.kind == "group" and word.text == self._step.text for word in self._step.words)
+        if (
+            asked
+            and not is_group
+            and not self._step.count
+            and (named := [p for p in found if phrase_key(p.name) == asked])
+        ):
+            return named, len(named)
         return found, len(found) + len(ranked[limit:])
 
     def _strength(self, key: str) -> int:

@@ -10,7 +10,7 @@ from fonte.domain.plan import GAP, Consult
 from fonte.sources.claims import authority
 from fonte.sources.context import Context
 from fonte.sources.editions import is_revision
-from fonte.sources.facts import MOST_OPTIONS
+from fonte.sources.facts import MOST_OPTIONS, no_revision
 from fonte.sources.passages import PassageSearch
 from fonte.sources.quoting import Quote, around, eligible
 from fonte.sources.revisions import reconcile
@@ -30,10 +30,7 @@ def consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
     context.consults("documents")
     shelf = shelf_for(step, nodes, context)
     if shelf.outdated:
-        detail = step.situation.serial or step.situation.firmware
-        return Finding(
-            "not_found", (say("no_revision", product=", ".join(n.name for n in nodes), detail=detail),), final=True
-        )
+        return no_revision(", ".join(node.name for node in nodes), step.situation)
     step = _without_names(step, shelf, context.language)
     search = PassageSearch(step, nodes, shelf, context)
     if not step.anchors:
@@ -61,7 +58,8 @@ def _without_names(step: Consult, shelf: Shelf, language: str) -> Consult:
     for word in shelf.names:
         masked = masked.replace(word.text, GAP, 1)
     # The encoders read a whole sentence better than one with a hole in it.
-    masked = re.sub(rf"{GAP}([\s.-]*{GAP})*", language_data("words")[language]["stand_in"], masked)
+    stand_in = step.part or language_data("words")[language]["stand_in"]
+    masked = re.sub(rf"{GAP}([\s.-]*{GAP})*", lambda _: stand_in, masked) if GAP in masked else f"{masked} {step.part}"
     revision = step.situation.revision
     # A revision that is not held can still be spoken of, in a history table.
     unheld = (

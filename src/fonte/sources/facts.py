@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from fonte.domain.catalogue import Attribute, Product
-from fonte.domain.finding import Fact, Statement, say
+from fonte.domain.finding import Fact, Finding, Statement, say
+from fonte.domain.plan import Situation
 from fonte.domain.records import Edition
 
 MOST_OPTIONS = 8
@@ -60,6 +61,12 @@ def range_notes(frame: str, low: str, high: str) -> tuple[Statement, ...]:
     if not (low or high):
         return ()
     return (say(frame if low and high else f"{frame}_from" if low else f"{frame}_to", low=low, high=high),)
+
+
+def no_revision(product: str, situation: Situation) -> Finding:
+    """The product has documents, and none for this very machine."""
+    detail = say("serial", value=situation.serial) if situation.serial else say("firmware", value=situation.firmware)
+    return Finding("not_found", (say("no_revision", product=product, detail=detail),), final=True)
 
 
 def applicability(edition: Edition) -> tuple[Statement, ...]:

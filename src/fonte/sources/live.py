@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from fonte.domain.answer import Source, Status, jsonable
+from fonte.domain.answer import Certainty, Source, Status, jsonable
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.live import LiveRows
@@ -48,12 +48,12 @@ def read_live(step: ReadLive, nodes: Sequence[Node], context: Context) -> Findin
     ]
     closing += [say("live_cut", count=str(_MOST_PRODUCTS))] if len(subjects) > _MOST_PRODUCTS else []
     failed = any(status != "not_found" or len(subjects) == 1 for status, _ in outcome.faults)
-    results = (
+    results: tuple[tuple[Node, Certainty], ...] = (
         tuple((node, "validated") for node in dict.fromkeys(outcome.nodes))
         if not isinstance(step.about, tuple) or len(nodes) > 1
         else ()
     )
-    return Finding("partial" if failed else "answered", (*outcome.values, *faults, *closing), results)  # type: ignore[arg-type]
+    return Finding("partial" if failed else "answered", (*outcome.values, *faults, *closing), results)
 
 
 def _title(name: str) -> Statement | str:
@@ -129,7 +129,7 @@ def _bound(query: LiveQuery, question: str) -> dict[str, str | int]:
             for text in (question, question.upper(), question.lower())
         )
         if match := next(filter(None, matches), None):
-            found[name] = match[(match.lastindex and 1) or 0]
+            found[name] = match[1 if match.lastindex else 0]
     return found
 
 
@@ -146,6 +146,8 @@ def _statements(name: str, subject: str, read: LiveRows, *, listed: bool) -> lis
     for row in read.rows[:_MOST_ROWS]:
         cells = {column: jsonable(value) for column, value in row.items() if value is not None}
         currency = next((str(cells.pop(column)) for column in list(cells) if column.lower() == "currency"), "")
+        if currency:  # 12.5 reads as 12.50
+            cells = {column: re.sub(r"^(-?\d+\.\d)$", r"\g<1>0", str(value)) for column, value in cells.items()}
         if len(cells) == 1:
             values = f"{next(iter(cells.values()))} {currency}".strip()
         else:

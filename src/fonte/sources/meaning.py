@@ -1,85 +1,113 @@
 """Which products a description means, where its words alone do not say."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from fonte.domain.answer import Certainty
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Find, Word
-from fonte.domain.search import Candidate, CandidateSource
 from fonte.sources.context import Context
 from fonte.sources.described import Fields, described_as
 from fonte.sources.search import DenseSource, KeywordSource
-from fonte.sources.widened import Widened
+from fonte.sources.widened import Recorded, Widened
 from fonte.store.schema import DESCRIPTION
 from fonte.text.words import has_digit, terms_of, words
 
 _PREFILTER_UP_TO = 3000  # products; a larger set is checked among the hits instead
-_SAME_KIND = 1.5  # logits within which a product is as good as the best
+_CANDIDATES = 40
+_OTHER_KINDS = 4
+_UNRELATED = 0.62  # the cosine of two short texts that have nothing in common
+_LEAD, _HAS, _PURPOSE = 25.0, 4.0, 2.5  # in logits
+_NOUN_PHRASE = 2  # content words
+_SAME_KIND = 1.5  # strength within which a product is as good as the best
 _ALIKE_AMONG = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class _Neighbours:
-    """The products that a relation leads to, as candidates for fusion."""
+class _Fit:
+    product: Product
+    logit: float
+    lead: float  # of its cosine over that of unrelated products
+    has: float  # the share of the description's words
 
-    source: CandidateSource
-    name: str = "graph"
-    side: Literal["graph", "documents"] = "graph"
-
-    def search(self, query: str, limit: int) -> list[Candidate]:
-        return self.source.search(query, limit)
+    @property
+    def strength(self) -> float:
+        return self.logit + _LEAD * self.lead + _HAS * self.has
 
 
 def closest(
     step: Find, held: Mapping[Word, Fields], among: set[str] | None, meeting: set[str] | None, context: Context
-) -> tuple[list[str], Certainty]:
+) -> list[str]:
     """The products of the kind described, best first. `meeting` are those that the hard conditions leave."""
-    known = {word: fields for word, fields in held.items() if any(found - {DESCRIPTION} for found in fields.values())}
-    things = {word: fields for word, fields in known.items() if word.kind in ("thing", "group")}
-    kind = (described_as(known, among) or described_as(dict(list(things.items())[:1]), among)) if known else None
-    pool = kind or among
-    ranked = _ranked(step, pool, among is not None, context)
-    if meeting and not any(product.key in meeting for _, product in ranked[:1]):
-        ranked += _ranked(step, meeting & pool if pool else meeting, among is not None, context)
-    ranked.sort(key=lambda pair: -pair[0])
-    context.notes.append(
-        {"products": [{"code": product.code, "score": round(score, 2)} for score, product in ranked[:3]]}
+    pools = [among]
+    named = {word: fields for word, fields in held.items() if any(found - {DESCRIPTION} for found in fields.values())}
+    pools += [keys for keys in (described_as(named, among), meeting) if keys and keys not in pools]
+    fits = sorted(_fits(step, held, pools, among is not None, context), key=lambda fit: -fit.strength)
+    context.notes += [
+        {
+            "product": f.product.code,
+            "score": round(f.strength, 1),
+            "logit_score": round(f.logit, 1),
+            "lead_score": round(f.lead, 2),
+            "has_score": round(f.has, 2),
+        }
+        for f in fits[:2]
+    ]
+    # A thing that the glossary knows and no product has is probably not sold. A purpose names no product at all.
+    unsold = (
+        any(word.kind in ("thing", "group") and not fields for word, fields in held.items())
+        and len(held) <= _NOUN_PHRASE
     )
-    if not ranked or not _fits(ranked[0][0], ranked[0][1], held, kind, context):
-        return [], "probable"
-    best = [product for score, product in ranked if score >= ranked[0][0] - _SAME_KIND]
+    needed = context.settings.catalogue.description_strength + 2 * unsold - _PURPOSE * (len(held) > _NOUN_PHRASE)
+    if not fits or fits[0].strength < needed:
+        return []
+    best = [fit.product for fit in fits if fit.strength >= fits[0].strength - _SAME_KIND]
     alike = [key for product in best for key in _alike(product, context) if among is None or key in among]
-    return list(dict.fromkeys([*(product.key for product in best), *alike])), "probable"
+    return list(dict.fromkeys([*(product.key for product in best), *alike]))
 
 
-def _fits(score: float, product: Product, held: Mapping[Word, Fields], kind: set[str] | None, context: Context) -> bool:
-    """The more of the description a product has in so many words, the less the cross-encoder must vouch for."""
-    has = sum(product.key in fields for fields in held.values()) / len(held)
-    lacks = any(word.kind in ("thing", "group") and not fields for word, fields in held.items())
-    return score + 4 * has - 2 * lacks + (1 if kind else 0) >= context.settings.catalogue.description_logit
-
-
-def _ranked(step: Find, keys: set[str] | None, related: bool, context: Context) -> list[tuple[float, Product]]:
+def _fits(
+    step: Find, held: Mapping[Word, Fields], pools: Sequence[set[str] | None], related: bool, context: Context
+) -> list[_Fit]:
     view = context.view
-    ids = view.products.rows_of_keys(keys) if keys is not None and len(keys) <= _PREFILTER_UP_TO else None
-    scope = replace(view.scope, kind="product", ids=ids)
-    dense: CandidateSource = DenseSource(view.vectors, context.encoders, scope)
-    keyword = Widened(KeywordSource(view.vectors, scope, context.language), step.words)
-    found = context.retrieve(step.text, [_Neighbours(dense) if related else dense, keyword]).candidates
-    key_of = view.products.keys_of_rows([candidate.id for candidate in found])
-    scores = {
-        key_of[c.id]: c.logit for c in reversed(found) if c.logit is not None and (keys is None or key_of[c.id] in keys)
-    }
-    return sorted(((scores[product.key], product) for product in view.products.load(scores)), key=lambda pair: -pair[0])
+    logits: dict[int, float] = {}
+    cosines: dict[int, float] = {}
+    for keys in pools:
+        ids = view.products.rows_of_keys(keys) if keys is not None and len(keys) <= _PREFILTER_UP_TO else None
+        scope = replace(view.scope, kind="product", ids=ids)
+        dense = Recorded(
+            DenseSource(view.vectors, context.encoders, scope), cosines, *(("graph", "graph") if related else ())
+        )
+        keyword = Widened(KeywordSource(view.vectors, scope, context.language), step.words)
+        found = context.retrieve(step.text, [dense, keyword], limit=_CANDIDATES).candidates
+        logits |= {candidate.id: candidate.logit for candidate in found if candidate.logit is not None}
+        # One product in many sizes would fill the reranker's few places, so each other kind gets one too.
+        kinds = {_without_sizes(candidate.text): candidate for candidate in reversed(found)}
+        scored = {_without_sizes(candidate.text) for candidate in found if candidate.id in logits}
+        others = sorted((c for kind, c in kinds.items() if kind not in scored), key=lambda c: -c.score)[:_OTHER_KINDS]
+        logits |= zip((c.id for c in others), context.encoders.score(step.text, [c.text for c in others]), strict=True)
+    key_of = view.products.keys_of_rows(logits)
+    rows = {key: id_ for id_, key in key_of.items() if pools[0] is None or key in pools[0]}
+    floor = min(cosines.values(), default=0.0)
+    return [
+        _Fit(
+            p,
+            logits[rows[p.key]],
+            cosines.get(rows[p.key], floor) - _UNRELATED,
+            sum(p.key in fields for fields in held.values()) / len(held),
+        )
+        for p in view.products.load(rows)
+    ]
+
+
+def _without_sizes(text: str) -> tuple[str, ...]:
+    return tuple(word for word in words(text) if not has_digit(word))
 
 
 def _alike(product: Product, context: Context) -> list[str]:
     """The same product in its other sizes."""
 
     def kind(other: Product) -> tuple[object, ...]:
-        return other.category, [word for word in words(f"{other.name} {other.description}") if not has_digit(word)]
+        return other.category, _without_sizes(f"{other.name} {other.description}")
 
     terms = [term for word in words(product.name) if word.isalpha() for term in terms_of(word)]
     keys = sorted(context.view.products.with_terms([terms]))[:_ALIKE_AMONG]

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from statistics import median
-from typing import Literal
 
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
@@ -15,33 +14,19 @@ from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
 from fonte.sources.support import Coverage, Signals, gives
-from fonte.sources.widened import Widened
+from fonte.sources.widened import Recorded, Widened
 from fonte.text.codes import lookup_key
-from fonte.text.headers import QUALIFIERS, dimension_of, held
+from fonte.text.headers import QUALIFIERS, dimension_of
 from fonte.text.mentions import codes_in
 from fonte.text.words import has_digit
 
+_FORMS = {"procedure": 1.0, "row": -1.0, "figure": -1.0}
 _CANDIDATES = 24
-_RESCUED = 2  # passages that the reranker did not reach, but that have the question's words
-_NARROWED = 3
-_SCORED_LINES = 3  # of one passage
-_OUT_OF_REACH = 2.5  # strength by which a passage trails too far to be narrowed
-
-
-@dataclass(frozen=True, slots=True)
-class _Recorded:
-    """A dense source whose cosines are kept."""
-
-    source: CandidateSource
-    cosines: dict[int, float] = field(default_factory=dict)
-    name: str = "dense"
-    side: Literal["graph", "documents"] = "documents"
-
-    def search(self, query: str, limit: int) -> list[Candidate]:
-        found = self.source.search(query, limit)
-        for candidate in found:
-            self.cosines.setdefault(candidate.id, candidate.score)
-        return found
+_UNSEEN = 0.03  # how far below the worst candidate's cosine an unrelated passage would lie
+_NARROWED = 4
+_EMBEDDED_LINES = 6  # of one passage
+_SCORED_LINES = 3
+_OUT_OF_REACH = 2.0  # strength by which a passage trails too far to be narrowed
 
 
 class PassageSearch:
@@ -50,9 +35,7 @@ class PassageSearch:
         self._ours = {lookup_key(node.name) for node in nodes}
         covered = (code for part in shelf.own for code in shelf.volumes[part].edition.applies_to)
         self._siblings = set(map(lookup_key, covered)) - self._ours
-        # "How is it fitted?" says too little without the product's name.
-        names = [node.product.name for node in nodes[:1] if node.product and len(step.words) < 2 and step.procedure]
-        self._question = " ".join([step.masked, *names])
+        self._question = step.masked
         self._cosines: dict[int, float] = {}
         self._coverage = Coverage(step.words, ())
 
@@ -61,51 +44,31 @@ class PassageSearch:
         candidates = self._retrieved(scopes)
         loaded = self._context.view.passages.load(candidate.id for candidate in candidates)
         self._coverage = Coverage(self._step.words, [found.passage.headed_text for found in loaded])
-        usable = [found for found in loaded if eligible(self._step, found) and self._subject(found) is not None]
         logits = {candidate.id: candidate.logit for candidate in candidates if candidate.logit is not None}
-        missing = self._missing()
-        signals = {found.id: self._signals(found, missing) for found in usable}
-        rescued = [
-            found
-            for found in sorted(usable, key=lambda f: -signals[f.id].strength)[:_RESCUED]
-            if found.id not in logits
-        ]
-        scores = self._context.encoders.score(self._question, [found.passage.headed_text for found in rescued])
-        logits |= {found.id: score for found, score in zip(rescued, scores, strict=True)}
-        wholes = [
-            Quote(
-                found,
-                found.passage.lines,
-                replace(signals[found.id], passage_logit=logits[found.id], line_logit=logits[found.id]),
-            )
-            for found in usable
-            if found.id in logits
-        ]
-        best = sorted(wholes, key=lambda quote: -quote.signals.strength)[:_NARROWED]
-        narrowed = [
-            self._narrowed(quote) for quote in best if quote.signals.strength > best[0].signals.strength - _OUT_OF_REACH
-        ]
-        return sorted(narrowed, key=lambda quote: -quote.signals.strength)
+        usual = median(logits.values()) if logits else 0.0
+        # The one line that answers can be lost in a long passage, so passages compete by their best line's words.
+        lines = {found.id: self._line_signals(found, logits.get(found.id, usual)) for found in loaded}
+        strengths = {
+            id_: max(signal.strength for signal in signals.values()) for id_, signals in lines.items() if signals
+        }
+        within_reach = max(strengths.values(), default=0.0) - _OUT_OF_REACH
+        best = sorted(
+            (found for found in loaded if strengths.get(found.id, -math.inf) > within_reach),
+            key=lambda f: -strengths[f.id],
+        )
+        quotes = [self._narrowed(found, lines[found.id], scored=found.id in logits) for found in best[:_NARROWED]]
+        return sorted(quotes, key=lambda quote: -quote.signals.strength)
 
     def _retrieved(self, scopes: Sequence[Scope]) -> Sequence[Candidate]:
         context, vectors = self._context, self._context.view.vectors
         sources: list[CandidateSource] = []
         for scope in scopes:
-            sources.append(_Recorded(DenseSource(vectors, context.encoders, scope), self._cosines))
+            sources.append(Recorded(DenseSource(vectors, context.encoders, scope), self._cosines))
             sources.append(Widened(KeywordSource(vectors, scope, context.language), self._step.words))
         retrieved = context.retrieve(self._question, sources, rewrite=True, limit=_CANDIDATES)
         if retrieved.failures and not retrieved.candidates:
             raise SourceError("; ".join(retrieved.failures.values()))
         return retrieved.candidates
-
-    def _missing(self) -> float:
-        words, scope = self._step.words, self._shelf.scope
-        known = [part for word in words for part in word.pieces or (word,) if part.synonyms or part.text[:1].isupper()]
-        counts = self._context.view.passages.counts(
-            term for word in known for wording in word.wordings for term in wording
-        )
-        terms = {term for term, parts in counts.items() if any(scope.sees(part) for part in parts)}
-        return sum(not held(word, terms) and not word.hard for word in known) / max(len(known), len(words), 1)
 
     def _translated(self, found: IndexedPassage) -> bool:
         volume = self._shelf.volumes.get(found.part)
@@ -120,31 +83,41 @@ class PassageSearch:
         titled = volume and len(headings) > 1 and headings[0] == volume.title
         return " ".join([*headings[1 if titled else 0 :][-2:], text])
 
-    def _signals(self, found: IndexedPassage, missing: float) -> Signals:
-        cosines = self._cosines.values()
-        cosine = self._cosines.get(found.id, min(cosines, default=0.0))
-        covered = self._covers(found, found.passage.text)
-        return Signals(
-            cosine=cosine,
-            lead=cosine - median([*cosines, *[min(cosines, default=0.0) - 0.03] * (_CANDIDATES - len(cosines))]),
-            passage_coverage=covered,
-            line_coverage=covered,
-            missing=missing,
-            lacking=self._coverage.lacking(self._headed(found, found.passage.text)),
+    def _line_signals(self, found: IndexedPassage, logit: float) -> dict[int, Signals]:
+        """For each line that could answer, what is known before the encoders have read it alone."""
+        step, passage, subject = self._step, found.passage, self._subject(found)
+        if subject is None:
+            return {}
+        floor = min(self._cosines.values(), default=0.0)
+        cosine = self._cosines.get(found.id, floor)
+        others = [*self._cosines.values(), *[floor - _UNSEEN] * (_CANDIDATES - len(self._cosines))]
+        whole = Signals(
+            logit,
+            cosine,
+            lead=cosine - median(others),
             breadth=math.log1p(len(self._cosines)),
-            brevity=1 / (1 + len(self._step.words)),
-            advice=not self._step.valued,
-            valued=self._valued(found.passage.text),
-            translated=self._translated(found),
-            subject=self._subject(found) or 0.0,
+            passage_coverage=self._covers(found, passage.text),
+            advice=not step.valued,
+            form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
         )
+        signals = {}
+        for n in eligible(step, found):
+            text = passage.lines[n].text
+            named = _keys(text) if self._siblings else set()
+            signals[n] = replace(
+                whole,
+                line_coverage=self._covers(found, text),
+                phrased=self._coverage.phrased(self._headed(found, text)),
+                valued=self._valued(text),
+                subject=subject + (0.5 if named & self._ours else -1.5 if named & self._siblings else 0.0),
+            )
+        return signals
 
     def _valued(self, text: str) -> float:
         step = self._step
         properties = [word for word in step.words if word.kind == "property" and not word.concepts & QUALIFIERS]
-        if dimensions := step.dimensions or (
-            dimension_of(properties[-1]) if properties and step.valued else frozenset()
-        ):
+        implied = next(filter(None, map(dimension_of, reversed(properties))), None) if step.valued else None
+        if dimensions := step.dimensions or implied:
             return 1.0 if gives(text, dimensions) else -1.0
         return (0.5 if has_digit(text) else -0.5) if step.valued and (properties or step.counted) else 0.0
 
@@ -157,8 +130,8 @@ class PassageSearch:
         named = headed | _keys(f"{' ; '.join(passage.headings)} ; {passage.text}")
         if headed & self._siblings and not (headed | _keys(passage.text)) & self._ours:
             return None
-        if headed & self._ours and self._siblings and self._step.procedure:
-            return 2.0
+        if self._step.part and lookup_key(self._nodes[0].name) in named:
+            return 2.0 if lookup_key(self._nodes[0].name) in headed else 1.0
         if found.part in shelf.own or named & self._ours:
             return 0.0
         # A general document may give a product's warranty, never its weight.
@@ -167,32 +140,29 @@ class PassageSearch:
             return None
         return -0.7 if shelf.own else -0.3
 
-    def _narrowed(self, whole: Quote) -> Quote:
-        found, encoders = whole.found, self._context.encoders
-        lines = found.passage.lines
-        if len(lines) == 1:
-            return for_subject(whole, self._ours, self._siblings)
+    def _narrowed(self, found: IndexedPassage, signals: dict[int, Signals], *, scored: bool) -> Quote:
+        encoders, lines = self._context.encoders, found.passage.lines
 
-        def lexical(n: int) -> Signals:
-            named = _keys(lines[n].text)
-            subject = 0.5 if named & self._ours and self._siblings else -1.5 if named & self._siblings else 0.0
-            covered, valued = self._covers(found, lines[n].text), self._valued(lines[n].text)
-            return replace(whole.signals, line_coverage=covered, valued=valued, subject=whole.signals.subject + subject)
+        def strongest(count: int) -> dict[int, str]:
+            places = sorted(signals, key=lambda n: -signals[n].strength)[:count]
+            return {n: "\n".join([*found.passage.headings[-1:], lines[n].text]) for n in places}
 
-        signals = {n: lexical(n) for n in eligible(self._step, found)}
-        places = sorted(signals, key=lambda n: -signals[n].strength)[: 3 * _SCORED_LINES]
-        texts = {n: "\n".join([*found.passage.headings[-1:], lines[n].text]) for n in places}
-        vectors = encoders.embed([self._question, *texts.values()])
-        signals = {
-            n: replace(signals[n], cosine=float(cosine))
-            for n, cosine in zip(places, vectors[1:] @ vectors[0], strict=True)
-        }
-        places = sorted(signals, key=lambda n: -signals[n].strength)[:_SCORED_LINES]
-        logits = encoders.score(self._question, [texts[n] for n in places])
-        signals = {n: replace(signals[n], line_logit=logit) for n, logit in zip(places, logits, strict=True)}
+        if len(signals) > 1:
+            texts = strongest(_EMBEDDED_LINES)
+            vectors = encoders.embed([self._question, *texts.values()])
+            signals = {
+                n: replace(signals[n], cosine=c)
+                for n, c in zip(texts, (vectors[1:] @ vectors[0]).tolist(), strict=True)
+            }
+        if len(lines) > 1 or not scored:
+            texts = strongest(_SCORED_LINES)
+            logits = encoders.score(self._question, list(texts.values()))
+            signals = {n: replace(signals[n], logit=logit) for n, logit in zip(texts, logits, strict=True)}
         strengths = {n: signal.strength for n, signal in signals.items()}
         best = max(strengths, key=strengths.__getitem__)
-        return Quote(found, around(self._step, found, best, strengths), signals[best])
+        return for_subject(
+            Quote(found, around(self._step, found, best, strengths), signals[best]), self._ours, self._siblings
+        )
 
 
 def _keys(text: str) -> set[str]:

@@ -8,7 +8,7 @@ from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.plan import ListDocuments
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, is_revision, label, names, recency
-from fonte.sources.facts import applicability
+from fonte.sources.facts import applicability, no_revision
 from fonte.sources.shelf import own_volumes
 from fonte.text.mentions import DEFINED
 
@@ -38,8 +38,8 @@ def list_documents(step: ListDocuments, nodes: Sequence[Node], context: Context)
     product = ", ".join(node.name for node in nodes) or ", ".join(sorted(situation.documents))
     if step.anchors:
         return Finding("not_found", (say("not_documented", code=step.anchors[0]),), final=True)
-    if volumes and (detail := situation.serial or situation.firmware):
-        return Finding("not_found", (say("no_revision", product=product, detail=detail),), final=True)
+    if volumes and (situation.serial or situation.firmware):
+        return no_revision(product, situation)
     return Finding("not_found", (say("no_document", product=product),)) if product else NOTHING
 
 

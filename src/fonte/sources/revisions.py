@@ -24,6 +24,9 @@ _SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
 _TRANSLATION_LOSS = 0.08
 _SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
 _COMPARED_PASSAGES = 3
+_AS_GOOD = 0.6  # strength
+_BOTH_UP_TO = 720  # characters
+_QUOTED_TWICE_UP_TO = 320  # characters
 
 
 def reconcile(
@@ -61,7 +64,9 @@ def reconcile(
     if len(manuals) > 1 and any(
         _differ(versions[manuals[0]], versions[other], manuals[0], other) for other in manuals[1:]
     ):
-        return Finding("answered", (say("revisions_differ"), *(_sourced(v, versions[v]) for v in manuals)))
+        newest = versions[manuals[0]]
+        older = (_sourced(v, _changed_steps(versions[v], newest)) for v in manuals[1:])
+        return Finding("answered", (say("revisions_differ"), _sourced(manuals[0], newest), *older))
 
     volume = manuals[0]
     quote = versions[volume]
@@ -72,7 +77,28 @@ def reconcile(
     shown = _sourced(volume, quote) if partial else say("quote", _fact(quote), text=quote.text)
     if not partial and not named and volume.edition.applies_to and volume.title:
         shown = say("quote_from", _fact(quote), document=volume.title, text=quote.text)
-    return Finding("answered", (shown,), conflicts=_outranked(quote, good, step, shelf))
+    return Finding("answered", (shown, *_runner_up(quote, good, step)), conflicts=_outranked(quote, good, step, shelf))
+
+
+def _runner_up(best: Quote, good: Sequence[Quote], step: Consult) -> list[Statement]:
+    """Other prose of the same document that answers about as well. A neighbouring row would only mislead."""
+    close = [
+        quote
+        for quote in good
+        if quote.found.part == best.found.part
+        and quote.found.id != best.found.id
+        and quote.signals.strength >= best.signals.strength - _AS_GOOD
+        and "row" not in (quote.found.passage.kind, best.found.passage.kind)
+        and len(quote.text) + len(best.text) <= _BOTH_UP_TO
+    ]
+    return [say("quote", _fact(quote), text=quote.text) for quote in close[:1] if best in good and not step.anchors]
+
+
+def _changed_steps(older: Quote, newest: Quote) -> Quote:
+    """Of a long procedure that has just been quoted whole, the steps that the older revision has otherwise."""
+    changed = tuple(line for line in older.lines if line not in newest.lines)
+    comparable = len(older.lines) == len(newest.lines) and len(older.text) > _QUOTED_TWICE_UP_TO
+    return replace(older, lines=changed) if changed and comparable else older
 
 
 def _amends(bulletin: Volume, manual: Volume) -> bool:

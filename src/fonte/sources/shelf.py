@@ -64,6 +64,13 @@ def own_volumes(nodes: Sequence[Node], situation: Situation, context: Context) -
     return list(dict.fromkeys(found))
 
 
+def _takers(parts: Sequence[Node], situation: Situation, context: Context) -> list[Node]:
+    walker = Walker(situation, context)
+    links = [link for part in parts for link in walker.links(part, ("has_spare_part", "has_accessory"), outgoing=False)]
+    links += [link for part in parts for link in walker.links(part, ("component_of",), outgoing=True)]
+    return [machine for link in links for machine in walker.members(link.end)]
+
+
 def shelf_for(step: Consult, nodes: Sequence[Node], context: Context) -> Shelf:
     view, words, situation = context.view, step.words, step.situation
     visible = [
@@ -73,6 +80,12 @@ def shelf_for(step: Consult, nodes: Sequence[Node], context: Context) -> Shelf:
     if situation.documents:
         named = [v for v in visible if not situation.documents.isdisjoint((v.edition.document, *v.edition.amends))]
     own = [volume for volume in own_volumes(nodes, situation, context) if volume in visible]
+    if nodes and not own and step.procedure:  # a part is changed by the manual of the machine that takes it
+        own = [
+            volume
+            for volume in own_volumes(_takers(nodes, situation, context), situation, context)
+            if volume in visible
+        ]
     own = [volume for volume in own if volume in named] or own or named
 
     def chosen(volumes: Sequence[Volume], known: Situation) -> dict[int, Volume]:

@@ -3,32 +3,33 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass
+from itertools import pairwise
 from os.path import commonprefix
 
 from fonte.domain.plan import Word
+from fonte.text.glossary import phrase_terms
 from fonte.text.headers import held
 from fonte.text.phrases import phrasebook
 from fonte.text.product_terms import searchable_terms
 from fonte.text.quantities import find_quantities, parse_unit, split_header
 from fonte.text.words import has_digit
 
+_TOGETHER = 3  # words
+
 
 @dataclass(frozen=True, slots=True)
 class Signals:
-    passage_logit: float = 0.0  # the cross-encoder's
-    line_logit: float = 0.0
+    logit: float = 0.0  # the cross-encoder's, for the line under its heading
     cosine: float = 0.0  # between the question and the line
     lead: float = 0.0  # of the passage's cosine over the other candidates'
+    breadth: float = 0.0  # how many candidates there are: among few, a lead comes cheap
     passage_coverage: float = 0.0  # the share of the question's words that it has
     line_coverage: float = 0.0
-    missing: float = 0.0  # the share of them that are known words, and that no open document has
-    lacking: float = 0.0
-    breadth: float = 0.0
-    brevity: float = 0.0
-    advice: float = 0.0
-    valued: float = 0.0  # 1 if a value is asked for and given, -1 if it is not given
-    translated: float = 0.0
-    subject: float = 0.0  # above 0 when it is headed by the product, below when it is about none or another
+    phrased: float = 0.0  # the share of the question's pairs of words that stand together in the line
+    advice: float = 0.0  # 1 if the question asks how or whether, which is answered in other words than its own
+    valued: float = 0.0  # above 0 if a value is asked for and given, below if it is not given
+    form: float = 0.0  # above 0 for steps where steps are asked for, below for a table's row
+    subject: float = 0.0  # above 0 if it names the product, below if it is about none or another
 
     @property
     def strength(self) -> float:
@@ -40,8 +41,8 @@ class Signals:
 
 
 # A logistic regression; docs/answers.md says on what.
-_WEIGHTS = astuple(Signals(0.15, 0.15, 8.0, 8.0, 1.5, 1.5, -1.0, 0, 0, 0, 0, 0.7, 0.5, 1.0))
-_BIAS = -6.6
+_WEIGHTS = astuple(Signals(0.26, 2.0, 9.7, 1.4, 1.5, 1.1, 0.5, 0.9, 0.9, 1.3, 1.3))
+_BIAS = -8.7
 
 
 class Coverage:
@@ -64,11 +65,12 @@ class Coverage:
         }
         return sum(found[word] * weight for word, weight in weights.items()) / sum(weights.values()) if weights else 0.5
 
-    def lacking(self, text: str) -> float:
-        """How many of the properties that the question names the text does not, up to two."""
-        terms = searchable_terms(text, "de")
-        parts = (part for word in self._weights if not has(word, terms) >= 0.9 for part in word.pieces or (word,))
-        return min(2, sum(part.kind in ("property", "value") and not has(part, terms) for part in parts))
+    def phrased(self, text: str) -> float:
+        pairs = [(one, other) for one, other in pairwise(self._weights) if one.positions[-1] + 1 == other.positions[0]]
+        pairs += [pair for word in self._weights if len(word.positions) > 1 for pair in pairwise(word.pieces)]
+        terms = phrase_terms(text) if pairs else ()
+        windows = [terms[start : start + _TOGETHER] for start in range(len(terms))]
+        return sum(any(held(one, w) and held(other, w) for w in windows) for one, other in pairs) / max(len(pairs), 1)
 
 
 def has(word: Word, terms: Collection[str]) -> float:

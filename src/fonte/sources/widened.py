@@ -1,7 +1,7 @@
-"""Keyword search across languages and spellings."""
+"""What the searches need around the plain sources: synonyms, spelling, and the cosines kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from fonte.domain.plan import Word
@@ -25,6 +25,22 @@ class Widened:
     def search(self, query: str, limit: int) -> list[Candidate]:
         synonyms = (synonym for word in self.words for part in (word, *word.pieces) for synonym in part.synonyms)
         return self.source.search(" ".join([query, *dict.fromkeys(synonyms)]), limit)
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    """A dense source whose cosines are kept."""
+
+    source: CandidateSource
+    cosines: dict[int, float] = field(default_factory=dict)
+    name: str = "dense"
+    side: Literal["graph", "documents"] = "documents"
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        found = self.source.search(query, limit)
+        for candidate in found:
+            self.cosines.setdefault(candidate.id, candidate.score)
+        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,7 +89,8 @@ def detect_language(text: str, default: str = "en") -> str:
     if ranked[0] - ranked[1] < 1.5:
         for word in content:
             vote([code for code in languages if word in _listed(code)], 1.0)
-    return max([default, *languages], key=lambda code: votes[code])
+    # A tie goes to the default, then to the languages that have all the data.
+    return max([default, *language_data("intents"), *languages], key=lambda code: votes[code])
 
 
 @cache

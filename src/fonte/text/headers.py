@@ -67,6 +67,11 @@ def match_headers(
     return [match for match in best if not match.extra] or best
 
 
+def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:
+    """Whether the word names a column. A "torque wrench" does not, though "torque" does."""
+    return any(not match.left or word.kind == "property" for match in match_headers([word], (), columns))
+
+
 def _match(asked: Sequence[Word], quantities: Sequence[Quantity], column: IndexedColumn) -> HeaderMatch | None:
     covered: set[str] = set()
     left: list[Word] = []

@@ -17,7 +17,7 @@ def split_clauses(reading: Reading) -> list[str]:
     ands = {cue.start: cue.end for cue in reading.cued("and")}
     breaks = {n: n for n, token in enumerate(sentence.tokens) if n and re.search(r"[?!;。]|\. |,", token.joint)} | ands
     cuts = [(start, end) for start, end in sorted(breaks.items()) if start and not {start - 1, start} <= marked]
-    if not cuts:
+    if not cuts or (reading.unknown and not reading.subjects):  # all of it describes another maker's product
         return [sentence.original]
     relations = {p for cue in relation_cues(reading, None) for p in cue.positions if cue.relation != "suitable_for"}
     live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}

@@ -9,7 +9,7 @@ from fonte.domain.catalogue import IndexedColumn
 from fonte.domain.plan import Constraint, Find, Word
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import Concept, phrase_terms
-from fonte.text.headers import QUALIFIERS, held, match_headers, states
+from fonte.text.headers import QUALIFIERS, held, is_header, match_headers, states
 from fonte.text.phrases import Cue
 from fonte.understanding.reading import Reading
 from fonte.understanding.tokens import Measure
@@ -88,7 +88,7 @@ class _Criteria:
         if (
             word.hard
             or word.kind in ("group", "term")
-            or not (word.concepts & QUALIFIERS or match_headers([word], (), self._columns))
+            or not (word.concepts & QUALIFIERS or is_header(word, self._columns))
         ):
             return False
         return not self._reading.view.products.known_terms(

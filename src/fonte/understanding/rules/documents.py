@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fonte.domain.catalogue import Node
 from fonte.domain.plan import Consult, ListDocuments, Situation, Step
+from fonte.text.glossary import detect_language
 from fonte.understanding.criteria import read_criteria
+from fonte.understanding.reading import Reading
 from fonte.understanding.rules.ask import Ask, Nodes
 from fonte.understanding.senses import number_word
 
@@ -61,16 +64,29 @@ def consult(ask: Ask, about: Nodes) -> Consult:
     nouns = [word for word in words if word.positions[-1] + 1 in subject_at and not reading.beyond(about, [word])]
     numbers = [number_word(reading.sentence, measure) for measure in reading.measures]
     procedure = bool(reading.cued("procedure"))
+    # "How do I fit it?" says too little without the part's name, and is answered by its machine's manual.
+    vague = procedure and sum(word.kind in ("word", "thing", "group") for word in words) < 3
+    part = next((node.product.name for node in about[:1] if node.product and vague and _is_part(ask, node)), "")
+    if part and about == ask.carried.results:
+        about = (*about, *ask.carried.subjects)
+    named = Reading(part, detect_language(part, reading.sentence.language), ask.view).words()[:2] if part else []
     return Consult(
         about,
         reading.sentence.original,
         reading.masked(position for word in nouns for position in word.positions),
-        (*(word for word in words if word not in nouns), *numbers),
+        (*(word for word in words if word not in nouns), *numbers, *named),
         anchors,
         ask.situation,
         frozenset() if procedure else reading.dimensions,
         procedure,
         valued=not ask.advice and bool(reading.cued("asks", "count") or not reading.cued("opens")),
         counted=bool(reading.cued("count")),
+        part=part,
         subject_at=subject_at,
     )
+
+
+def _is_part(ask: Ask, node: Node) -> bool:
+    graph = ask.view.graph
+    taken = graph.edges(node, ("has_spare_part", "has_accessory"), outgoing=False)
+    return node in ask.carried.results or bool(taken or graph.edges(node, ("component_of",), outgoing=True))

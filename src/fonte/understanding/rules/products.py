@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fonte.domain.plan import Decline, Describe, Find, Step, Word
-from fonte.text.headers import QUALIFIERS, match_headers
+from fonte.text.headers import QUALIFIERS, is_header
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.rules import documents, guesses, relations
 from fonte.understanding.rules.ask import Ask, Nodes
@@ -56,7 +56,7 @@ def described(ask: Ask) -> Iterator[Step]:
     reading = ask.reading
     words = reading.words("variant", "available")
     columns = ask.view.products.columns.values()
-    headers = [word for word in words if word.concepts & (_FIELDS | QUALIFIERS) or match_headers([word], (), columns)]
+    headers = [word for word in words if word.concepts & (_FIELDS | QUALIFIERS) or is_header(word, columns)]
     only_headers = len(headers) == len(words)
     if (
         ask.refers
@@ -90,7 +90,9 @@ def described(ask: Ask) -> Iterator[Step]:
         yield from documents.consults(ask)
     if attribute and not shopping and not find.count:
         yield attribute
-    elif wanted and not reading.dimensions and not _documented(ask, words):
+    elif (
+        find.words and not reading.dimensions and (reading.cued("shopping") or (wanted and not _documented(ask, words)))
+    ):
         yield find
 
 

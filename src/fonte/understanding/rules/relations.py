@@ -6,7 +6,7 @@ from dataclasses import replace
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import About, Decline, Describe, Follow, Hop, Step, Word
 from fonte.store.schema import GROUP, NAME
-from fonte.text.headers import match_headers
+from fonte.text.headers import is_header
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.hops import RelationCue, read_hops, relation_cues
 from fonte.understanding.rules.ask import Ask, Nodes
@@ -29,7 +29,7 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
     if (
         len(ask.subjects) == 1
         and {cue.relation for cue in cues} == {"compatible_with"}
-        and any(match_headers([word], (), ask.view.products.columns.values()) for word in words)
+        and any(is_header(word, ask.view.products.columns.values()) for word in words)
         and not reading.measures
     ):
         yield Describe(ask.subjects, tuple(words))  # "what shaft does it fit?"
@@ -53,7 +53,8 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
     elif not words or (
         ask.remembered() and (ask.refers or ask.carried.within or all(word.kind == "word" for word in words))
     ):
-        for about in ask.remembered():
+        again = ask.carried.within and cues[0].relation == "replaces"  # "... and is the successor in stock?"
+        for about in [ask.carried.subjects] if again else ask.remembered():
             yield from _follow(ask, about, cues, words)
         if not ask.remembered() and (ask.refers or reading.cued("continues")):
             yield Decline("no_subject")
