@@ -88,6 +88,7 @@ class Find:
     text: str = ""
     about: "About" = ()  # look only among these, or among their variants
     variants: bool = False
+    shopping: bool = False  # says in so many words that a product is wanted
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,9 +46,7 @@ def answer(question: str, memory: Memory, on: date | None, context: Context) -> 
         ask = Ask(clause, carried, on, context.encoders)
         finding, about = first_finding(plan(ask), context)
         if intent := ask.guessed:
-            context.notes.append(
-                {"intent": intent.name, "score": round(intent.cosine, 3), "margin_score": round(intent.margin, 3)}
-            )
+            context.notes.append({"intent": intent.name, "score": round(intent.score, 3)})
         findings.append(finding)
         if (
             finding.status != "answered"

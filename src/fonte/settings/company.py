@@ -49,15 +49,14 @@ class Answers(Section):
     language: str | None = None  # of an answer to a question that shows none, such as a bare code
     characters: PositiveInt = 880
     evidence_tokens: PositiveInt = 6000
-    support: float = 0.27  # how sure Fonte must be that a quotation answers
+    support: float = 0.4  # how sure Fonte must be that a quotation answers
 
 
 class Intents(Section):
-    """Cosines between a question and the examples of a kind, from which it is taken for that kind."""
+    """How like the examples of a kind a question must be: its cosine, plus its lead over the next kind."""
 
-    sure: float = 0.80
-    fair: float = 0.68
-    margin: float = 0.015
+    sure: float = 0.86
+    fair: float = 0.80
 
 
 class Authority(Section):

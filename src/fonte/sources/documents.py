@@ -15,12 +15,14 @@ from fonte.sources.passages import PassageSearch
 from fonte.sources.quoting import Quote, around, eligible
 from fonte.sources.revisions import reconcile
 from fonte.sources.shelf import Shelf, shelf_for
+from fonte.sources.support import support
 from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import phrasebook
 from fonte.text.words import words
 
 _MOST_ANCHORED = 200
+_CREDIBLE = -0.5  # strength from which a lesser quotation is still weighed against the best
 _AS_GOOD = 1.0  # strength within which authority, not relevance, picks the source
 
 
@@ -111,10 +113,14 @@ def _which_machine(found: Sequence[IndexedPassage], step: Consult, shelf: Shelf,
 def _answer(
     quotes: Sequence[Quote], step: Consult, shelf: Shelf, context: Context, *, named: bool, settled: bool = False
 ) -> Finding:
-    for quote in quotes:
-        signals = {f"{name}_score": round(value, 3) for name, value in asdict(quote.signals).items()}
-        context.notes.append({"quote": quote.found.id, "score": round(quote.signals.support, 3), **signals})
-    good = [quote for quote in quotes if settled or quote.signals.support >= context.settings.answers.support]
+    supports = [support(quote.signals.strength, quote.margin) for quote in quotes]
+    for quote, chance in zip(quotes, supports, strict=True) if not settled else ():
+        signals = {f"{name}_score": round(value, 2) for name, value in asdict(quote.signals).items() if value}
+        context.notes.append({"quote": str(quote.found.source), "score": round(chance, 3), **signals})
+    supported = bool(quotes) and (settled or supports[0] >= context.settings.answers.support)
+    good = [
+        q for q in quotes if supported and q.signals.strength >= min(quotes[0].signals.strength - _AS_GOOD, _CREDIBLE)
+    ]
     if not good:
         return NOTHING
     ranks = context.settings.authority

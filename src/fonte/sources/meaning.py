@@ -16,7 +16,7 @@ _PREFILTER_UP_TO = 3000  # products; a larger set is checked among the hits inst
 _CANDIDATES = 40
 _OTHER_KINDS = 4
 _UNRELATED = 0.62  # the cosine of two short texts that have nothing in common
-_LEAD, _HAS, _PURPOSE = 25.0, 4.0, 2.5  # in logits
+_LEAD, _HAS, _ALLOWANCE = 25.0, 4.0, 2.0  # in logits
 _NOUN_PHRASE = 2  # content words
 _SAME_KIND = 1.5  # strength within which a product is as good as the best
 _ALIKE_AMONG = 2000
@@ -52,17 +52,26 @@ def closest(
         }
         for f in fits[:2]
     ]
-    # A thing that the glossary knows and no product has is probably not sold. A purpose names no product at all.
-    unsold = (
-        any(word.kind in ("thing", "group") and not fields for word, fields in held.items())
-        and len(held) <= _NOUN_PHRASE
-    )
-    needed = context.settings.catalogue.description_strength + 2 * unsold - _PURPOSE * (len(held) > _NOUN_PHRASE)
-    if not fits or fits[0].strength < needed:
+    if not fits or not _convincing(step, held, fits, context.settings.catalogue.description_strength):
         return []
     best = [fit.product for fit in fits if fit.strength >= fits[0].strength - _SAME_KIND]
     alike = [key for product in best for key in _alike(product, context) if among is None or key in among]
     return list(dict.fromkeys([*(product.key for product in best), *alike]))
+
+
+def _convincing(step: Find, held: Mapping[Word, Fields], fits: Sequence[_Fit], needed: float) -> bool:
+    best = fits[0]
+    if len(held) <= _NOUN_PHRASE:
+        # A thing that the glossary knows and no product has is probably not sold.
+        unsold = any(word.kind in ("thing", "group") and not fields for word, fields in held.items())
+        return best.strength >= needed + (-_ALLOWANCE if step.constraints and best.has else _ALLOWANCE * unsold)
+    # A purpose names no product, so none fits it well. One that fits far better than the rest is meant.
+    rival = next((fit.strength for fit in fits if _kind(fit.product) != _kind(best.product)), best.strength)
+    return 2 * best.strength - rival >= needed - _ALLOWANCE * (2 if step.shopping else 0.5)
+
+
+def _kind(product: Product) -> tuple[object, ...]:
+    return product.category, _without_sizes(f"{product.name} {product.description}")
 
 
 def _fits(
@@ -105,10 +114,6 @@ def _without_sizes(text: str) -> tuple[str, ...]:
 
 def _alike(product: Product, context: Context) -> list[str]:
     """The same product in its other sizes."""
-
-    def kind(other: Product) -> tuple[object, ...]:
-        return other.category, _without_sizes(f"{other.name} {other.description}")
-
     terms = [term for word in words(product.name) if word.isalpha() for term in terms_of(word)]
     keys = sorted(context.view.products.with_terms([terms]))[:_ALIKE_AMONG]
-    return [other.key for other in context.view.products.load(keys) if kind(other) == kind(product)]
+    return [other.key for other in context.view.products.load(keys) if _kind(other) == _kind(product)]

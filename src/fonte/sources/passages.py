@@ -13,7 +13,7 @@ from fonte.sources.context import Context
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
-from fonte.sources.support import Coverage, Signals, gives
+from fonte.sources.support import WIDEST_MARGIN, Coverage, Signals, gives
 from fonte.sources.widened import Recorded, Widened
 from fonte.text.codes import lookup_key
 from fonte.text.headers import QUALIFIERS, dimension_of
@@ -57,7 +57,25 @@ class PassageSearch:
             key=lambda f: -strengths[f.id],
         )
         quotes = [self._narrowed(found, lines[found.id], scored=found.id in logits) for found in best[:_NARROWED]]
-        return sorted(quotes, key=lambda quote: -quote.signals.strength)
+        quotes.sort(key=lambda quote: -quote.signals.strength)
+        rest = [
+            (found, strengths[found.id]) for found in loaded if found.id in strengths and found not in best[:_NARROWED]
+        ]
+        rivals = [*((quote.found, quote.signals.strength) for quote in quotes), *rest]
+        return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes]
+
+    def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
+        """Another revision's or a bulletin's word on the same point is no rival."""
+        volumes = self._shelf.volumes
+
+        def is_rival(other: IndexedPassage) -> bool:
+            if other.part == quote.found.part or not {other.part, quote.found.part} <= volumes.keys():
+                return other.passage.text != quote.found.passage.text
+            one, two = volumes[other.part].edition, volumes[quote.found.part].edition
+            return one.document != two.document and not one.amends and not two.amends
+
+        strongest = max((strength for other, strength in rivals if is_rival(other)), default=-math.inf)
+        return min(quote.signals.strength - strongest, WIDEST_MARGIN)
 
     def _retrieved(self, scopes: Sequence[Scope]) -> Sequence[Candidate]:
         context, vectors = self._context, self._context.view.vectors
@@ -95,7 +113,6 @@ class PassageSearch:
             logit,
             cosine,
             lead=cosine - median(others),
-            breadth=math.log1p(len(self._cosines)),
             passage_coverage=self._covers(found, passage.text),
             advice=not step.valued,
             form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
@@ -118,7 +135,7 @@ class PassageSearch:
         properties = [word for word in step.words if word.kind == "property" and not word.concepts & QUALIFIERS]
         implied = next(filter(None, map(dimension_of, reversed(properties))), None) if step.valued else None
         if dimensions := step.dimensions or implied:
-            return 1.0 if gives(text, dimensions) else -1.0
+            return 1.0 if gives(text, dimensions) else -2.0
         return (0.5 if has_digit(text) else -0.5) if step.valued and (properties or step.counted) else 0.0
 
     def _subject(self, found: IndexedPassage) -> float | None:

@@ -20,6 +20,7 @@ class Quote:
     found: IndexedPassage
     lines: tuple[Line, ...]
     signals: Signals = field(default_factory=Signals)
+    margin: float = 0.0
 
     @property
     def text(self) -> str:

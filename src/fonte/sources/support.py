@@ -22,7 +22,6 @@ class Signals:
     logit: float = 0.0  # the cross-encoder's, for the line under its heading
     cosine: float = 0.0  # between the question and the line
     lead: float = 0.0  # of the passage's cosine over the other candidates'
-    breadth: float = 0.0  # how many candidates there are: among few, a lead comes cheap
     passage_coverage: float = 0.0  # the share of the question's words that it has
     line_coverage: float = 0.0
     phrased: float = 0.0  # the share of the question's pairs of words that stand together in the line
@@ -35,14 +34,17 @@ class Signals:
     def strength(self) -> float:
         return _BIAS + sum(weight * signal for weight, signal in zip(_WEIGHTS, astuple(self), strict=True))
 
-    @property
-    def support(self) -> float:
-        return (1 + math.tanh(self.strength / 2)) / 2
+
+# Two logistic regressions; docs/answers.md says on what. The first ranks lines, the second decides on the best.
+_WEIGHTS = astuple(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, 1.0, 0.9, 1.4, 1.4))
+_BIAS = -6.0
+_STRENGTH, _MARGIN, _SUPPORT_BIAS = 0.76, 0.98, -0.68
+WIDEST_MARGIN = 2.5
 
 
-# A logistic regression; docs/answers.md says on what.
-_WEIGHTS = astuple(Signals(0.26, 2.0, 9.7, 1.4, 1.5, 1.1, 0.5, 0.9, 0.9, 1.3, 1.3))
-_BIAS = -8.7
+def support(strength: float, margin: float) -> float:
+    """The chance that a quotation answers. `margin` is its lead in strength over the best that says something else."""
+    return (1 + math.tanh((_STRENGTH * strength + _MARGIN * min(margin, WIDEST_MARGIN) + _SUPPORT_BIAS) / 2)) / 2
 
 
 class Coverage:

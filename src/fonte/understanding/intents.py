@@ -18,8 +18,7 @@ _NEAREST = 2  # examples of a kind that vote
 @dataclass(frozen=True, slots=True)
 class Intent:
     name: str
-    cosine: float
-    margin: float  # over the next kind
+    score: float  # the cosine, plus its lead over the next kind
 
 
 def likeliest_intent(reading: Reading, encoders: Encoders) -> Intent:
@@ -45,4 +44,4 @@ def likeliest_intent(reading: Reading, encoders: Encoders) -> Intent:
     (best, name), (second, _), *_ = sorted(
         ((fmean(sorted(found)[-_NEAREST:]), name) for name, found in by_kind.items()), reverse=True
     )
-    return Intent(name, best, best - second)
+    return Intent(name, best + (best - second))

@@ -206,9 +206,8 @@ class _Spotter:
             if text not in self._coded or self._is_measure(start, end):
                 continue
             whole = end == self._sentence.chunk_end(start) and looks_like_code(text)
-            if self._tokens[start].stop and not whole and len(self._tokens[start].text) > 1:
-                continue
-            if mark := self._named(start, end, text):
+            ordinary = self._tokens[start].stop and not whole and len(self._tokens[start].text) > 1
+            if not ordinary and (mark := self._named(start, end, text)):
                 return mark
             if self._documented is None:
                 self._documented = self._view.passages.known(self._coded)

@@ -22,15 +22,11 @@ def steps(ask: Ask, about: Nodes, *, sure: bool) -> Iterator[Step]:
     if ask.reading.cued("procedure") or not (about or any(query.examples for query in live.values())):
         return
     intent, limits = ask.intent, ask.view.settings.intents
-    if intent.cosine < (limits.sure if sure else limits.fair) or intent.margin < limits.margin * (2 if sure else 1):
+    if intent.score < (limits.sure if sure else limits.fair):
+        return
+    if not sure and any(word.kind == "property" and "barcode" not in word.concepts for word in ask.words()):
         return
     name = intent.name.removeprefix(LIVE)
-    if not sure and (
-        any(word.kind == "property" for word in ask.words())
-        or intent.cosine < limits.sure - 0.05
-        and name in ("identity", "price")
-    ):
-        return
     if name in live and (about or "code" not in live[name].binds):
         yield ReadLive(about, (name,), ask.reading.sentence.text, ask.situation, guessed=True)
     elif about and name in _HOPS and not any(word.kind == "property" for word in ask.words()):

@@ -36,12 +36,7 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     if not procedure:
         yield replace(describe, loose=True)
     yield from guesses.steps(ask, subjects, sure=False)
-    asks = (
-        ask.advice
-        or reading.dimensions
-        or quantities
-        or (reading.cued("asks", "opens") and not reading.cued("shopping"))
-    )
+    asks = ask.advice or reading.dimensions or quantities or _asks_something(ask, words)
     if (
         ask.subjects
         and not asks
@@ -49,6 +44,16 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
         and (reading.cued("shopping") or ask.intent.name != "advice")
     ):
         yield ask.identify(subjects)  # the other words were only chatter
+
+
+def _asks_something(ask: Ask, words: list[Word]) -> bool:
+    """In "the label says AB-12, what is that?" the words before the question are only its occasion."""
+    cues = ask.reading.cued("asks", "opens")
+    return (
+        bool(cues)
+        and not ask.reading.cued("shopping")
+        and (ask.reading.sentence.language == "zh" or any(word.positions[0] >= cues[0].start for word in words))
+    )
 
 
 def described(ask: Ask) -> Iterator[Step]:
@@ -71,7 +76,7 @@ def described(ask: Ask) -> Iterator[Step]:
         if not ask.remembered() and only_headers and (ask.refers or reading.cued("continues")):
             yield Decline("no_subject")
 
-    find = read_criteria(reading, words)
+    find = replace(read_criteria(reading, words), shopping=bool(reading.cued("shopping")))
     wanted = not ask.advice and bool(find.words or find.constraints or find.extreme)
     attribute = _attribute_of_description(ask, words, headers, find) if wanted else None
     if attribute and isinstance(attribute.about, Find) and (find.shown or reading.dimensions):
