@@ -23,6 +23,7 @@ from fonte.text.words import has_digit
 _FORMS = {"procedure": 1.0, "row": -1.0, "figure": -1.0}
 _CANDIDATES = 24
 _UNSEEN = 0.03  # how far below the worst candidate's cosine an unrelated passage would lie
+_NO_RIVAL = -3.2  # the strength of a passage that is beside the point; leading such ones proves little
 _NARROWED = 4
 _EMBEDDED_LINES = 6  # of one passage
 _SCORED_LINES = 3
@@ -74,7 +75,7 @@ class PassageSearch:
             one, two = volumes[other.part].edition, volumes[quote.found.part].edition
             return one.document != two.document and not one.amends and not two.amends
 
-        strongest = max((strength for other, strength in rivals if is_rival(other)), default=-math.inf)
+        strongest = max([_NO_RIVAL, *(strength for other, strength in rivals if is_rival(other))])
         return min(quote.signals.strength - strongest, WIDEST_MARGIN)
 
     def _retrieved(self, scopes: Sequence[Scope]) -> Sequence[Candidate]:

@@ -88,7 +88,8 @@ def detect_language(text: str, default: str = "en") -> str:
     ranked = [count for _, count in votes.most_common(2)] + [0, 0]
     if ranked[0] - ranked[1] < 1.5:
         for word in content:
-            vote([code for code in languages if word in _listed(code)], 1.0)
+            speakers = [code for code in languages if word in _listed(code)]
+            vote(speakers or ["de"] * bool(compound_parts(word)), 1.0 if speakers else 0.3)
     # A tie goes to the default, then to the languages that have all the data.
     return max([default, *language_data("intents"), *languages], key=lambda code: votes[code])
 

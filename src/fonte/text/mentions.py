@@ -10,6 +10,7 @@ from fonte.text.words import fold, has_digit, plain, word_spans
 
 PASSING, HEADED, DEFINED = 0, 1, 2
 _LEAD = re.compile(r"\s*(\w[\w.-]*(?:(?:, ?| / ?)\w[\w.-]*){0,7})(?:\s*[:=]|\s-\s)")
+_SPACED_LEAD = re.compile(r"\s*([A-Za-z]{1,4}\.? \d{1,4}[A-Za-z]?)\s*:")  # "Err 12:"
 _SHORT_RANGE = re.compile(r"(\d{1,5})-(\d{1,5})")
 _LONGEST_CODE = 32
 
@@ -26,6 +27,8 @@ def codes_in(text: str) -> list[str]:
 def defined_by(line: str) -> list[str]:
     """The codes that a line explains: "E12: ...", "41, 42: ...", "Error 7 ..."."""
     line = plain(line)
+    if spaced := _SPACED_LEAD.match(line):
+        return [spaced[1], *labelled_codes(line)]
     lead = _LEAD.match(line)
     codes = [code for code in re.split(r", ?| / ?", lead[1]) if has_digit(code)] if lead else []
     for code in list(codes):

@@ -22,7 +22,7 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
         cues = []
     # "do you stock X" asks whether it is sold; "available in red" asks for a variant.
     offered = {position for cue in reading.cued("shopping") for position in cue.positions}
-    cues = [cue for cue in cues if offered.isdisjoint(cue.positions)]
+    cues = [cue for cue in cues if not offered.issuperset(cue.positions)]
     names = [cue.name for cue in cues]
     if reading.cued("available") and "stock" in settings.live and not left and not reading.measures:
         cues += reading.cued("available")
@@ -76,4 +76,5 @@ def _like(asked: Sequence[Word], example: str) -> list[Word]:
     terms = {term for word in chunks if word not in skipped for term in terms_of(word)}
     shared = [word for word in asked if held(word, terms)]
     covered = {term for word in shared for term in held(word, terms)}
-    return shared if len(covered) * 2 >= len(terms) and len(shared) * 2 >= len(asked) else []
+    shares = len(covered) / max(len(terms), 1), len(shared) / max(len(asked), 1)
+    return shared if min(shares) >= 0.5 and max(shares) > 0.5 else []

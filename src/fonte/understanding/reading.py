@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import product
 
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Situation, Word
@@ -167,10 +168,12 @@ class Reading:
         folded, language = self.sentence.folded, self.sentence.language
         pronoun = pattern(entries(language_data("words")[language]["cues"]["pronoun"])[0])
         for mark in self.marked("subject")[:1]:
-            for filler in ((), pronoun):
-                shift = len(mark.positions) - len(filler)
-                for cue in phrasebook("cues", language).find([*folded[: mark.start], *filler, *folded[mark.end :]]):
-                    if cue.name in LIVE_CUES and cue.start < mark.start + len(filler) and cue.end > mark.start:
+            for start, filler in product(
+                {mark.start, max(mark.start - 1, 0)}, ((), pronoun)
+            ):  # with its article or without
+                shift = mark.end - start - len(filler)
+                for cue in phrasebook("cues", language).find([*folded[:start], *filler, *folded[mark.end :]]):
+                    if cue.name in LIVE_CUES and cue.start < start + len(filler) and cue.end > start:
                         yield Cue(cue.name, cue.start, cue.end + shift)
 
     def _with_bare_serial(self, marks: list[Mark]) -> list[Mark]:

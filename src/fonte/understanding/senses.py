@@ -10,7 +10,7 @@ from fonte.domain.plan import Word
 from fonte.store.view import View
 from fonte.store.view.products import Phrase
 from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
-from fonte.text.words import is_han, terms_of, words
+from fonte.text.words import is_han, stem, terms_of, words
 from fonte.understanding.tokens import Measure, Sentence
 
 _LONGEST_PHRASE = 5
@@ -40,8 +40,14 @@ def code_word(text: str, positions: Sequence[int], view: View) -> Word:
 def number_word(sentence: Sentence, measure: Measure) -> Word:
     """A figure in the question, as a text may spell it: 40 V or 40V."""
     spelled = sentence.folded[measure.start : measure.end]
-    wordings = (spelled[0],), ("".join(spelled),), (re.split(r"[^\d.]", spelled[0])[0],)
-    return Word(sentence.between(measure.start, measure.end), (measure.start,), tuple(dict.fromkeys(wordings)))
+    wordings = (
+        tuple(map(stem, spelled)),
+        ("".join(spelled),),
+        tuple(re.findall(r"[\d.]+|[^\d.]+", spelled[0]))[: 2 * (len(spelled) == 1)],
+    )
+    return Word(
+        sentence.between(measure.start, measure.end), (measure.start,), tuple(filter(None, dict.fromkeys(wordings)))
+    )
 
 
 def content_words(sentence: Sentence, free: Collection[int], view: View) -> list[Word]:

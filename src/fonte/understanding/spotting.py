@@ -1,14 +1,15 @@
 """Finds the codes in a question, and what each is: a product, a serial number, an error, or unknown."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from fonte.domain.catalogue import Node
+from fonte.domain.catalogue import Node, Product
 from fonte.store.view import View
 from fonte.store.view.products import Resolution
 from fonte.text.codes import looks_like_code, lookup_key
 from fonte.text.mentions import DEFINED
+from fonte.text.phrases import occurrences, pattern
 from fonte.text.words import has_digit, is_han
 from fonte.understanding.tokens import Sentence
 
@@ -100,11 +101,20 @@ class _Spotter:
         for end, text in self._starting(start):
             if text in self._products and self._meant_as_code(start, end):
                 resolution = self._view.products.resolve(text)
+                if len(branded := self._of_named_brand(resolution.products)) == 1 < len(resolution.products):
+                    resolution = replace(resolution, products=branded)
                 if len(resolution.products) > 1:
                     return Mark("collision", start, end, text, resolution=resolution)
                 if resolution.products and (resolution.match == "exact" or not self._needs_exact(start, end)):
                     return Mark("subject", start, end, text, Node.of(resolution.products[0]), resolution)
         return None
+
+    def _of_named_brand(self, products: tuple[Product, ...]) -> tuple[Product, ...]:
+        return tuple(
+            p
+            for p in products
+            if pattern(p.brand) and any(True for _ in occurrences(pattern(p.brand), self._sentence.folded))
+        )
 
     def _alone(self, start: int, end: int) -> bool:
         cued = {position for cue in self._sentence.cues for position in cue.positions}
@@ -220,7 +230,9 @@ class _Spotter:
 
     def _is_measure(self, start: int, end: int) -> bool:
         return any(
-            m.start <= start and end <= m.end and (m.quantity.unit or m.end - m.start > 1)
+            m.start <= start
+            and end <= m.end
+            and (m.quantity.unit or m.end - m.start > 1 or self._tokens[start].text[-1].isalpha())
             for m in self._sentence.measures
         )
 
@@ -233,7 +245,7 @@ class _Spotter:
         if text in self._foreign:
             return Mark("foreign", start, end, text, self._foreign[text])
         for volume in self._view.volumes:
-            if volume.listed and key == lookup_key(volume.edition.document) and looks_like_code(text.upper()):
+            if key == lookup_key(volume.edition.document) and looks_like_code(text.upper()):
                 return Mark("document", start, end, volume.edition.document)
             if "." in text and text == volume.edition.revision:
                 return Mark("revision", start, end, text)

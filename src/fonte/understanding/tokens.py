@@ -1,12 +1,13 @@
 """A question cut into words, with the listed wordings and the quantities found among them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fonte.domain.plan import GAP
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import stop_words
+from fonte.text.languages import language_data
 from fonte.text.phrases import Cue, outermost, phrasebook
 from fonte.text.quantities import find_quantities
 from fonte.text.words import fold, is_han, plain, word_spans
@@ -97,7 +98,14 @@ class Sentence:
             ]
             if inside:
                 found.append(Measure(quantity, inside[0], inside[-1] + 1))
-        return found
+        suffix = language_data("words")[self.language].get("number_suffix")  # the German "a 13er"
+        for n, token in enumerate(self.tokens) if suffix else ():
+            if token.text.endswith(suffix) and token.text[0].isdigit():
+                found += [
+                    Measure(replace(q, start=token.start, end=token.end), n, n + 1)
+                    for q in find_quantities(token.text.removesuffix(suffix))[:1]
+                ]
+        return sorted(found, key=lambda measure: measure.start)
 
     def chunk_end(self, start: int) -> int:
         """The end of the run of tokens that are written as one, such as 24B-00431."""

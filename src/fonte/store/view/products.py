@@ -67,7 +67,7 @@ class ProductView:
         best = [row for row in best if row.field == schema.CODE] or best  # our own code before another's
         if not best:
             return Resolution()
-        products = self.load({row.key for row in best})
+        products = self.load(sorted({row.key for row in best}))
         if best[0].field != schema.CODE:
             aliases = [a for p in products for a in (*p.attributes, *p.overruled) if a.column_id == best[0].field]
             return Resolution(tuple(products), "alias", next(iter(aliases), None))

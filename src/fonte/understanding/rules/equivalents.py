@@ -32,7 +32,7 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
         for p in cue.positions
     ]
     words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
-    brand = _brand(words, theirs.start)
+    brand = _brand([word for word in words if not ask.view.products.with_terms(word.wordings[:1])], theirs.start)
     if theirs.node:
         yield follow((theirs.node,), _EQUIVALENT)
     if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):
@@ -41,10 +41,11 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
 
 
 def _brand(words: Sequence[Word], code_at: int) -> list[Word]:
-    """The maker's name stands right before its code, and is a word that nothing here knows."""
+    """The maker's name stands right before its code, and is a word that no product of ours has."""
     brand: list[Word] = []
     for word in reversed(words):
         adjacent = word.positions[-1] + 1 == (brand[0].positions[0] if brand else code_at)
-        if adjacent and word.kind == "word" and (not brand or (word.text[0].isupper() and word.positions[0] > 0)):
+        named = word.text[0].isupper() and word.positions[0] > 0
+        if adjacent and (word.kind == "word" and named if brand else word.kind == "word" or named):
             brand.insert(0, word)
     return brand

@@ -65,7 +65,12 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
 def implied(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
     """ "Which belt does X take?" names no relation, but one of X's neighbours."""
     telling = [word for word in words if word.hard or _is_sold(ask, word)]
-    if telling and len(words) - len(telling) <= 1 and not any(w.kind == "property" for w in words if w not in telling):
+    spare = 1 if ask.reading.cued("asks", "shopping") else 0  # words that may stay unexplained
+    if (
+        telling
+        and len(words) - len(telling) <= spare
+        and not any(w.kind == "property" for w in words if w not in telling)
+    ):
         only = replace(read_criteria(ask.reading, telling), by_meaning=False, count=False)
         if only.words:
             yield Follow(about, (_TAKES,), ask.situation, only=only)
@@ -73,6 +78,8 @@ def implied(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
 
 def _is_about_doing(ask: Ask, cues: Sequence[RelationCue], words: Sequence[Word]) -> bool:
     """ "When do I replace the belt?" is for the manual; "can I fit A to B?" is for the graph."""
+    if ask.reading.dimensions and not ask.reading.measures and {cue.relation for cue in cues} == {"compatible_with"}:
+        return True  # "how much fits in it?"
     if not ask.advice or (len(ask.subjects) == 2 and not ask.reading.cued("procedure")):
         return False
     named = any(cue.relation in ("has_spare_part", "has_accessory", "variant_of") for cue in cues)
