@@ -32,7 +32,8 @@ CANARIES = (
     "staff/",
     "rebate",
 )
-WORDS = "PV-100 PV-200 PV-102 pump pumps weight spare parts password replaces compare heaviest E77 manual supplier code over 50 % which what"
+WORDS = """PV-100 PV-200 PV-102 pump pumps weight spare parts password replaces compare heaviest E77 manual
+supplier code over 50 % which what"""
 
 
 @pytest.fixture(scope="module")

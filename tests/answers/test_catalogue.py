@@ -108,14 +108,15 @@ def test_facts_load_no_encoder(toolshop_store):
 import sys
 from fonte import Fonte
 fonte = Fonte(sys.argv[1])
-for question in ("ab 123", "How much does the K-200 weigh?", "Spare part for AB-132?", "errore E140", "Is AB-123 in stock?"):
+for question in ("ab 123", "Weight of K-200?", "Spare part for AB-132?", "errore E140", "Is AB-123 in stock?"):
     assert fonte.ask(question).status == "answered", question
 print(*sorted({"onnxruntime", "lancedb", "langgraph", "numpy"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", script, toolshop_store], text=True).strip() == ""
 
 
-PIECES = "AB-123 K-200 E104 13 mm 1/2\" and e spare price serial between than max not più 多少 ? , - ' % {x} \\ 1e999 ½ rev item of \ufffc"
+PIECES = """AB-123 K-200 E104 13 mm 1/2" and e spare price serial between than max not più 多少
+? , - ' % {x} \\ 1e999 ½ rev item of \ufffc"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(min_size=1, max_size=4), min_size=1, max_size=8))

@@ -83,7 +83,8 @@ def test_a_bulletin_prevails_and_the_answer_says_so(company):
 
 
 def test_a_procedure_is_whole_and_keeps_its_warning(company):
-    steps = "\n## Changing the belt\n\nWARNING: Unplug the mixer first.\n\n1. Remove the cover.\n2. Slip off the belt.\n3. Fit the new belt.\n"
+    steps = "\n## Changing the belt\n\nWARNING: Unplug the mixer first.\n\n"
+    steps += "1. Remove the cover.\n2. Slip off the belt.\n3. Fit the new belt.\n"
     text = (
         company({"p.csv": PRODUCTS, "MX-5 manual.md": manual(31, steps)})
         .ask("How do I change the belt on the MX-5?")

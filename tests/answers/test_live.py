@@ -37,8 +37,10 @@ def erp(tmp_path):
         with closing(sqlite3.connect(tmp_path / "files/erp.sqlite")) as connection:
             connection.executescript(script)
 
-    run("""CREATE TABLE item(code, qty, days); INSERT INTO item VALUES ('DR-10', 7, 3), ('DR-20', 0, 21), ('ZZ-900', 41, 1);
-    CREATE TABLE net(code, customer, net); INSERT INTO net VALUES ('DR-10', 'C001', 11.25), ('DR-10', 'C002', 9.75);""")
+    run("""CREATE TABLE item(code, qty, days);
+    INSERT INTO item VALUES ('DR-10', 7, 3), ('DR-20', 0, 21), ('ZZ-900', 41, 1);
+    CREATE TABLE net(code, customer, net);
+    INSERT INTO net VALUES ('DR-10', 'C001', 11.25), ('DR-10', 'C002', 9.75);""")
     return run
 
 

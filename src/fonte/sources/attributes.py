@@ -8,7 +8,7 @@ from fonte.domain.finding import NOTHING, Disagreement, Finding, Statement, say
 from fonte.domain.plan import Describe, Word
 from fonte.sources.claims import weigh
 from fonte.sources.context import Context
-from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact
+from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact, which_of
 from fonte.text.headers import QUALIFIERS, HeaderMatch, dimension_of, match_headers
 
 _MOST_COLUMNS = 6
@@ -25,10 +25,7 @@ def describe(step: Describe, nodes: Sequence[Node], context: Context) -> Finding
     if step.compare:
         return _compare(step, products, context)
     if len(products) > MOST_OPTIONS:
-        options = tuple(product.code for product in products[:MOST_OPTIONS])
-        return Finding(
-            "clarify", (say("which_of", options=tuple(p.title for p in products[:MOST_OPTIONS])),), options=options
-        )
+        return which_of(nodes)
     statements: list[Statement] = []
     conflicts: list[Disagreement] = []
     answered: list[Node] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fonte.domain.catalogue import Attribute, Product
+from fonte.domain.catalogue import Attribute, Node, Product
 from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.domain.plan import Situation
 from fonte.domain.records import Edition
@@ -61,6 +61,12 @@ def range_notes(frame: str, low: str, high: str) -> tuple[Statement, ...]:
     if not (low or high):
         return ()
     return (say(frame if low and high else f"{frame}_from" if low else f"{frame}_to", low=low, high=high),)
+
+
+def which_of(nodes: Sequence[Node]) -> Finding:
+    shown = nodes[:MOST_OPTIONS]
+    question = say("which_of", options=tuple(node.title for node in shown))
+    return Finding("clarify", (question,), options=tuple(node.name for node in shown))
 
 
 def no_revision(product: str, situation: Situation) -> Finding:

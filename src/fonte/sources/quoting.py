@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.content import Line
@@ -9,6 +10,7 @@ from fonte.domain.plan import Consult
 from fonte.sources.support import Signals, gives
 from fonte.text.codes import lookup_key
 from fonte.text.mentions import codes_in, defined_by
+from fonte.text.words import plain
 
 _WHOLE_UP_TO = 420  # characters of a passage that is quoted entire when asked how to do something
 _QUOTE_UP_TO = 600
@@ -42,49 +44,33 @@ def eligible(step: Consult, found: IndexedPassage) -> list[int]:
 def around(step: Consult, found: IndexedPassage, best: int, strengths: dict[int, float]) -> tuple[Line, ...]:
     """The best line with what it cannot do without. A procedure is never cut, and keeps its warnings."""
     passage, lines = found.passage, found.passage.lines
-    keys = set(map(lookup_key, step.anchors))
-    if (
-        passage.kind == "procedure"
-        and not step.dimensions
-        and (step.procedure or keys or len(passage.text) <= _QUOTE_UP_TO)
-    ):
+    how = step.procedure or bool(step.anchors)
+    if passage.kind == "procedure" and not step.dimensions and (how or len(passage.text) <= _QUOTE_UP_TO):
         return lines
-    listing = sum(bool(defined_by(line.text)) for line in lines) > 1
-    if (
-        (step.procedure or keys or not step.valued and not step.dimensions)
-        and len(passage.text) <= _WHOLE_UP_TO
-        and not listing
-    ):
+    listing = sum(bool(defined_by(line.text)) for line in lines) > 1  # each line explains another code
+    if (how or not (step.valued or step.dimensions)) and len(passage.text) <= _WHOLE_UP_TO and not listing:
         return lines
+    as_good = [n for n in strengths if strengths[n] >= strengths[best] - _AS_GOOD and not (step.anchors and listing)]
     chosen = {best}
-    for n in range(best + 1, len(lines)):
-        lead_in = lines[best].text.endswith((":", "：")) and (lines[n].kind in ("item", "step") or n == best + 1)
-        explains = (
-            (step.procedure or bool(keys))
-            and lines[n].kind == "sentence"
-            and n <= best + 2
-            and not defined_by(lines[n].text)
-        )
-        if (
-            not (lead_in or explains or (lines[best].text.endswith(("?", "？")) and n <= best + 2))
-            or _length(lines, {*chosen, n}) > _QUOTE_UP_TO
-        ):
-            break
-        chosen.add(n)
-    for n in sorted(strengths, key=lambda n: -strengths[n])[:3]:
-        if (
-            strengths[n] >= strengths[best] - _AS_GOOD
-            and _length(lines, {*chosen, n}) <= _QUOTE_UP_TO
-            and not (keys and listing)
-        ):
+    for n in (*_continuation(lines, best, how=how), *as_good):
+        if sum(len(lines[place].text) + 1 for place in {*chosen, n}) <= _QUOTE_UP_TO:
             chosen.add(n)
     if step.procedure or passage.kind == "procedure":
         chosen.update(n for n, line in enumerate(lines) if line.kind == "warning")
     return tuple(lines[n] for n in sorted(chosen))
 
 
-def _length(lines: Sequence[Line], places: Iterable[int]) -> int:
-    return sum(len(lines[n].text) + 1 for n in places)
+def _continuation(lines: Sequence[Line], best: int, *, how: bool) -> Iterable[int]:
+    """The list after a colon, the answer after a question, or the sentences that go on with an instruction."""
+    ending = plain(lines[best].text)[-1:]
+
+    def continues(n: int) -> bool:
+        if ending == ":" and (n == best + 1 or lines[n].kind in ("item", "step")):
+            return True
+        goes_on = how and lines[n].kind == "sentence" and not defined_by(lines[n].text)
+        return n <= best + 2 and (ending == "?" or goes_on)
+
+    return takewhile(continues, range(best + 1, len(lines)))
 
 
 def for_subject(quote: Quote, ours: set[str], siblings: set[str]) -> Quote:

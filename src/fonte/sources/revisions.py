@@ -4,26 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fonte.domain.answer import Claim
-from fonte.domain.catalogue import IndexedPassage, Volume
+from fonte.domain.catalogue import Volume
 from fonte.domain.finding import Disagreement, Fact, Finding, Statement, say
 from fonte.domain.plan import Consult
 from fonte.domain.quantity import Quantity
 from fonte.sources.claims import agree
 from fonte.sources.context import Context
+from fonte.sources.counterparts import counterpart
 from fonte.sources.editions import label, names, recency
 from fonte.sources.facts import applicability
-from fonte.sources.quoting import Quote, around, eligible
+from fonte.sources.quoting import Quote
 from fonte.sources.shelf import Shelf
-from fonte.sources.support import Coverage
 from fonte.text.codes import lookup_key
-from fonte.text.mentions import DEFINED, codes_in
+from fonte.text.mentions import codes_in
 from fonte.text.quantities import find_quantities
 from fonte.text.words import words
 
-_SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
-_TRANSLATION_LOSS = 0.08
-_SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
-_COMPARED_PASSAGES = 3
 _AS_GOOD = 0.6  # strength
 _BOTH_UP_TO = 720  # characters
 _QUOTED_TWICE_UP_TO = 320  # characters
@@ -35,28 +31,14 @@ def reconcile(
     volume = shelf.volumes.get(best.found.part)
     if volume is None:
         return Finding("answered", (say("quote", _fact(best), text=best.text),))
-    searched = [
-        v
-        for v in shelf.volumes.values()
-        if v.part not in shelf.scope.excluded and (shelf.scope.parts is None or v.part in shelf.scope.parts)
-    ]
+    searched = [other for other in shelf.volumes.values() if shelf.scope.sees(other.part)]
     versions = {volume: best}
-
-    def compare(others: Sequence[Volume], threshold: float) -> None:
-        for other in others:
-            if other not in versions and (quote := _counterpart(best, other, good, step, threshold, context)):
-                versions[other] = quote
-
-    document = lookup_key(volume.edition.document)
-    compare(
-        [
-            v
-            for v in searched
-            if lookup_key(v.edition.document) == document and v.edition.revision != volume.edition.revision
-        ],
-        _SAME_STATEMENT,
-    )
-    compare([v for v in searched if _amends(v, volume) or _amends(volume, v)], _SAME_TOPIC)
+    for other in searched:
+        amendment = _amends(other, volume) or _amends(volume, other)
+        same_document = lookup_key(other.edition.document) == lookup_key(volume.edition.document)
+        related = amendment or (same_document and other.edition.revision != volume.edition.revision)
+        if related and (found := counterpart(best, other, step, context, amendment=amendment)):
+            versions[other] = found
     bulletins = sorted((v for v in versions if any(_amends(v, other) for other in searched)), key=recency, reverse=True)
     manuals = sorted((v for v in versions if v not in bulletins), key=recency, reverse=True)
     if bulletins:
@@ -183,84 +165,4 @@ def _differ(one: Quote, other: Quote, first: Volume, second: Volume) -> bool:
 
     return figures(one) != figures(other) or (
         first.edition.language == second.edition.language and words(one.text) != words(other.text)
-    )
-
-
-def _counterpart(
-    quote: Quote, volume: Volume, good: Sequence[Quote], step: Consult, threshold: float, context: Context
-) -> Quote | None:
-    """What another document says on the same point."""
-    view = context.view
-    explaining = [
-        m.passage
-        for anchor in step.anchors[:1]
-        for m in view.passages.mentions(anchor)
-        if m.part == volume.part and m.weight == DEFINED
-    ]
-    own = [
-        m
-        for anchor in step.anchors[:1]
-        for m in view.passages.mentions(anchor)
-        if m.passage == quote.found.id and m.weight == DEFINED
-    ]
-    if own or explaining:
-        found = [q.found for q in good if q.found.id in explaining] or view.passages.load(explaining[:1])
-        if found or not volume.edition.amends:
-            return next(
-                (Quote(p, around(step, p, places[0], {})) for p in found if (places := eligible(step, p))), None
-            )
-    amendment = threshold < _SAME_STATEMENT
-    if volume.edition.language != context.view.passages.volume_of[quote.found.part].edition.language:
-        threshold -= _TRANSLATION_LOSS
-    vector = context.encoders.embed([quote.found.passage.headed_text])[0]
-    near = view.vectors.nearest(
-        vector, replace(view.scope, kind="passage", parts=frozenset({volume.part})), _COMPARED_PASSAGES
-    )
-    candidates = [
-        (found, n) for found in view.passages.load(candidate.id for candidate in near) for n in eligible(step, found)
-    ]
-    if not candidates:
-        return None
-    ours = [line for line in quote.lines if line.kind != "warning"] or list(quote.lines)
-    vectors = context.encoders.embed(
-        [*(line.text for line in ours), *(found.passage.lines[n].text for found, n in candidates)]
-    )
-    cosines = (vectors[: len(ours)] @ vectors[len(ours) :].T).tolist()
-    covered = [
-        Coverage(step.words, ())(
-            " ".join([*found.passage.headings[-1:], found.passage.lines[n].text]),
-            translated=volume.edition.language != context.language,
-        )
-        for found, n in candidates
-    ]
-    top = max(range(len(candidates)), key=lambda c: max(row[c] for row in cosines) + 0.1 * covered[c])
-    cosine = max(row[top] for row in cosines)
-    context.notes.append(
-        {"counterpart": volume.edition.file, "score": round(cosine, 3), "coverage_score": round(covered[top], 2)}
-    )
-    if cosine < threshold or (amendment and covered[top] < quote.signals.line_coverage - 0.34):
-        return None
-    found, line = candidates[top]
-    return (
-        Quote(found, around(step, found, line, {}))
-        if amendment
-        else _same_lines(quote, found, candidates, cosines, threshold)
-    )
-
-
-def _same_lines(
-    quote: Quote,
-    found: IndexedPassage,
-    candidates: Sequence[tuple[IndexedPassage, int]],
-    cosines: list[list[float]],
-    threshold: float,
-) -> Quote:
-    lines = found.passage.lines
-    if len(quote.lines) == len(quote.found.passage.lines) > 1:
-        return Quote(found, lines)
-    inside = [c for c, (passage, _) in enumerate(candidates) if passage is found]
-    places = {candidates[c][1] for row in cosines if row[c := max(inside, key=row.__getitem__)] >= threshold}
-    warned = any(line.kind == "warning" for line in quote.lines)
-    return Quote(
-        found, tuple(line for n, line in enumerate(lines) if n in places or (warned and line.kind == "warning"))
     )

@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import pairwise
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from fonte.domain.plan import Word
 from fonte.text.glossary import phrase_terms
@@ -92,7 +93,7 @@ def _same_root(one: str, other: str) -> bool:
     """Verb forms, and the parts of a compound."""
     if one[:4] != other[:4]:
         return len(one) > 5 and one in other
-    shared, shorter = len(commonprefix([one, other])), min(len(one), len(other))
+    shared, shorter = Prefix.similarity(one, other), min(len(one), len(other))
     return (
         shared >= 7
         or (shared >= 5 and shared >= shorter - 2)

@@ -28,7 +28,7 @@ def load_quantity(data: list[Any]) -> Quantity:
 
 
 def load_relation(data: Json) -> RelationRecord:
-    dates = {name: date.fromisoformat(data[name]) for name in ("valid_from", "valid_to") if name in data}
+    dates: Json = {name: date.fromisoformat(data[name]) for name in ("valid_from", "valid_to") if name in data}
     values: Json = {**data, **dates, "place": Place(**data.get("place", {}))}
     return RelationRecord(**values)
 

@@ -13,8 +13,10 @@ from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit, terms_of, words
 
 QUALIFIERS = frozenset({"maximum", "minimum", "nominal"})
-_SAME_NAME = "area volume power voltage current frequency resistance capacitance energy pressure flow temperature torque force angle"
-_LENGTHS = "length width height depth thickness diameter inner_diameter outer_diameter radius dimensions distance clearance stroke head altitude"
+_SAME_NAME = """area volume power voltage current frequency resistance capacitance energy pressure flow temperature
+torque force angle"""
+_LENGTHS = """length width height depth thickness diameter inner_diameter outer_diameter radius dimensions distance
+clearance stroke head altitude"""
 _DIMENSIONS = {
     **{key: (key,) for key in _SAME_NAME.split()},
     **dict.fromkeys(_LENGTHS.split(), ("length",)),

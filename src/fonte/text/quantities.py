@@ -120,7 +120,7 @@ def _is_ordinary_word(text: str, written: str, end: int, numeral: Numeral, *, sp
     if not spaced:
         return False
     if len(written) == 1 and re.match(r"['’]\w|-[A-Za-z]*\d|\.[A-Za-z]\.", text[end : end + 4]):
-        return True  # "3 l'olio", "2 K-200"
+        return True  # "3 l'olio", "2 M-40"
     if written not in unit_words("ordinary") or (numeral.fraction and written == "in"):
         return False
     if _joints().match(text, numeral.end) and re.match(r" +[-+−]?\d", text[end : end + 4]):

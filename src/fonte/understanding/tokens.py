@@ -98,7 +98,7 @@ class Sentence:
             ]
             if inside:
                 found.append(Measure(quantity, inside[0], inside[-1] + 1))
-        suffix = language_data("words")[self.language].get("number_suffix")  # the German "a 13er"
+        suffix = language_data("words")[self.language].get("number_suffix", "")  # the German "a 13er"
         for n, token in enumerate(self.tokens) if suffix else ():
             if token.text.endswith(suffix) and token.text[0].isdigit():
                 found += [

@@ -1,7 +1,7 @@
 """One question as the rules see it: its reading, and what came before it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from fonte.domain.catalogue import Node
@@ -19,7 +19,7 @@ class Carried:
 
     subjects: Nodes = ()
     results: Nodes = ()
-    situation: Situation = Situation()
+    situation: Situation = field(default_factory=Situation)
     within: bool = False  # from a clause of the same question, where "it" is what that clause found
 
 

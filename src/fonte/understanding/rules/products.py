@@ -71,7 +71,7 @@ def described(ask: Ask) -> Iterator[Step]:
     ):
         for subjects in ask.remembered(results_first=len(ask.carried.results) == 1):
             yield from about(ask, subjects)
-        if ask.carried.within and (ask.refers or ask.carried.subjects and not reading.cued("shopping")):
+        if ask.carried.within and (ask.refers or (ask.carried.subjects and not reading.cued("shopping"))):
             return
         if not ask.remembered() and only_headers and (ask.refers or reading.cued("continues")):
             yield Decline("no_subject")

@@ -1,0 +1,59 @@
+"""What carries from one clause to the next, and from one question of a conversation to the next."""
+
+from collections.abc import Iterable, Sequence
+
+from fonte.domain.answer import Answer
+from fonte.domain.catalogue import Node
+from fonte.domain.conversation import Memory, Reference
+from fonte.domain.finding import Finding
+from fonte.domain.plan import Situation
+from fonte.store.view import View
+from fonte.understanding.dialogue import template
+from fonte.understanding.reading import Reading
+from fonte.understanding.rules import Carried
+
+_REMEMBERED_RESULTS = 200
+
+
+def recalled(memory: Memory, view: View) -> Carried:
+    def nodes(references: Sequence[Reference]) -> tuple[Node, ...]:
+        found = ((view.graph.node(name, brand), kind) for name, kind, brand in references)
+        return tuple(node for node, kind in found if node.kind == kind)
+
+    situation = Situation(memory.serial, memory.firmware, memory.configuration)
+    return Carried(nodes(memory.subjects), nodes(memory.results), situation)
+
+
+def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
+    def references(nodes: Iterable[Node]) -> tuple[Reference, ...]:
+        return tuple((node.name, node.kind, node.brand) for node in nodes)[:_REMEMBERED_RESULTS]
+
+    return Memory(
+        template(reading),
+        reading.sentence.language,
+        references(carried.subjects),
+        references(carried.results),
+        carried.situation.serial,
+        carried.situation.firmware,
+        carried.situation.configuration,
+        asked_back=answer.status == "clarify" or bool(answer.options),
+        options=answer.options,
+    )
+
+
+def turned_to(subjects: tuple[Node, ...], reading: Reading, carried: Carried) -> Carried:
+    """A new subject drops the old one, with its serial number."""
+    same = not set(subjects).isdisjoint(carried.subjects) or not (subjects or carried.subjects)
+    results = carried.results if same and not reading.subjects else ()
+    return Carried(subjects, results, reading.situation(carried.situation if same else Situation(), None))
+
+
+def after(clause: Reading, finding: Finding, about: tuple[Node, ...], carried: Carried) -> Carried:
+    subjects = clause.subjects or about or finding.nodes
+    led_nowhere = not subjects and finding.status == "not_found" and not clause.marked("code")
+    about_the_results = not clause.subjects and about and set(about) <= set(carried.results) and not finding.nodes
+    if led_nowhere or about_the_results:
+        return carried
+    turned = turned_to(subjects, clause, carried)
+    results = tuple(node for node in finding.nodes if node not in subjects)
+    return Carried(subjects, results or turned.results, turned.situation)

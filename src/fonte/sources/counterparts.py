@@ -1,0 +1,68 @@
+"""Finds what another revision, or a bulletin, says on the same point as a quotation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fonte.domain.catalogue import IndexedPassage, Volume
+from fonte.domain.plan import Consult
+from fonte.sources.context import Context
+from fonte.sources.quoting import Quote, around, eligible
+from fonte.sources.support import Coverage
+from fonte.text.mentions import DEFINED
+
+_SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
+_SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
+_TRANSLATION_LOSS = 0.08
+_COVERAGE_LOSS = 0.34  # of the question's words, beyond which a bulletin is about something else
+_COMPARED_PASSAGES = 3
+
+
+def counterpart(quote: Quote, volume: Volume, step: Consult, context: Context, *, amendment: bool) -> Quote | None:
+    passages = context.view.passages
+    defining = [m for anchor in step.anchors[:1] for m in passages.mentions(anchor) if m.weight == DEFINED]
+    for found in passages.load([mention.passage for mention in defining if mention.part == volume.part][:1]):
+        places = eligible(step, found)
+        return Quote(found, around(step, found, places[0], {})) if places else None
+    if not volume.edition.amends and any(mention.passage == quote.found.id for mention in defining):
+        return None  # that revision does not have the code
+    return _by_meaning(quote, volume, step, context, amendment=amendment)
+
+
+def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *, amendment: bool) -> Quote | None:
+    view, language = context.view, volume.edition.language
+    vector = context.encoders.embed([quote.found.passage.headed_text])[0]
+    scope = replace(view.scope, kind="passage", parts=frozenset({volume.part}))
+    near = view.passages.load(candidate.id for candidate in view.vectors.nearest(vector, scope, _COMPARED_PASSAGES))
+    places = [(found, n) for found in near for n in eligible(step, found)]
+    if not places:
+        return None
+    ours = [line.text for line in quote.lines if line.kind != "warning"] or [quote.text]
+    theirs = [found.passage.lines[n].text for found, n in places]
+    vectors = context.encoders.embed([*ours, *theirs])
+    cosines = vectors[: len(ours)] @ vectors[len(ours) :].T
+    coverage = Coverage(step.words, ())
+    headed = (" ".join([*found.passage.headings[-1:], text]) for (found, _), text in zip(places, theirs, strict=True))
+    covered = [coverage(text, translated=language != context.language) for text in headed]
+    closest = cosines.max(axis=0).tolist()
+    top = max(range(len(places)), key=lambda n: closest[n] + 0.1 * covered[n])
+
+    threshold = _SAME_TOPIC if amendment else _SAME_STATEMENT
+    threshold -= _TRANSLATION_LOSS * (language != view.passages.volume_of[quote.found.part].edition.language)
+    if closest[top] < threshold or (amendment and covered[top] < quote.signals.line_coverage - _COVERAGE_LOSS):
+        return None
+    found, line = places[top]
+    if amendment:
+        return Quote(found, around(step, found, line, {}))
+    inside = [n for n, (passage, _) in enumerate(places) if passage is found]
+    partners = ((row, max(inside, key=row.__getitem__)) for row in cosines.tolist())
+    return _same_lines(quote, found, [places[n][1] for row, n in partners if row[n] >= threshold])
+
+
+def _same_lines(quote: Quote, found: IndexedPassage, matched: Sequence[int]) -> Quote:
+    lines = found.passage.lines
+    if len(quote.lines) == len(quote.found.passage.lines) > 1:
+        return Quote(found, lines)
+    warned = any(line.kind == "warning" for line in quote.lines)
+    return Quote(
+        found, tuple(line for n, line in enumerate(lines) if n in matched or (warned and line.kind == "warning"))
+    )
