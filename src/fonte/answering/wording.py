@@ -18,7 +18,7 @@ class Wording:
         marks = "".join(f"[{n}]" for n in dict.fromkeys(map(self._number, statement.facts)))
         ending = (self._frames["notes"].format(notes=notes) if notes else "") + (f" {marks}" if marks else "")
         frame = self._frame(statement, values).replace(" {marks}", "{marks}")
-        return frame.format(**values, marks=ending) + ("" if "{marks}" in frame else ending)
+        return frame.format(**values, marks=ending).lstrip() + ("" if "{marks}" in frame else ending)
 
     def _frame(self, statement: Statement, values: dict[str, str]) -> str:
         if statement.frame != "relation":

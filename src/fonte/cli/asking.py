@@ -127,6 +127,8 @@ def _each_line(batch: Path, reply: Callable[[dict[str, Any]], dict[str, Any]]) -
     faults = []
     for line in batch_lines(batch):
         try:
+            if not isinstance(line.get("question"), str):
+                raise UsageError('Expected a JSON object such as {"id": "1", "question": "..."}.')
             show_json({"id": line["id"], **reply(line)})
         except UsageError as error:
             show_json({"id": line["id"], "error": str(error)})

@@ -48,23 +48,16 @@ def show_json(value: object) -> None:
 
 
 def batch_lines(path: Path) -> Iterator[dict[str, Any]]:
-    """The whole file is checked before its first question is asked."""
+    """Each line with an `id`, by default its number. One that is no JSON object has nothing else."""
     from fonte.text.decoding import decode
 
     try:
         text = decode(sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes())
     except (OSError, UnreadableError) as error:
         raise UsageError(f"{path} cannot be read: {error}") from None
-    lines = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
-                item = json.loads(line)
-            except (ValueError, RecursionError):
-                item = None
-            if not isinstance(item, dict) or not isinstance(item.get("question"), str):
-                raise UsageError(
-                    f'{path}, line {number}: expected a JSON object such as {{"id": "1", "question": "..."}}.'
-                )
-            lines.append({"id": number, **item})
-    return iter(lines)
+                yield {"id": number, **json.loads(line)}
+            except (ValueError, TypeError, RecursionError):
+                yield {"id": number}

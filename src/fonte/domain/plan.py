@@ -24,6 +24,7 @@ class Word:
     kind: Literal["word", "property", "value", "thing", "group", "term", "code"] = "word"
     pieces: tuple["Word", ...] = ()  # of a phrase or a compound
     negated: bool = False
+    definite: bool = False  # a thing that the question points at: "the filter", "foot bolt"
 
     @property
     def hard(self) -> bool:
@@ -39,6 +40,7 @@ class Constraint:
     unit: Unit | None = None
     strict: bool = False
     columns: frozenset[int] = frozenset()  # empty when the question names none
+    alternatives: tuple["Constraint", ...] = ()  # "230 V or 24 V"
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -53,7 +55,7 @@ class Constraint:
             return math.inf
         low, high = quantity.si if self.unit else (quantity.low, quantity.high)
         least, most = self.bounds
-        return max(least - high, low - most, 0.0)
+        return min([max(least - high, low - most, 0.0), *(other.distance(quantity) for other in self.alternatives)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +90,7 @@ class Find:
     text: str = ""
     about: "About" = ()  # look only among these, or among their variants
     variants: bool = False
+    excluded: frozenset[str] = frozenset()  # product keys
     shopping: bool = False  # says in so many words that a product is wanted
 
 
@@ -107,6 +110,7 @@ class Follow:
     other: Node | None = None  # a yes/no question about this end
     common: bool = False  # only what all the starts share
     position: str = ""
+    counted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +167,9 @@ class ReadLive:
     situation: Situation = Situation()
     unindexed: tuple[str, ...] = ()  # codes that only the live system may know
     guessed: bool = False  # by likeness to examples, so it does not ask back
-    which: bool = False  # "which of these are in stock"
+    keep: Constraint | None = None  # "which of these are in stock", "under 900 euro"
+    extreme: Literal["most", "least"] | None = None
+    customer: str = ""  # whom the question names, which only staff may
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,7 +185,7 @@ class Substitute:
 class Decline:
     """What identity alone settles: an unknown code, a collision, a missing subject."""
 
-    reason: Literal["unknown", "collision", "no_subject"]
+    reason: Literal["unknown", "collision", "no_subject", "absent"]
     typed: str = ""
     options: tuple[str, ...] = ()
     about: "About" = ()

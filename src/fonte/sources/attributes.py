@@ -69,11 +69,16 @@ def _fields(words: Sequence[Word], product: Product) -> tuple[list[Statement], t
 def _columns(step: Describe, product: Product, context: Context) -> list[IndexedColumn]:
     known = context.view.products.columns
     own = [known[id_] for id_ in dict.fromkeys(attribute.column_id for attribute in product.attributes)]
-    matched = _explaining(step, own) or _by_value(step, own, context) or _by_dimension(step, own)
-    if matched:
+    anywhere = _explaining(replace(step, loose=False), list(known.values()))
+    exact = [match for match in match_headers(step.words, step.quantities, anywhere) if not match.left]
+    if (
+        exact
+        and not any(not match.left for match in match_headers(step.words, step.quantities, own))
+        and len(step.words + step.words[0].pieces) > 1
+    ):
+        return anywhere  # the very column is empty for this product, and a similar one must not stand in
+    if matched := _explaining(step, own) or _by_value(step, own, context) or _by_dimension(step, own) or anywhere:
         return matched
-    if empty := _explaining(replace(step, loose=False), list(known.values())):
-        return empty  # the catalogue has the column, and this product has no value in it
     return _by_meaning(step, own, context) if step.loose else []
 
 
@@ -109,7 +114,9 @@ def _tolerable(match: HeaderMatch, asked: Sequence[Word], loose: bool) -> bool:
     ]
     properties = sum(word.kind == "property" and not word.concepts & QUALIFIERS for word in near)
     if not loose:
-        return not properties and match.explained >= 2 * len(match.left)
+        return (
+            not any(word.kind == "group" for word in near) and not properties and match.explained >= 2 * len(match.left)
+        )
     if match.extra and any(word.kind == "property" for word in near) and match.explained <= 2 * max(properties, 1):
         return False
     return match.explained > sum(word.kind != "property" for word in near)
@@ -133,9 +140,11 @@ def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedC
     """ "How hot" finds the columns in degrees, whatever they are called. Lengths and times are too many for that."""
     telling = [word for word in step.words if not word.concepts & QUALIFIERS]
     dimensions = step.dimensions.union(*map(dimension_of, telling)) - {"length", "time"}
+    if step.loose and not dimensions:  # "can it run at 9 bar?"
+        dimensions = frozenset(quantity.dimension for quantity in step.quantities) - {"", "length", "time"}
     columns = [column for column in own if column.dimensions & dimensions]
-    cued = bool(step.dimensions) and not any(map(dimension_of, telling))  # by a word such as "hot"
-    things = sum(word.kind == "thing" for word in telling) - cued
+    cued = bool(dimensions) and not any(map(dimension_of, telling))  # by a word such as "hot"
+    things = sum(word.kind in ("thing", "group") for word in telling) - cued
     return columns if len(telling) <= 1 + step.loose and len(columns) <= 2 and things <= 0 else []
 
 

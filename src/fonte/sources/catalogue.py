@@ -1,5 +1,6 @@
 """Finds products by description and hard constraints. Counts and extremes come from all rows."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from fonte.sources.facts import entry
 from fonte.sources.meaning import closest
 from fonte.store.schema import NAME
 from fonte.text.glossary import phrase_key
+from fonte.text.headers import range_pairs
 from fonte.text.product_terms import name_measures
 
 _NEAREST = 3
@@ -59,21 +61,32 @@ class _Search:
     def _meeting(self, kind: set[str] | None) -> set[str] | None:
         """Those of a kind that meet every hard condition; None is the whole catalogue."""
         conditions = [set(fields) for word, fields in self._held.items() if word.hard and not word.negated]
-        conditions += [
-            self._products.meeting(constraint, self._fields(constraint)) for constraint in self._step.constraints
-        ]
+        conditions += map(self._within, self._step.constraints)
         conditions += [kind] if kind is not None else []
         if not conditions:
             return None
-        return set.intersection(*conditions).difference(
-            *(fields for word, fields in self._held.items() if word.negated)
-        )
+        denied = (fields for word, fields in self._held.items() if word.negated)
+        return set.intersection(*conditions).difference(self._step.excluded, *denied)
+
+    def _within(self, constraint: Constraint) -> set[str]:
+        meeting = self._products.meeting
+        keys = {key for one in (constraint, *constraint.alternatives) for key in meeting(one, self._fields(constraint))}
+        for low, high in self._ranges(constraint):
+            keys |= meeting(replace(constraint, low=-math.inf), [low]) & meeting(
+                replace(constraint, high=math.inf), [high]
+            )
+        return keys
+
+    def _ranges(self, constraint: Constraint) -> list[tuple[int, int]]:
+        """One value is met by a minimum and a maximum column that enclose it."""
+        fields = self._fields(constraint) - {NAME} if constraint.low == constraint.high else ()
+        return range_pairs(self._products.columns[field] for field in fields) if constraint.unit else []
 
     def _fields(self, constraint: Constraint) -> set[int]:
         if constraint.columns:
             return set(constraint.columns)
         columns = self._products.columns.values()
-        money = constraint.unit is not None
+        money = constraint.unit is not None  # a bare number is never a price or a stock
         return {
             NAME,
             *(column.id for column in columns if column.dimensions and (money or column.column.role == "attribute")),
@@ -107,6 +120,7 @@ class _Search:
         loaded = self._products.load(ranked[:limit])
         # The index also holds values that another file overrules.
         found = [p for p in loaded if all(self._distance(p, constraint) == 0 for constraint in self._step.constraints)]
+        found = [product for product in found if self._is_known_otherwise(product)]
         asked = phrase_key(self._step.text)
         is_group = any(word.kind == "group" and word.text == self._step.text for word in self._step.words)
         if (
@@ -117,6 +131,14 @@ class _Search:
         ):
             return named, len(named)
         return found, len(found) + len(ranked[limit:])
+
+    def _is_known_otherwise(self, product: Product) -> bool:
+        """ "Not red" needs a recorded colour: an empty cell is no "no"."""
+        denied = (
+            {f for found in fields.values() for f in found} for word, fields in self._held.items() if word.negated
+        )
+        own = {attribute.column_id for attribute in product.attributes}
+        return all(min(fields, default=NAME) < 0 or fields & own for fields in denied)
 
     def _strength(self, key: str) -> int:
         return sum(NAME in fields.get(key, ()) for fields in self._held.values())
@@ -129,12 +151,18 @@ class _Search:
             if attribute.column_id in fields
             for quantity in attribute.quantities
         ]
+        by_column = {attribute.column_id: (quantity, attribute) for quantity, attribute in found if attribute}
+        for low, high in self._ranges(constraint):
+            if low in by_column and high in by_column and by_column[low][0].unit == by_column[high][0].unit:
+                found += [
+                    (replace(by_column[low][0], high=by_column[high][0].high), by_column[end][1]) for end in (low, high)
+                ]
         return found + [(quantity, None) for quantity in (name_measures(product.name) if NAME in fields else ())]
 
     def _distance(self, product: Product, constraint: Constraint) -> float:
         return min(
             (constraint.distance(quantity) for quantity, _ in self._quantities(product, constraint)),
-            default=float("inf"),
+            default=math.inf,
         )
 
     def _shown(self, product: Product) -> list[Attribute]:
@@ -143,11 +171,12 @@ class _Search:
         fields: set[int] = {*step.shown, *(step.extreme[1] if step.extreme else ())}
         fields.update(field for held in self._held.values() for field in held.get(product.key, ()))
         for constraint in step.constraints:
-            near = min(
-                self._quantities(product, constraint), key=lambda pair: constraint.distance(pair[0]), default=None
-            )
-            if near and near[1] and constraint.distance(near[0]) < float("inf"):
-                fields.add(near[1].column_id)
+            if (least := self._distance(product, constraint)) < math.inf:
+                fields.update(
+                    a.column_id
+                    for q, a in self._quantities(product, constraint)
+                    if a and constraint.distance(q) == least
+                )
         return [attribute for attribute in product.attributes if attribute.column_id in fields]
 
     def _answer(self, found: Sequence[Product], total: int, certainty: Certainty) -> Finding:
@@ -178,8 +207,7 @@ class _Search:
 
         def miss(product: Product) -> float:
             gaps = (
-                self._distance(product, c)
-                / max(abs(bound) for bound in (*c.bounds, 1e-12) if abs(bound) < float("inf"))
+                self._distance(product, c) / max(abs(bound) for bound in (*c.bounds, 1e-12) if abs(bound) < math.inf)
                 for c in step.constraints
             )
             return sum(min(gap, 2.0) for gap in gaps) + sum(product.key not in self._held[word] for word in hard)

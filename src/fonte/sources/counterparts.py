@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from fonte.domain.catalogue import IndexedPassage, Volume
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
 from fonte.sources.quoting import Quote, around, eligible
 from fonte.sources.support import Coverage
+from fonte.text.glossary import detect_language, stop_words
 from fonte.text.mentions import DEFINED
+from fonte.text.quantities import find_quantities
+from fonte.text.words import stem, words
 
 _SAME_STATEMENT = 0.80  # cosine between two revisions' wordings of one thing
 _SAME_TOPIC = 0.72  # the same between a manual and a bulletin, which words it afresh
@@ -46,6 +50,9 @@ def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *
     closest = cosines.max(axis=0).tolist()
     top = max(range(len(places)), key=lambda n: closest[n] + 0.1 * covered[n])
 
+    for n, text in enumerate(theirs) if amendment else ():
+        if any(_restates(line, text) for line in ours):
+            return Quote(places[n][0], around(step, *places[n], {}))
     threshold = _SAME_TOPIC if amendment else _SAME_STATEMENT
     threshold -= _TRANSLATION_LOSS * (language != view.passages.volume_of[quote.found.part].edition.language)
     if closest[top] < threshold or (amendment and covered[top] < quote.signals.line_coverage - _COVERAGE_LOSS):
@@ -56,6 +63,23 @@ def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *
     inside = [n for n, (passage, _) in enumerate(places) if passage is found]
     partners = ((row, max(inside, key=row.__getitem__)) for row in cosines.tolist())
     return _same_lines(quote, found, [places[n][1] for row, n in partners if row[n] >= threshold])
+
+
+def _restates(one: str, other: str) -> bool:
+    """Whether two lines give a value of one kind for the same two-word thing, however else they are worded."""
+
+    def dimensions(text: str) -> set[str]:
+        return {quantity.dimension for quantity in find_quantities(text)} - {""}
+
+    def pairs(text: str) -> set[tuple[str, str]]:
+        skipped = stop_words(detect_language(text))
+        return {
+            (stem(a), stem(b))
+            for a, b in pairwise(words(text))
+            if all(w.isalpha() and w not in skipped for w in (a, b))
+        }
+
+    return bool(dimensions(one) & dimensions(other) and pairs(one) & pairs(other))
 
 
 def _same_lines(quote: Quote, found: IndexedPassage, matched: Sequence[int]) -> Quote:

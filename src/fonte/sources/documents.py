@@ -30,6 +30,36 @@ def consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
     if not context.view.passages.exist:
         return NOTHING
     context.consults("documents")
+    each = _one_by_one(step, nodes, context)
+    if len(each) > 1:
+        return _labelled([(name, _consult(part, subjects, context)) for name, part, subjects in each])
+    return _consult(step, nodes, context)
+
+
+def _one_by_one(step: Consult, nodes: Sequence[Node], context: Context) -> list[tuple[str, Consult, Sequence[Node]]]:
+    """Two machines with manuals of their own, or two errors, are two questions."""
+    if step.subject_at and len({frozenset(context.view.graph.volumes_of(node)) for node in nodes} - {frozenset()}) > 1:
+        return [(node.name, step, [node]) for node in nodes[:MOST_OPTIONS]]
+    explained = [
+        {m.passage for m in context.view.passages.mentions(code) if m.weight == DEFINED} for code in step.anchors
+    ]
+    if len(explained) > 1 and all(explained) and not set.intersection(*explained):
+        return [(code, replace(step, anchors=(code,)), nodes) for code in step.anchors[:MOST_OPTIONS]]
+    return []
+
+
+def _labelled(findings: Sequence[tuple[str, Finding]]) -> Finding:
+    statuses = {finding.status for _, finding in findings}
+    if "answered" not in statuses:
+        return findings[0][1]
+    statements = [
+        s for name, found in findings for s in (say("heading", name=name), *(found.statements or [say("not_found")]))
+    ]
+    conflicts = tuple(conflict for _, finding in findings for conflict in finding.conflicts)
+    return Finding("answered" if len(statuses) == 1 else "partial", tuple(statements), conflicts=conflicts)
+
+
+def _consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
     shelf = shelf_for(step, nodes, context)
     if shelf.outdated:
         return no_revision(", ".join(node.name for node in nodes), step.situation)
@@ -41,7 +71,9 @@ def consult(step: Consult, nodes: Sequence[Node], context: Context) -> Finding:
 
     found, defined = _anchored(step, shelf, context)
     if not found:
-        return Finding("not_found", (say("not_documented", code=step.anchors[0]),), final=bool(nodes or not step.words))
+        code = step.anchors[0]
+        missing = say("revision", document="", revision=code) if code == step.situation.revision else code
+        return Finding("not_found", (say("not_documented", code=missing),), final=bool(nodes or not step.words))
     if defined and not nodes:
         found = [passage for passage in found if passage.part in shelf.likely] or found
         if question_back := _which_machine(found, step, shelf, context):

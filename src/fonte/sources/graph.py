@@ -53,7 +53,7 @@ def _results(step: Follow, levels: Sequence[Sequence[Link]], walker: Walker) -> 
 
 
 def _none(step: Follow, nodes: Sequence[Node]) -> Finding:
-    if step.hops[0].implied:
+    if step.hops[0].implied and not (step.other and step.counted):
         return NOTHING
     start = ", ".join(node.title for node in nodes[:3])
     if step.other:

@@ -1,6 +1,7 @@
 """Answers that a code alone settles: what it is, that it is unknown, or which of several is meant."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
@@ -89,6 +90,8 @@ def _mentioned(node: Node, context: Context) -> list[Statement]:
 def decline(step: Decline, nodes: Sequence[Node], context: Context) -> Finding:
     if step.reason == "collision":
         return Finding("clarify", (say("which_code", typed=step.typed, options=step.options),), options=step.options)
+    if step.reason == "absent":
+        return replace(NOTHING, final=True)
     if step.reason == "no_subject":
         return Finding("clarify", (say("which_product"),))
     suggestion = (say("suggestion", options=step.options),) if step.options else ()

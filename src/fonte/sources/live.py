@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice, product
 
 from fonte.domain.answer import Certainty, Source, Status, jsonable
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.live import LiveRows
 from fonte.domain.plan import ReadLive
+from fonte.domain.quantity import Quantity
 from fonte.errors import SourceError
 from fonte.settings.connections import PRINCIPAL, LiveQuery
 from fonte.sources.context import Context
@@ -19,6 +21,19 @@ from fonte.text.codes import canonical
 _BY_NAME = ("stock", "price", "customer_price", "order_status", "cost")
 _MOST_PRODUCTS = 200
 _MOST_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Read:
+    node: Node | None
+    subject: str
+    found: LiveRows
+
+    @property
+    def numbers(self) -> list[float]:
+        """The first figure of each row."""
+        rows = ([value for value in row.values() if isinstance(value, int | Decimal)] for row in self.found.rows)
+        return [float(figures[0]) for figures in rows if figures]
 
 
 @dataclass
@@ -47,10 +62,10 @@ def read_live(step: ReadLive, nodes: Sequence[Node], context: Context) -> Findin
         for system, time in outcome.reads.items()
     ]
     closing += [say("live_cut", count=str(_MOST_PRODUCTS))] if len(subjects) > _MOST_PRODUCTS else []
-    failed = any(status != "not_found" or len(subjects) == 1 for status, _ in outcome.faults)
+    failed = any(status != "not_found" or isinstance(step.about, tuple) for status, _ in outcome.faults)
     results: tuple[tuple[Node, Certainty], ...] = (
         tuple((node, "validated") for node in dict.fromkeys(outcome.nodes))
-        if not isinstance(step.about, tuple) or len(nodes) > 1
+        if not isinstance(step.about, tuple) or len(subjects) > 1
         else ()
     )
     return Finding("partial" if failed else "answered", (*outcome.values, *faults, *closing), results)
@@ -64,49 +79,56 @@ def _read(name: str, step: ReadLive, subjects: Sequence[Node], context: Context,
     if name not in context.settings.live:
         _from_files(name, subjects, context, outcome)
         return
-    query = _permitted(context.settings.live[name], step.question, context)
+    query = _permitted(context.settings.live[name], step, context)
     if query is None:
         outcome.faults.append(("denied", say("live_denied", query=_title(name))))
         return
-    values = _bound(query, step.question) | context.principal.values
-    values |= {"serial": step.situation.serial} if step.situation.serial and "serial" not in values else {}
-    if missing := sorted(query.binds - values.keys() - {"code"}):
+    choices: dict[str, Sequence[str | int]] = {"serial": [step.situation.serial]} if step.situation.serial else {}
+    choices |= _bound(query, step.question)
+    choices |= {key: [value] for key, value in context.principal.values.items()}
+    by_code = {node.name: node for node in subjects} if "code" in query.binds else {}
+    choices |= {"code": list(by_code)} if by_code else {}
+    if missing := sorted(query.binds - choices.keys()):
         outcome.faults.append(("clarify", say("live_needs", parameter=missing[0].replace("_", " "))))
         return
     context.consults("live")
-    by_code = "code" in query.binds and ("code" not in values or bool(subjects))
-    asked = ", ".join(
-        str(values[key]) for key in sorted(query.binds) if key in values and not key.startswith(PRINCIPAL)
-    )
-    filtering = step.which and name == "stock" and len(subjects) > 1
-    for node in subjects if by_code else [None]:
-        subject = node.title if node else asked or context.principal.name
+    binds = sorted(query.binds)
+    reads: list[_Read] = []
+    for chosen in islice(product(*(choices[bind] for bind in binds)), _MOST_PRODUCTS):
+        values = dict(zip(binds, chosen, strict=True))
         try:
-            read = context.connections.read(query, values | ({"code": node.name} if node else {}))
-        except SourceError as error:
-            context.notes.append({"live": name, "failure": str(error)})
+            rows = context.connections.read(query, values)
+        except SourceError:
             outcome.faults.append(("unavailable", say("live_down", source=query.system, query=_title(name))))
             return
-        outcome.reads[read.system] = read.read_at
-        if filtering and not _in_stock(read):
-            continue
-        if read.rows:
-            outcome.values += _statements(name, subject, read, listed=len(subjects) > 1)
-            outcome.nodes += [node] if node else []
+        node = by_code.get(str(values.get("code")))
+        asked = [str(v) for bind, v in values.items() if not ((bind == "code" and node) or bind.startswith(PRINCIPAL))]
+        reads.append(_Read(node, ", ".join([*([node.title] if node else []), *asked]) or context.principal.name, rows))
+        outcome.reads[rows.system] = rows.read_at
+    listed = len(reads) > 1
+    kept = _kept(reads, step) if listed else reads
+    for read in kept:
+        if read.found.rows:
+            outcome.values += _statements(name, read.subject, read.found, listed=listed)
+            outcome.nodes += [read.node] if read.node else []
         else:
-            outcome.faults.append(
-                (
-                    "not_found",
-                    say(
-                        "live_no_row", source=read.system, query=_title(name), subject=subject, listed=len(subjects) > 1
-                    ),
-                )
-            )
-    if filtering and not outcome.values:
-        outcome.faults.append(("not_found", say("none_in_stock")))
+            none = say("live_no_row", source=query.system, query=_title(name), subject=read.subject, listed=listed)
+            outcome.faults.append(("not_found", none))
+    if not kept:
+        outcome.faults.append(("not_found", say("live_none", query=_title(name))))
 
 
-def _permitted(query: LiveQuery, question: str, context: Context) -> LiveQuery | None:
+def _kept(reads: list[_Read], step: ReadLive) -> list[_Read]:
+    if not (step.keep or step.extreme):
+        return reads
+    valued = [(read, number) for read in reads for number in read.numbers]
+    if step.keep:
+        return list(dict.fromkeys(read for read, number in valued if not step.keep.distance(Quantity(number, number))))
+    best = (max if step.extreme == "most" else min)((number for _, number in valued), default=None)
+    return list(dict.fromkeys(read for read, number in valued if number == best))
+
+
+def _permitted(query: LiveQuery, step: ReadLive, context: Context) -> LiveQuery | None:
     """The form of the query that this principal may run. Staff name the customer; nobody else can."""
     principal = context.principal
     forms = [
@@ -116,28 +138,21 @@ def _permitted(query: LiveQuery, question: str, context: Context) -> LiveQuery |
         and principal.may(form.roles)
         and all(bind in principal.values for bind in form.binds if bind.startswith(PRINCIPAL))
     ]
-    complete = (form for form in forms if _bound(form, question).keys() >= form.parameters.keys() & form.binds)
+    if step.customer and step.customer.upper() not in {str(value).upper() for value in principal.values.values()}:
+        # The asker's own figure would read as that customer's.
+        forms = [form for form in forms if not any(bind.startswith(PRINCIPAL) for bind in form.binds)]
+    complete = (form for form in forms if _bound(form, step.question).keys() >= form.parameters.keys() & form.binds)
     return next(complete, forms[-1] if forms else None)
 
 
-def _bound(query: LiveQuery, question: str) -> dict[str, str | int]:
-    found: dict[str, str | int] = {}
+def _bound(query: LiveQuery, question: str) -> dict[str, list[str]]:
+    found = {}
     for name, pattern in query.parameters.items():
-        # As typed, or else in the case that the pattern spells.
-        matches = (
-            re.search(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", text, re.ASCII)
-            for text in (question, question.upper(), question.lower())
-        )
-        if match := next(filter(None, matches), None):
-            found[name] = match[1 if match.lastindex else 0]
+        whole = re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.ASCII)
+        for text in (question.lower(), question.upper(), question):  # as typed, or else in the pattern's case
+            if values := [match[1 if match.lastindex else 0] for match in whole.finditer(text)]:
+                found[name] = list(dict.fromkeys(values))
     return found
-
-
-def _in_stock(read: LiveRows) -> bool:
-    first_numbers = (
-        next((value for value in row.values() if isinstance(value, int | Decimal)), 0) for row in read.rows
-    )
-    return any(number > 0 for number in first_numbers)
 
 
 def _statements(name: str, subject: str, read: LiveRows, *, listed: bool) -> list[Statement]:

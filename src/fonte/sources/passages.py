@@ -96,10 +96,13 @@ class PassageSearch:
     def _covers(self, found: IndexedPassage, text: str) -> float:
         return self._coverage(self._headed(found, text), translated=self._translated(found))
 
+    def _title(self, found: IndexedPassage) -> str:
+        return self._shelf.volumes[found.part].title if found.part in self._shelf.volumes else ""
+
     def _headed(self, found: IndexedPassage, text: str) -> str:
         """A document's title stands over all its passages, so it shows nothing about one of them."""
-        volume, headings = self._shelf.volumes.get(found.part), found.passage.headings
-        titled = volume and len(headings) > 1 and headings[0] == volume.title
+        headings = found.passage.headings
+        titled = len(headings) > 1 and headings[0] == self._title(found)
         return " ".join([*headings[1 if titled else 0 :][-2:], text])
 
     def _line_signals(self, found: IndexedPassage, logit: float) -> dict[int, Signals]:
@@ -115,6 +118,7 @@ class PassageSearch:
             cosine,
             lead=cosine - median(others),
             passage_coverage=self._covers(found, passage.text),
+            astray=self._coverage.astray(f"{self._title(found)} {passage.headed_text}") * (not step.valued),
             advice=not step.valued,
             form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
         )

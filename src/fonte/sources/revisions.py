@@ -57,7 +57,11 @@ def reconcile(
         len(manuals) == 1 and applicability(volume.edition) and not (step.situation.serial or step.situation.firmware)
     )
     shown = _sourced(volume, quote) if partial else say("quote", _fact(quote), text=quote.text)
-    if not partial and not named and volume.edition.applies_to and volume.title:
+    if not partial and quote.found.passage.kind == "procedure" and (headings := quote.found.passage.headings):
+        shown = say(
+            "quote_under", _fact(quote), heading=headings[-1], text=quote.text
+        )  # steps do not say what they are for
+    elif not partial and not named and volume.edition.applies_to and volume.title:
         shown = say("quote_from", _fact(quote), document=volume.title, text=quote.text)
     return Finding("answered", (shown, *_runner_up(quote, good, step)), conflicts=_outranked(quote, good, step, shelf))
 
@@ -115,7 +119,7 @@ def _amended(
         if _amends(bulletin, v) and _differ(quote, versions[v], bulletin, v)
     )
     why = say("why_amends", winner=label(bulletin), loser=label(amended[0]))
-    conflicts = (Disagreement(step.masked, Claim(quote.text, quote.found.source), losers, why),) if losers else ()
+    conflicts = (Disagreement(step.question, Claim(quote.text, quote.found.source), losers, why),) if losers else ()
     return Finding("answered", tuple(statements), conflicts=conflicts)
 
 
@@ -142,7 +146,10 @@ def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) 
     why = say("why_authority", winner=best.found.source.file, loser=rivals[0].found.source.file)
     return (
         Disagreement(
-            step.masked, Claim(best.text, best.found.source), tuple(Claim(q.text, q.found.source) for q in rivals), why
+            step.question,
+            Claim(best.text, best.found.source),
+            tuple(Claim(q.text, q.found.source) for q in rivals),
+            why,
         ),
     )
 

@@ -26,6 +26,7 @@ class Signals:
     passage_coverage: float = 0.0  # the share of the question's words that it has
     line_coverage: float = 0.0
     phrased: float = 0.0  # the share of the question's pairs of words that stand together in the line
+    astray: float = 0.0  # how far an instruction is about something else than the question points at
     advice: float = 0.0  # 1 if the question asks how or whether, which is answered in other words than its own
     valued: float = 0.0  # above 0 if a value is asked for and given, below if it is not given
     form: float = 0.0  # above 0 for steps where steps are asked for, below for a table's row
@@ -37,7 +38,7 @@ class Signals:
 
 
 # Two logistic regressions; docs/answers.md says on what. The first ranks lines, the second decides on the best.
-_WEIGHTS = astuple(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, 1.0, 0.9, 1.4, 1.4))
+_WEIGHTS = astuple(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, -3.0, 1.0, 0.9, 1.4, 1.4))
 _BIAS = -6.0
 _STRENGTH, _MARGIN, _SUPPORT_BIAS = 0.76, 0.98, -0.68
 WIDEST_MARGIN = 2.5
@@ -74,6 +75,12 @@ class Coverage:
         terms = phrase_terms(text) if pairs else ()
         windows = [terms[start : start + _TOGETHER] for start in range(len(terms))]
         return sum(any(held(one, w) and held(other, w) for w in windows) for one, other in pairs) / max(len(pairs), 1)
+
+    def astray(self, text: str) -> float:
+        """Near 1 when the text lacks all the things pointed at. One of two may just be put otherwise."""
+        terms = searchable_terms(text, "de")
+        things = [word for word in self._weights if word.definite]
+        return (sum(not has(word, terms) for word in things) / max(len(things), 1)) ** 2
 
 
 def has(word: Word, terms: Collection[str]) -> float:

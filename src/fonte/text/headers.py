@@ -8,7 +8,7 @@ from math import isclose
 from fonte.domain.catalogue import IndexedColumn
 from fonte.domain.plan import Word
 from fonte.domain.quantity import Quantity
-from fonte.text.glossary import compound_parts, stop_words
+from fonte.text.glossary import compound_parts, concepts, stop_words
 from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit, terms_of, words
 
@@ -69,6 +69,21 @@ def match_headers(
     return [match for match in best if not match.extra] or best
 
 
+def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:
+    """The ids of columns such as "Min pressure" and "Max pressure", which together hold a range."""
+    ends: dict[tuple[frozenset[str], str], int] = {}
+    for column in columns:
+        bounds = {
+            term: concept.key for term in column.terms for concept in concepts((term,), "") if concept.key in QUALIFIERS
+        }
+        ends.update({(column.terms.difference(bounds), bound): column.id for bound in bounds.values()})
+    return [
+        (low, ends[rest, "maximum"])
+        for (rest, bound), low in ends.items()
+        if bound == "minimum" and (rest, "maximum") in ends
+    ]
+
+
 def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:
     """Whether the word names a column. A "torque wrench" does not, though "torque" does."""
     return any(not match.left or word.kind == "property" for match in match_headers([word], (), columns))
@@ -99,7 +114,12 @@ def _match(asked: Sequence[Word], quantities: Sequence[Quantity], column: Indexe
 @lru_cache(maxsize=4096)
 def label_words(label: str) -> tuple[str, ...]:
     linking = stop_words("en") | stop_words("it") | stop_words("de") | stop_words("zh")
-    return tuple(word for word in words(label) if word not in linking and not has_digit(word))
+    return tuple(word for word in words(label) if not has_digit(word) and (word not in linking or _is_property(word)))
+
+
+def _is_property(word: str) -> bool:
+    """One language's small word is another's property: the German "groß", the English "gross"."""
+    return len(word) > 2 and any(concept.section == "properties" for concept in concepts(terms_of(word), ""))
 
 
 def _is_covered(word: str, covered: set[str]) -> bool:

@@ -43,7 +43,7 @@ def split_clauses(reading: Reading) -> list[str]:
         if not right & (content | relations | live):
             return bool(left & relations) and any(cue.start in right for cue in reading.cued("procedure"))
         if right & live:
-            return not left & live and bool(left & subjects)
+            return bool(left & subjects) and (not left & live or bool(right & subjects))
         return opens(start, end) and (bool(left & subjects) or not right & subjects)
 
     starts = [0]

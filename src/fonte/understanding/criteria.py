@@ -1,7 +1,7 @@
 """Reads what a wanted product must be: its description, and constraints tied to the catalogue's columns."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -15,6 +15,7 @@ from fonte.understanding.reading import Reading
 from fonte.understanding.tokens import Measure
 
 _BEFORE = ("at_least", "at_most", "more_than", "less_than", "between", "than")
+_OPPOSITE = {"more_than": "at_most", "less_than": "at_least"}
 _AFTER = {"or_more": "at_least", "or_less": "at_most"}
 
 
@@ -26,6 +27,19 @@ def read_criteria(reading: Reading, words: Sequence[Word], within: Collection[in
 def property_word(key: str) -> Word:
     wordings = Concept(key, "properties").wordings()
     return Word(key, (), tuple(map(phrase_terms, wordings)), concepts=frozenset({key}), kind="property")
+
+
+def _either(constraints: Sequence[Constraint]) -> list[Constraint]:
+    """Values of one kind in a question with "or" are alternatives."""
+    joined: dict[str, Constraint] = {}
+    for n, constraint in enumerate(constraints):
+        kind = constraint.unit.dimension if constraint.unit and constraint.low == constraint.high else str(n)
+        first = joined.setdefault(kind, constraint)
+        if first is not constraint:
+            joined[kind] = replace(
+                first, text=f"{first.text} | {constraint.text}", alternatives=(*first.alternatives, constraint)
+            )
+    return list(joined.values())
 
 
 class _Criteria:
@@ -55,9 +69,16 @@ class _Criteria:
         for measure in reversed(rest):
             if measure.start not in self._spent:
                 constraints.insert(len(counts), self._constraint(measure, postfix))
+        constraints = [*(_either(constraints) if self._reading.cued("or") else constraints), *self._relative()]
         extreme = self._extreme()
-        negated = {self._next_content(cue.end) for cue in self._reading.cued("without")}
-        self._spent.update(position for cue in self._reading.cued("without") for position in cue.positions)
+        denials = [cue for cue in self._reading.cued("without") if cue.start not in self._spent]
+        excluded = self._reading.marked("excluded")
+        negated = {
+            self._next_content(cue.end)
+            for cue in denials
+            if not any(0 <= mark.start - cue.end < 2 for mark in excluded)
+        }
+        self._spent.update(position for cue in denials for position in cue.positions)
         left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
         # In "colour red" or "DIP package" the header's name says where the value stands, and asks for nothing.
         labels = [word for word in left if self._only_a_label(word)] if len(left) + len(constraints) > 1 else []
@@ -71,7 +92,43 @@ class _Criteria:
             if self._sentence.tokens[n].stop and n + 1 not in self._spent
         }
         text = self._sentence.without(set(range(len(self._sentence))) - kept).strip(" ?!.,:;")
-        return Find(words, tuple(constraints), True, extreme, bool(self._reading.cued("count")), shown, text)
+        keys = frozenset(mark.node.product.key for mark in excluded if mark.node and mark.node.product)
+        counted = bool(self._reading.cued("count"))
+        return Find(self._one_of(words), tuple(constraints), True, extreme, counted, shown, text, excluded=keys)
+
+    def _one_of(self, words: Sequence[Word]) -> tuple[Word, ...]:
+        """ "Red or blue" is one word with the wordings of both."""
+        ors = {cue.start for cue in self._reading.cued("or")}
+        joined: list[Word] = []
+        for word in words:
+            if joined and joined[-1].positions[-1] + 1 in ors and joined[-1].hard == word.hard:
+                first = joined.pop()
+                word = replace(
+                    word,
+                    wordings=first.wordings + word.wordings,
+                    synonyms=(first.text, *first.synonyms, *word.synonyms),
+                )
+            joined.append(word)
+        return tuple(joined)
+
+    def _relative(self) -> Iterator[Constraint]:
+        """ "Heavier than X" takes its bound from X."""
+        for mark in self._reading.marked("reference"):
+            product = mark.node.product if mark.node else None
+            for side, degree in self._degrees if product else ():
+                columns = [match.column.id for match in match_headers([property_word(degree.name)], (), self._columns)]
+                values = [
+                    (a.column_id, q)
+                    for a in (product.attributes if product else ())
+                    if a.column_id in columns
+                    for q in a.quantities
+                ]
+                for column, value in values[:1]:
+                    self._spent.update(degree.positions)
+                    bounds = (value.high, math.inf) if side == "most" else (-math.inf, value.low)
+                    yield Constraint(
+                        self._sentence.between(degree.start, mark.end), *bounds, value.unit, True, frozenset({column})
+                    )
 
     def _named_after(self, measure: Measure) -> bool:
         return not self._named(measure, -1)[0] and bool(self._named(measure, 1)[0])
@@ -147,6 +204,9 @@ class _Criteria:
         columns, used = self._named(measure, 1 if postfix else -1)
         if not columns:
             columns, used = self._named(measure, -1 if postfix else 1)
+        if (word := self._words.get(measure.end)) and not postfix and word.kind == "property":  # "13 kg net"
+            narrowed = [column for column in columns if held(word, column.terms)]
+            columns, used = (narrowed, used | set(word.positions)) if narrowed else (columns, used)
         cue, quantity = self._comparator(measure), measure.quantity
         name = _AFTER.get(cue.name, cue.name) if cue and not used.issuperset(cue.positions) else ""
         spent = used | set(range(measure.start, measure.end)) | set(cue.positions if cue else ())
@@ -165,6 +225,10 @@ class _Criteria:
                 if word and word.kind == "property" and self._names_dimension(word, quantity)
                 for p in word.positions
             )
+        first = min([cue.start, *(degree.start for _, degree in self._degrees if degree.start in spent)]) if cue else 0
+        if name in _OPPOSITE and self._reading.denies(first):  # "not wider than"
+            name = _OPPOSITE[name]
+            spent.update(denial.start for denial in self._reading.cued("without") if 0 <= first - denial.end <= 2)
         self._spent |= spent
         low, high = quantity.low, quantity.high
         if quantity.alternative and self._groups_thousands(measure):

@@ -42,6 +42,9 @@ def completed(reading: Reading, memory: Memory) -> str | None:
 
 def _chosen(reading: Reading, memory: Memory) -> str | None:
     """The option that a reply picks by its place, its name or its spelling."""
+    if rejected := {mark.node.name for mark in reading.marked("excluded") if mark.node}:
+        others = [option for option in memory.options if option not in rejected]
+        return others[0] if len(others) == 1 else None
     for cue in reading.section("ordinals"):
         if int(cue.name) <= len(memory.options):
             return memory.options[int(cue.name) - 1]

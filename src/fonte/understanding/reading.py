@@ -23,7 +23,7 @@ from fonte.understanding.tokens import Measure, Sentence
 
 LIVE_CUES = ("price", "customer_price", "stock", "cost", "order_status")
 # Cues that only shape the question. Any other cue's words may also be a product's or a header's.
-_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "than")
+_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "or", "than")
 _SITUATION: tuple[Kind, ...] = ("serial", "firmware", "revision", "document")
 
 
@@ -44,6 +44,14 @@ class Reading:
 
     def section(self, name: str) -> list[Cue]:
         return [cue for cue in outermost(self.sentence.find(name)) if self._marked.isdisjoint(cue.positions)]
+
+    def denies(self, position: int) -> bool:
+        """Whether a word such as "not" stands before this position, with only small words between."""
+        tokens = self.sentence.tokens
+        return any(
+            0 <= position - cue.end <= 2 and all(t.stop for t in tokens[cue.end : position])
+            for cue in self.cued("without")
+        )
 
     def value(self, kind: Kind) -> str:
         return next((mark.text for mark in self.marked(kind)), "")
@@ -141,7 +149,7 @@ class Reading:
 
     def situation(self, remembered: Situation, on: date | None) -> Situation:
         stated = Situation(
-            self.value("serial") or remembered.serial,
+            "" if self.marked("serial")[1:] else self.value("serial") or remembered.serial,  # two need every range
             self.value("firmware").lstrip("vV") or remembered.firmware,
             self._configuration[0] or remembered.configuration,
             self.value("revision"),

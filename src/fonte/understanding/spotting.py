@@ -10,11 +10,22 @@ from fonte.store.view.products import Resolution
 from fonte.text.codes import looks_like_code, lookup_key
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import occurrences, pattern
-from fonte.text.words import has_digit, is_han
+from fonte.text.words import has_digit, is_han, stem
 from fonte.understanding.tokens import Sentence
 
 Kind = Literal[
-    "subject", "collision", "foreign", "document", "serial", "firmware", "revision", "position", "error", "code"
+    "subject",
+    "reference",
+    "excluded",
+    "collision",
+    "foreign",
+    "document",
+    "serial",
+    "firmware",
+    "revision",
+    "position",
+    "error",
+    "code",
 ]
 _LONGEST_WINDOW = 12
 _LABELS: tuple[Kind, ...] = ("serial", "firmware", "revision", "error", "position")
@@ -61,9 +72,21 @@ class _Spotter:
         at = 0
         while at < len(self._tokens):
             mark = self._product(at) or self._labelled(at) or self._other(at)
-            found += [mark] if mark else []
+            found += [self._in_role(mark)] if mark else []
             at = mark.end if mark else at + 1
         return found
+
+    def _in_role(self, mark: Mark) -> Mark:
+        """The X of "except X" or "heavier than X" is not what the question is about."""
+        start = mark.start - self._after(mark.start, "article")
+        if mark.kind == "subject" and self._after(start, "without"):
+            return replace(mark, kind="excluded")
+        is_first = not any(text in self._products for (begin, _), text in self._windows.items() if begin < start)
+        if mark.kind != "subject" or not is_first:
+            return mark
+        than = {cue.start for cue in self._sentence.find("cues") if cue.end == start and cue.name == "than"}
+        degrees = (cue for side in ("most", "least") for cue in self._sentence.find(side) if cue.name != "any")
+        return replace(mark, kind="reference") if than and any(cue.end in than for cue in degrees) else mark
 
     def _window_text(self, start: int, end: int) -> str:
         sign = re.match(r"[+*#]+(?!\w)", self._sentence.text[self._tokens[end - 1].end :])
@@ -152,7 +175,16 @@ class _Spotter:
             for m in self._sentence.measures
         ):
             return len(lookup_key(text)) > 5
-        return len(lookup_key(text)) > 3 or (self._after(start, "owner") and end == len(self._tokens))
+        asked_about = (
+            len(text) == 3
+            and any(cue.name in ("asks", "count") for cue in self._sentence.cues)
+            and not self._beside_header(start)
+        )
+        return len(lookup_key(text)) > 3 or asked_about or (self._after(start, "owner") and end == len(self._tokens))
+
+    def _beside_header(self, position: int) -> bool:
+        near = {stem(word) for word in self._sentence.folded[max(position - 2, 0) : position + 2]}
+        return any(near & column.terms for column in self._view.products.columns.values())
 
     def _labelled(self, start: int) -> Mark | None:
         """A label and its value: "serial no. 24B-00431", "error 26", "rev. C"."""

@@ -39,6 +39,11 @@ class Ask:
         self.guessed = self.guessed or likeliest_intent(self.reading, self._encoders)
         return self.guessed
 
+    @property
+    def customer(self) -> str:
+        after = {cue.end for cue in self.reading.cued("customer")}
+        return next((mark.text for mark in self.reading.marked("code") if mark.start in after), "")
+
     def identify(self, about: Nodes) -> Identify:
         aliases = (mark.resolution.alias for mark in self.reading.marked("subject") if mark.resolution)
         return Identify(about, tuple(filter(None, aliases)))

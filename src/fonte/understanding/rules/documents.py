@@ -1,10 +1,10 @@
 """Questions for the documents, and about them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Consult, ListDocuments, Situation, Step
+from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Word
 from fonte.text.glossary import detect_language
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.reading import Reading
@@ -74,7 +74,7 @@ def consult(ask: Ask, about: Nodes) -> Consult:
         about,
         reading.sentence.original,
         reading.masked(position for word in nouns for position in word.positions),
-        (*(word for word in words if word not in nouns), *numbers, *named),
+        (*_pointed_at([word for word in words if word not in nouns], reading), *numbers, *named),
         anchors,
         ask.situation,
         frozenset() if procedure else reading.dimensions,
@@ -84,6 +84,17 @@ def consult(ask: Ask, about: Nodes) -> Consult:
         part=part,
         subject_at=subject_at,
     )
+
+
+def _pointed_at(words: Sequence[Word], reading: Reading) -> Iterator[Word]:
+    things = {position for word in words if word.kind in ("thing", "group") for position in word.positions}
+    after_article = {cue.end for cue in reading.cued("article")}
+    for word in words:
+        start, end = word.positions[0], word.positions[-1] + 1
+        qualifies = reading.sentence.language == "en" and (
+            end in things or (start - 1 in things and start - 1 in after_article)
+        )
+        yield replace(word, definite=start in things and (start in after_article or qualifies))
 
 
 def _is_part(ask: Ask, node: Node) -> bool:

@@ -28,7 +28,7 @@ def steps(ask: Ask, about: Nodes, *, sure: bool) -> Iterator[Step]:
         return
     name = intent.name.removeprefix(LIVE)
     if name in live and (about or "code" not in live[name].binds):
-        yield ReadLive(about, (name,), ask.reading.sentence.text, ask.situation, guessed=True)
+        yield ReadLive(about, (name,), ask.reading.sentence.text, ask.situation, guessed=True, customer=ask.customer)
     elif about and name in _HOPS and not any(word.kind == "property" for word in ask.words()):
         yield Follow(about, (_HOPS[name],), ask.situation)
     elif about and name == "identity" and not ask.reading.dimensions:

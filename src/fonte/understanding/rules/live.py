@@ -2,17 +2,51 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
-from fonte.domain.plan import Decline, Follow, ReadLive, Step
+from fonte.domain.plan import Constraint, Decline, Find, Follow, ReadLive, Step
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.rules import documents, relations
 from fonte.understanding.rules.ask import Ask
 
+_MONEY = ("EUR", "USD", "GBP", "CHF", "CNY")
+
+
+def priced(ask: Ask, find: Find) -> Iterator[Step]:
+    """ "Pumps under 900 euro" and "the cheapest pump", where prices are live."""
+    limits = [constraint for constraint in find.constraints if constraint.unit and constraint.unit.symbol in _MONEY]
+    sides: tuple[Literal["most", "least"], ...] = ("most", "least")
+    extreme = next((side for side in sides for cue in ask.reading.section(side) if cue.name == "price"), None)
+    if "price" in ask.view.settings.live and (limits or extreme) and find.words:
+        rest = tuple(constraint for constraint in find.constraints if constraint not in limits)
+        about = replace(find, constraints=rest, extreme=None if extreme else find.extreme, count=False)
+        keep = replace(limits[0], unit=None) if limits else None
+        yield ReadLive(
+            about, ("price",), ask.reading.sentence.text, ask.situation, keep=keep, extreme=None if keep else extreme
+        )
+
+
+def _availability(ask: Ask, queries: tuple[str, ...]) -> Constraint | None:
+    reading = ask.reading
+    cues = reading.cued("stock", "available")
+    if queries != ("stock",) or not cues or reading.cued("count"):
+        return None
+    if reading.cued("sold_out") or reading.denies(cues[0].start):
+        return Constraint("", high=0)
+    return Constraint("", low=0, strict=True) if reading.cued("asks") else None
+
 
 def steps(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]:
     reading, live = ask.reading, ask.view.settings.live
-    read = ReadLive(ask.subjects, queries, reading.sentence.text, ask.situation, which=bool(reading.cued("asks")))
-    words = ask.words("available", "customer", beside=spent)
+    read = ReadLive(
+        ask.subjects,
+        queries,
+        reading.sentence.text,
+        ask.situation,
+        keep=_availability(ask, queries),
+        customer=ask.customer,
+    )
+    words = ask.words("available", "customer", "without", beside=spent)
     if all(name in live and "code" not in live[name].binds for name in queries):
         yield read
         return
@@ -21,8 +55,8 @@ def steps(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]
     unindexed = tuple(mark.text for mark in reading.unknown if spent.isdisjoint(mark.positions))
     if ask.subjects:
         if not followed:
-            yield from (replace(read, about=step) for step in relations.implied(ask, ask.subjects, words))
-            yield read
+            yield from (replace(read, about=step) for step in relations.implied(ask, ask.subjects, words, spare=1))
+            yield replace(read, unindexed=unindexed)
         return
     if unindexed:
         yield replace(read, unindexed=unindexed)
@@ -32,6 +66,7 @@ def steps(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]
         yield from (replace(read, about=about) for about in remembered)
     if words:
         find = replace(read_criteria(reading, words), count=False)
+        yield from priced(ask, find)
         yield replace(read, about=replace(find, by_meaning=False))
         yield from documents.consults(ask, priced=True)
         yield replace(read, about=find)

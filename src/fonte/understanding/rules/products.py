@@ -6,7 +6,7 @@ from dataclasses import replace
 from fonte.domain.plan import Decline, Describe, Find, Step, Word
 from fonte.text.headers import QUALIFIERS, is_header
 from fonte.understanding.criteria import read_criteria
-from fonte.understanding.rules import documents, guesses, relations
+from fonte.understanding.rules import documents, guesses, live, relations
 from fonte.understanding.rules.ask import Ask, Nodes
 
 _FIELDS = frozenset({"name", "family", "category", "brand"})
@@ -27,9 +27,15 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     if another and not ask.advice and (words or quantities):
         yield replace(read_criteria(reading, words), about=subjects, variants=True)
     if not procedure:
+        headers = [word for word in words if is_header(word, ask.view.products.columns.values())]
+        if 0 < len(headers) < len(words):  # "the material of the seal of X"
+            yield from (
+                Describe(part, tuple(headers))
+                for part in relations.implied(ask, subjects, [w for w in words if w not in headers], spare=0)
+            )
         yield describe
     if not ask.advice and not reading.dimensions:
-        yield from relations.implied(ask, subjects, words)
+        yield from relations.implied(ask, subjects, words, spare=bool(reading.cued("asks", "shopping")))
     if reading.cued("asks", "opens") or not reading.cued("shopping") or any(word.kind != "word" for word in words):
         yield from guesses.steps(ask, subjects, sure=True)
         yield documents.consult(ask, subjects)
@@ -78,6 +84,8 @@ def described(ask: Ask) -> Iterator[Step]:
 
     find = replace(read_criteria(reading, words), shopping=bool(reading.cued("shopping")))
     wanted = not ask.advice and bool(find.words or find.constraints or find.extreme)
+    if wanted:
+        yield from live.priced(ask, find)
     attribute = _attribute_of_description(ask, words, headers, find) if wanted else None
     if attribute and isinstance(attribute.about, Find) and (find.shown or reading.dimensions):
         yield replace(attribute, about=replace(attribute.about, by_meaning=False))

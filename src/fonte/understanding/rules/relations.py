@@ -40,9 +40,13 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
             and not reading.dimensions
             and len(words) < 2
         ):
-            yield Follow(ask.subjects[:1], (_TAKES,), ask.situation, other=ask.subjects[1])  # "how many A in a B?"
+            yield Follow(
+                ask.subjects[:1], (_TAKES,), ask.situation, other=ask.subjects[1], counted=bool(reading.cued("count"))
+            )  # "how many A in a B?"
     elif _is_about_doing(ask, cues, words):
         return
+    elif reading.cued("asks") and any(reading.denies(min(cue.positions)) for cue in cues):
+        yield Decline("absent")  # only what holds is recorded
     elif (
         any(word.kind == "property" and word.concepts & {"family", "category"} for word in words)
         and cues[0].relation == "belongs_to"
@@ -62,10 +66,9 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
         yield from _from_description(ask, cues, words)
 
 
-def implied(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
-    """ "Which belt does X take?" names no relation, but one of X's neighbours."""
+def implied(ask: Ask, about: Nodes, words: Sequence[Word], *, spare: int) -> Iterator[Follow]:
+    """ "Which belt does X take?" names no relation, but one of X's neighbours. `spare` words may be left."""
     telling = [word for word in words if word.hard or _is_sold(ask, word)]
-    spare = 1 if ask.reading.cued("asks", "shopping") else 0  # words that may stay unexplained
     if (
         telling
         and len(words) - len(telling) <= spare
