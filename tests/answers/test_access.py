@@ -117,6 +117,15 @@ def test_a_misspelt_row_keeps_the_file_closed(company, caplog, row, message):
     assert message in caplog.text
 
 
+def test_an_emptied_or_miscased_settings_file_opens_nothing(company, tmp_path):
+    fonte = company(FILES)
+    company({"fonte.toml": ""}, ingest=False)
+    assert "pv-101" not in seen(fonte, "pumps", None)
+    (tmp_path / "files/fonte.toml").rename(tmp_path / "files/Fonte.TOML")
+    with pytest.raises(FonteError, match="Rename it"):
+        fonte.ingest(tmp_path / "files")
+
+
 def test_restrictions_outlive_the_folder(company, tmp_path):
     fonte = company(FILES)
     (tmp_path / "files").rename(tmp_path / "unmounted")

@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 VALVES = """Part no,Name,Category,Supplier code,EAN,Colour,Max pressure (bar),Weight (kg),Port
 V-10,Ball valve,Valves,ACME 7,4006381333931,red,10,0.4,G 1/2
@@ -27,6 +28,10 @@ def codes(answer):
         ("Which is the heaviest valve?", ["V-25"]),
         ("valves lighter than 900 g", ["V-10"]),
         ("ball valves that are not red", ["V-16"]),
+        ("valves not heavier than 0.9 kg", ["V-10", "V-16"]),
+        ("valves heavier than V-16", ["V-25"]),
+        ("valves except V-16", ["V-10", "V-25"]),
+        ("valves for 10 bar or 25 bar", ["V-10", "V-25"]),
         ("How many ball valves do you have?", ["V-10", "V-16", "V-25"]),
     ],
 )
@@ -61,6 +66,32 @@ def test_a_count_covers_rows_that_the_answer_cannot_list(company):
 
 def test_the_weight_of_a_part_is_not_the_products(company):
     assert company({"valves.csv": VALVES}).ask("What is the weight of the spring in V-10?").status == "not_found"
+
+
+def test_a_minimum_and_a_maximum_column_are_a_range(company):
+    fonte = company({"p.csv": "code,name,Min flow (l/min),Max flow (l/min)\nF-10,Meter,1,6\nF-20,Meter,4,12\n"})
+    assert codes(fonte.ask("meter for 9 l/min")) == ["F-20"]
+
+
+def test_a_sibling_column_does_not_stand_in_for_an_empty_cell(company):
+    fonte = company({"p.csv": "code,name,Net weight (kg),Gross weight (kg)\nF-10,Meter,1,2\nF-20,Meter,,5\n"})
+    assert fonte.ask("Net weight of F-20").status == "not_found"
+
+
+def test_a_table_in_a_pdf_catalogue_gives_products_cited_by_page(company, tmp_path):
+    rows = [
+        ["Code", "Name", "Diameter (mm)", "Cost price"],
+        ["HS-12", "Hose", "12", "3.31"],
+        ["HS-19", "Hose", "19", "4.47"],
+    ]
+    (tmp_path / "files").mkdir()
+    cover = Paragraph("Hoses for every trade, made to last.")
+    table = Table(rows, style=[("GRID", (0, 0), (-1, -1), 1, "black")])
+    SimpleDocTemplate(str(tmp_path / "files/catalogue.pdf")).build([cover, PageBreak(), table])
+    fonte = company({})
+    answer = fonte.ask("hose over 15 mm")
+    assert (codes(answer), answer.evidence[0].source.page) == (["HS-19"], 2)
+    assert "4.47" not in str([hit.text for hit in fonte.search("hose cost price")])
 
 
 def test_files_merge_by_the_stated_precedence(company):

@@ -93,6 +93,17 @@ def test_a_procedure_is_whole_and_keeps_its_warning(company):
     assert all(piece in text for piece in ("Unplug", "Remove the cover", "Fit the new belt"))
 
 
+def test_a_procedure_comes_with_the_bulletin_that_corrects_one_of_its_steps(company):
+    steps = "# Mixer\n\n## Changing the belt\n\n"
+    steps += "1. Remove the cover.\n2. Fit the new belt.\n3. Tighten the cover screws to 9 Nm."
+    register = REGISTER + "m.md,UM-5,1,manual,en,,MX-5,,,,\nsb.md,SB-1,,bulletin,en,,MX-5,,,,UM-5\n"
+    bulletin = "# Service bulletin\n\nThe cover screws take only 6 Nm."
+    fonte = company({"p.csv": PRODUCTS, "m.md": steps, "sb.md": bulletin, "documents.csv": register})
+    text = fonte.ask("How do I change the belt on the MX-5?").answer
+    assert all(piece in text for piece in ("only 6 Nm", "prevails", "Fit the new belt"))
+    assert fonte.ask("How do I change the motor on the MX-5?").status == "not_found"
+
+
 def test_without_a_register_the_newest_edition_in_the_questions_language_answers(company):
     german = "# Mischer MX-5\n\n## Montage\n\nDie Schrauben der Schüssel werden mit 44 Nm angezogen und dann geprüft."
     fonte = company({"MX-5_rev1_en.md": manual(31), "MX-5_rev2_en.md": manual(44), "MX-5_rev2_de.md": german})

@@ -71,6 +71,11 @@ def test_which_of_these_are_in_stock(shop):
     assert [result.code for result in shop.ask("Which of these are in stock?", conversation="c").results] == ["DR-10"]
 
 
+@pytest.mark.parametrize("question", ["Which drills are out of stock?", "Which drills are not in stock?"])
+def test_which_are_not(shop, question):
+    assert [result.code for result in shop.ask(question).results] == ["DR-20"]
+
+
 def test_a_code_that_the_index_lacks_is_looked_up_live(shop):
     assert "41" in shop.ask("Is zz-900 in stock?").answer
 
@@ -82,6 +87,6 @@ def test_a_companys_own_query_answers_questions_like_its_examples(shop):
 def test_only_staff_can_name_the_customer(shop):
     question = "Net price of DR-10 for customer C002"
     assert "9.75" in shop.ask(question, user="desk").answer
-    assert "9.75" not in str(shop.ask(question, user="one").to_dict())
+    assert shop.ask(question, user="one").status == "denied"
     assert shop.ask(question).status == "denied"
     assert shop.ask("Net price of DR-10", user="desk").status == "clarify"

@@ -10,7 +10,7 @@ from fonte.domain.records import Edition
 from fonte.domain.search import Scope
 from fonte.errors import SettingsError, UsageError
 from fonte.settings.file import IMPORTS, SETTINGS_FILE, Settings, matches
-from fonte.store.index import Index, Part, Snapshot
+from fonte.store.index import Index, Part, Snapshot, stamp
 from fonte.store.view import View
 from fonte.store.view.sight import Sight
 from fonte.text.words import words
@@ -73,7 +73,7 @@ def read_policy(
         for part in matched:
             guards[part.id].append(roles or _NOBODY)
     for part in snapshot.parts:
-        if part.file.startswith(IMPORTS) and part.facts.stamp == (0, 0) and (folder / SETTINGS_FILE).exists():
+        if part.file.startswith(IMPORTS) and part.facts.stamp == (0, 0) and stamp(folder / SETTINGS_FILE)[0]:
             query = settings.imports.get(part.file.removeprefix(IMPORTS))
             guards[part.id].append(query.roles if query else _NOBODY)  # renamed or removed, with whatever guarded it
 

@@ -37,9 +37,9 @@ class Company:
         self.index, self.folder = index, Path(meta["folder"])
         self.snapshot = index.snapshot(meta["generation"])
         self._version = self._current_version(meta)
-        if meta["configured"] and not (self.folder / SETTINGS_FILE).exists():
+        if meta["configured"] and not stamp(self.folder / SETTINGS_FILE)[0]:  # gone, or emptied by a failed save
             log.warning(
-                "%s is out of reach: the last ingest's restrictions hold, without live data",
+                "%s is out of reach or empty: the last ingest's restrictions hold, without live data",
                 self.folder / SETTINGS_FILE,
             )
             self.settings = parse_settings(meta["settings"])

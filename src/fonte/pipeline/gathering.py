@@ -66,7 +66,8 @@ def _run(step: plan.Step, context: Context) -> Finding:
     if inner.status != "answered" or not inner.nodes:
         return inner if inner.status != "answered" else NOTHING
     found = source(step, inner.nodes, context)
-    if found.status == "not_found" and not found.statements:
+    guessed_part = isinstance(step.about, plan.Follow) and step.about.hops[0].implied and not found.final
+    if found.status == "not_found" and (guessed_part or not found.statements):
         return found
     if isinstance(step.about, plan.Follow):  # the path is part of the answer
         status = found.status if found.status in ("answered", "denied", "clarify") else "partial"

@@ -96,6 +96,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(decode(path.read_bytes()))
     except FileNotFoundError:
+        for miscased in path.parent.glob("".join(f"[{c}{c.upper()}]" for c in path.name)):
+            raise SettingsError(f"{miscased.name} is not read under that name. Rename it to {path.name}.") from None
         return {}
     except RecursionError:
         raise SettingsError(f"{path.name} is nested too deeply.") from None

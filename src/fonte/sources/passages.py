@@ -113,12 +113,13 @@ class PassageSearch:
         floor = min(self._cosines.values(), default=0.0)
         cosine = self._cosines.get(found.id, floor)
         others = [*self._cosines.values(), *[floor - _UNSEEN] * (_CANDIDATES - len(self._cosines))]
+        checkable = not step.valued and not self._translated(found)
         whole = Signals(
             logit,
             cosine,
             lead=cosine - median(others),
             passage_coverage=self._covers(found, passage.text),
-            astray=self._coverage.astray(f"{self._title(found)} {passage.headed_text}") * (not step.valued),
+            astray=self._coverage.astray(f"{self._title(found)} {passage.headed_text}") * checkable,
             advice=not step.valued,
             form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
         )
@@ -129,7 +130,7 @@ class PassageSearch:
             signals[n] = replace(
                 whole,
                 line_coverage=self._covers(found, text),
-                phrased=self._coverage.phrased(self._headed(found, text)),
+                phrased=max(map(self._coverage.phrased, (text, *passage.headings[-1:]))),
                 valued=self._valued(text),
                 subject=subject + (0.5 if named & self._ours else -1.5 if named & self._siblings else 0.0),
             )
