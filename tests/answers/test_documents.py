@@ -33,7 +33,8 @@ def revised(company):
 
 
 @pytest.mark.parametrize(
-    ("detail", "file"), [("serial 24B-00431", "b.md"), ("s/n 21C-7", "a.md"), ("revision A", "a.md")]
+    ("detail", "file"),
+    [("serial 24B-00431", "b.md"), ("s/n 21C-7", "a.md"), ("revision A", "a.md"), ("latest revision", "b.md")],
 )
 def test_the_revision_is_picked_before_the_search(revised, detail, file):
     assert files(revised.ask(f"MX-5 {detail}: what torque for the bowl bolts?")) == {file}

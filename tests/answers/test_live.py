@@ -76,6 +76,13 @@ def test_which_are_not(shop, question):
     assert [result.code for result in shop.ask(question).results] == ["DR-20"]
 
 
+def test_an_attribute_and_a_live_value_in_one_question(company, erp):
+    fonte = company({"p.csv": "code,name,Weight (kg)\nDR-10,Drill,2.5\n", "fonte.toml": SETTINGS})
+    text = fonte.ask("Weight and stock of DR-10").answer
+    assert "2.5 kg" in text
+    assert "stock: 7" in text
+
+
 def test_a_code_that_the_index_lacks_is_looked_up_live(shop):
     assert "41" in shop.ask("Is zz-900 in stock?").answer
 

@@ -66,6 +66,7 @@ class Situation:
     firmware: str = ""
     configuration: str = ""
     revision: str = ""
+    latest: bool = False
     documents: frozenset[str] = frozenset()
     on: date | None = None
 

@@ -46,7 +46,7 @@ class RetrievalSettings(Section):
     calibration_intercept: float = -0.55
 
     rewrites: NonNegativeInt = 2
-    rewrite_depth: PositiveInt = 2  # new candidates that a rewritten query may send to the cross-encoder
+    rewrite_depth: PositiveInt = 1  # new candidates that a rewritten query may send to the cross-encoder
     feedback_passages: PositiveInt = 3
     feedback_terms: NonNegativeInt = 4
 

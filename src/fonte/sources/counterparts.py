@@ -44,8 +44,8 @@ def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *
     theirs = [found.passage.lines[n].text for found, n in places]
     vectors = context.encoders.embed([*ours, *theirs])
     cosines = vectors[: len(ours)] @ vectors[len(ours) :].T
-    coverage = Coverage(step.words, ())
-    headed = (" ".join([*found.passage.headings[-1:], text]) for (found, _), text in zip(places, theirs, strict=True))
+    headed = [" ".join([*found.passage.headings[-1:], text]) for (found, _), text in zip(places, theirs, strict=True)]
+    coverage = Coverage(step.words, headed)
     covered = [coverage(text, translated=language != context.language) for text in headed]
     closest = cosines.max(axis=0).tolist()
     top = max(range(len(places)), key=lambda n: closest[n] + 0.1 * covered[n])

@@ -79,7 +79,7 @@ def in_force(volumes: Iterable[Volume], situation: Situation, today: date) -> li
             edition = volume.edition
             newer = [other.edition for other in revisions if _is_later(other, volume)]
             newer += [other for other in successors if _supersedes(other, edition)]
-            if not any(_covers(other, edition, situation, listed=volume.listed) for other in newer):
+            if not any(situation.latest or _covers(other, edition, situation, listed=volume.listed) for other in newer):
                 chosen.append(volume)
     return chosen
 

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from statistics import median
+from typing import TYPE_CHECKING
 
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
@@ -20,13 +22,16 @@ from fonte.text.headers import QUALIFIERS, dimension_of
 from fonte.text.mentions import codes_in
 from fonte.text.words import has_digit
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 _FORMS = {"procedure": 1.0, "row": -1.0, "figure": -1.0}
 _CANDIDATES = 24
 _UNSEEN = 0.03  # how far below the worst candidate's cosine an unrelated passage would lie
 _NO_RIVAL = -3.2  # the strength of a passage that is beside the point; leading such ones proves little
-_NARROWED = 4
-_EMBEDDED_LINES = 6  # of one passage
-_SCORED_LINES = 3
+_SCORED_LINES = (3, 2, 1, 1)  # of the best passage, the next, and so on; twice as many are embedded
+_CLOSE = 1.2  # strength within which a line is worth the encoders' time
 _OUT_OF_REACH = 2.0  # strength by which a passage trails too far to be narrowed
 
 
@@ -44,7 +49,9 @@ class PassageSearch:
         """The strongest first."""
         candidates = self._retrieved(scopes)
         loaded = self._context.view.passages.load(candidate.id for candidate in candidates)
-        self._coverage = Coverage(self._step.words, [found.passage.headed_text for found in loaded])
+        self._coverage = Coverage(
+            self._step.words, [f"{self._title(found)} {self._headed(found, found.passage.text)}" for found in loaded]
+        )
         logits = {candidate.id: candidate.logit for candidate in candidates if candidate.logit is not None}
         usual = median(logits.values()) if logits else 0.0
         # The one line that answers can be lost in a long passage, so passages compete by their best line's words.
@@ -57,13 +64,20 @@ class PassageSearch:
             (found for found in loaded if strengths.get(found.id, -math.inf) > within_reach),
             key=lambda f: -strengths[f.id],
         )
-        quotes = [self._narrowed(found, lines[found.id], scored=found.id in logits) for found in best[:_NARROWED]]
+        reading = zip(best, _SCORED_LINES, strict=False)
+        quotes = [self._narrowed(found, lines[found.id], count, scored=found.id in logits) for found, count in reading]
         quotes.sort(key=lambda quote: -quote.signals.strength)
         rest = [
-            (found, strengths[found.id]) for found in loaded if found.id in strengths and found not in best[:_NARROWED]
+            (found, strengths[found.id])
+            for found in loaded
+            if found.id in strengths and found not in best[: len(quotes)]
         ]
         rivals = [*((quote.found, quote.signals.strength) for quote in quotes), *rest]
         return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes]
+
+    @cached_property
+    def _vector(self) -> "NDArray[np.float32]":
+        return self._context.encoders.embed([self._question])[0]
 
     def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
         """Another revision's or a bulletin's word on the same point is no rival."""
@@ -113,13 +127,13 @@ class PassageSearch:
         floor = min(self._cosines.values(), default=0.0)
         cosine = self._cosines.get(found.id, floor)
         others = [*self._cosines.values(), *[floor - _UNSEEN] * (_CANDIDATES - len(self._cosines))]
-        checkable = not step.valued and not self._translated(found)
         whole = Signals(
             logit,
             cosine,
             lead=cosine - median(others),
             passage_coverage=self._covers(found, passage.text),
-            astray=self._coverage.astray(f"{self._title(found)} {passage.headed_text}") * checkable,
+            astray=self._coverage.astray(f"{self._title(found)} {self._headed(found, passage.text)}")
+            * (not self._translated(found)),
             advice=not step.valued,
             form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
         )
@@ -163,22 +177,20 @@ class PassageSearch:
             return None
         return -0.7 if shelf.own else -0.3
 
-    def _narrowed(self, found: IndexedPassage, signals: dict[int, Signals], *, scored: bool) -> Quote:
+    def _narrowed(self, found: IndexedPassage, signals: dict[int, Signals], count: int, *, scored: bool) -> Quote:
         encoders, lines = self._context.encoders, found.passage.lines
 
-        def strongest(count: int) -> dict[int, str]:
-            places = sorted(signals, key=lambda n: -signals[n].strength)[:count]
+        def strongest(most: int) -> dict[int, str]:
+            ranked = sorted(signals, key=lambda n: -signals[n].strength)
+            places = [n for n in ranked[:most] if signals[n].strength > signals[ranked[0]].strength - _CLOSE]
             return {n: "\n".join([*found.passage.headings[-1:], lines[n].text]) for n in places}
 
         if len(signals) > 1:
-            texts = strongest(_EMBEDDED_LINES)
-            vectors = encoders.embed([self._question, *texts.values()])
-            signals = {
-                n: replace(signals[n], cosine=c)
-                for n, c in zip(texts, (vectors[1:] @ vectors[0]).tolist(), strict=True)
-            }
+            texts = strongest(2 * count)
+            cosines = encoders.embed(list(texts.values())) @ self._vector
+            signals = {n: replace(signals[n], cosine=c) for n, c in zip(texts, cosines.tolist(), strict=True)}
         if len(lines) > 1 or not scored:
-            texts = strongest(_SCORED_LINES)
+            texts = strongest(count)
             logits = encoders.score(self._question, list(texts.values()))
             signals = {n: replace(signals[n], logit=logit) for n, logit in zip(texts, logits, strict=True)}
         strengths = {n: signal.strength for n, signal in signals.items()}

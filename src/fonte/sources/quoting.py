@@ -47,8 +47,11 @@ def around(step: Consult, found: IndexedPassage, best: int, strengths: dict[int,
     how = step.procedure or bool(step.anchors)
     if passage.kind == "procedure" and not step.dimensions and (how or len(passage.text) <= _QUOTE_UP_TO):
         return lines
-    listing = sum(bool(defined_by(line.text)) for line in lines) > 1  # each line explains another code
-    if (how or not (step.valued or step.dimensions)) and len(passage.text) <= _WHOLE_UP_TO and not listing:
+    short = len(passage.text) <= _WHOLE_UP_TO
+    listing = (short or step.anchors) and sum(
+        bool(defined_by(line.text)) for line in lines
+    ) > 1  # each line explains another code
+    if (how or not (step.valued or step.dimensions)) and short and not listing:
         return lines
     as_good = [n for n in strengths if strengths[n] >= strengths[best] - _AS_GOOD and not (step.anchors and listing)]
     chosen = {best}

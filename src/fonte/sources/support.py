@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from itertools import pairwise
+from operator import attrgetter
+from statistics import fmean
 
 from rapidfuzz.distance import Prefix
 
 from fonte.domain.plan import Word
 from fonte.text.glossary import phrase_terms
-from fonte.text.headers import held
 from fonte.text.phrases import phrasebook
 from fonte.text.product_terms import searchable_terms
 from fonte.text.quantities import find_quantities, parse_unit, split_header
@@ -26,7 +27,7 @@ class Signals:
     passage_coverage: float = 0.0  # the share of the question's words that it has
     line_coverage: float = 0.0
     phrased: float = 0.0  # the share of the question's pairs of words that stand together in the line
-    astray: float = 0.0  # how far an instruction is about something else than the question points at
+    astray: float = 0.0  # how far the passage is about something else than the question points at
     advice: float = 0.0  # 1 if the question asks how or whether, which is answered in other words than its own
     valued: float = 0.0  # above 0 if a value is asked for and given, below if it is not given
     form: float = 0.0  # above 0 for steps where steps are asked for, below for a table's row
@@ -34,11 +35,12 @@ class Signals:
 
     @property
     def strength(self) -> float:
-        return _BIAS + sum(weight * signal for weight, signal in zip(_WEIGHTS, astuple(self), strict=True))
+        return _BIAS + math.fsum(weight * signal for weight, signal in zip(_WEIGHTS, _values(self), strict=True))
 
 
 # Two logistic regressions; docs/answers.md says on what. The first ranks lines, the second decides on the best.
-_WEIGHTS = astuple(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, -3.0, 1.0, 0.9, 1.4, 1.4))
+_values = attrgetter(*(field.name for field in fields(Signals)))
+_WEIGHTS: tuple[float, ...] = _values(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, -3.0, 1.0, 0.9, 1.4, 1.4))
 _BIAS = -6.0
 _STRENGTH, _MARGIN, _SUPPORT_BIAS = 0.76, 0.98, -0.68
 WIDEST_MARGIN = 2.5
@@ -49,51 +51,68 @@ def support(strength: float, margin: float) -> float:
     return (1 + math.tanh((_STRENGTH * strength + _MARGIN * min(margin, WIDEST_MARGIN) + _SUPPORT_BIAS) / 2)) / 2
 
 
+class _Forms:
+    """How some texts spell one word of the question. Worked out once, since every line is then tested for it."""
+
+    def __init__(self, word: Word, vocabulary: frozenset[str]) -> None:
+        self.word = word
+        self.pieces = [_Forms(piece, vocabulary) for piece in word.pieces]
+        self._wordings = [frozenset(wording) for wording in word.wordings if wording and vocabulary.issuperset(wording)]
+        roots = {wording[0] for wording in word.wordings if len(wording) == 1 and wording[0].isalpha()}
+        self._related = {term for root in roots for term in vocabulary if root[:4] in term and _same_root(root, term)}
+
+    def spelled(self, terms: frozenset[str]) -> bool:
+        return any(map(terms.issuperset, self._wordings)) or (
+            bool(self.pieces) and all(p.spelled(terms) for p in self.pieces)
+        )
+
+    def share(self, terms: frozenset[str]) -> float:
+        """1 if the terms hold the word in some form; less for a part of it."""
+        if self.spelled(terms):
+            return 1.0
+        if not self._related.isdisjoint(terms):
+            return 0.9
+        if self.pieces:
+            return fmean(piece.share(terms) for piece in self.pieces)
+        own = self.word.wordings[0]
+        return sum(term in terms for term in own) / max(len(own), 1)
+
+
 class Coverage:
-    """Measures how much of a question a text has. A rare word counts for more than one that is everywhere."""
+    """Measures how much of a question a piece of `texts` has. A word that is in all of them counts for less."""
 
     def __init__(self, words: Sequence[Word], texts: Collection[str]) -> None:
         spread = [searchable_terms(text, "de") for text in texts]
-        self._weights = {
-            word: 1 - 0.6 * sum(has(word, terms) for terms in spread) / (len(spread) + 2) for word in words
-        }
+        vocabulary = frozenset[str]().union(*spread)
+        forms = [_Forms(word, vocabulary) for word in dict.fromkeys(words)]
+        self._weights = {form: 1 - 0.6 * sum(map(form.share, spread)) / (len(spread) + 2) for form in forms}
+        self._pairs = [(a, b) for a, b in pairwise(forms) if a.word.positions[-1] + 1 == b.word.positions[0]]
+        self._pairs += [pair for form in forms if len(form.word.positions) > 1 for pair in pairwise(form.pieces)]
 
     def __call__(self, text: str, *, translated: bool = False) -> float:
         terms = searchable_terms(text, "de")
-        found = {word: has(word, terms) for word in self._weights}
-        # A word that no list knows may be padding, or have a translation that cannot be looked for.
-        doubt = 0.3 if translated else 0.7
-        weights = {
-            w: weight * (1 if found[w] or w.synonyms or w.pieces or w.hard else doubt)
-            for w, weight in self._weights.items()
-        }
-        return sum(found[word] * weight for word, weight in weights.items()) / sum(weights.values()) if weights else 0.5
+        found = total = 0.0
+        for form, weight in self._weights.items():
+            share, word = form.share(terms), form.word
+            if not (share or word.synonyms or word.pieces or word.hard):
+                weight *= 0.3 if translated else 0.7  # may be padding, or have a translation that no list knows
+            found, total = found + share * weight, total + weight
+        return found / total if total else 0.5
 
     def phrased(self, text: str) -> float:
-        pairs = [(one, other) for one, other in pairwise(self._weights) if one.positions[-1] + 1 == other.positions[0]]
-        pairs += [pair for word in self._weights if len(word.positions) > 1 for pair in pairwise(word.pieces)]
+        whole = searchable_terms(text, "de")
+        pairs = [(one, other) for one, other in self._pairs if one.spelled(whole) and other.spelled(whole)]
         terms = phrase_terms(text) if pairs else ()
-        windows = [terms[start : start + _TOGETHER] for start in range(len(terms))]
-        return sum(any(held(one, w) and held(other, w) for w in windows) for one, other in pairs) / max(len(pairs), 1)
+        windows = [frozenset(terms[start : start + _TOGETHER]) for start in range(len(terms))]
+        return sum(any(one.spelled(w) and other.spelled(w) for w in windows) for one, other in pairs) / max(
+            len(self._pairs), 1
+        )
 
     def astray(self, text: str) -> float:
         """Near 1 when the text lacks all the things pointed at. One of two may just be put otherwise."""
         terms = searchable_terms(text, "de")
-        things = [word for word in self._weights if word.definite]
-        return (sum(not has(word, terms) for word in things) / max(len(things), 1)) ** 2
-
-
-def has(word: Word, terms: Collection[str]) -> float:
-    """1 if the terms hold the word in some form; less for a part of it."""
-    if held(word, terms):
-        return 1.0
-    forms = [wording[0] for wording in word.wordings if len(wording) == 1 and wording[0].isalpha()]
-    if any(_same_root(form, term) for form in forms for term in terms):
-        return 0.9
-    if word.pieces:
-        return sum(has(piece, terms) for piece in word.pieces) / len(word.pieces)
-    own = word.wordings[0]
-    return sum(term in terms for term in own) / len(own) if own else 0.0
+        lacking = [not form.share(terms) for form in self._weights if form.word.definite]
+        return fmean(lacking) ** 2 if lacking else 0.0
 
 
 def _same_root(one: str, other: str) -> bool:

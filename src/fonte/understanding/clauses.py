@@ -2,6 +2,7 @@
 
 import re
 
+from fonte.text.headers import is_header
 from fonte.understanding.hops import relation_cues
 from fonte.understanding.reading import LIVE_CUES, Reading
 
@@ -22,6 +23,8 @@ def split_clauses(reading: Reading) -> list[str]:
     relations = {p for cue in relation_cues(reading, None) for p in cue.positions if cue.relation != "suitable_for"}
     live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}
     content = {position for word in reading.words() for position in word.positions}
+    columns = reading.view.products.columns.values()
+    headers = {word.positions[0] for word in reading.words(*LIVE_CUES) if is_header(word, columns)}
     subjects = {mark.start for mark in reading.marked("subject", "foreign")}
 
     def opens(start: int, end: int) -> bool:
@@ -32,6 +35,15 @@ def split_clauses(reading: Reading) -> list[str]:
 
     def asks_anew(previous: int, start: int, end: int) -> bool:
         left, right = set(range(previous, start)), set(range(start, end))
+        if (
+            start in ands.values()
+            and reading.subjects
+            and not reading.measures
+            and any(
+                one & live and other & headers and not other & live for one, other in ((left, right), (right, left))
+            )
+        ):
+            return True  # "weight and price of X"
         facts = left & (relations | live)
         asking = (
             any(cue.start in left for cue in reading.cued("asks", "procedure", "count"))

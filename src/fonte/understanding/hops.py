@@ -75,9 +75,11 @@ def relation_cues(reading: Reading, subject: int | None) -> list[RelationCue]:
     """The wordings of relations in a question, nearest to its subject first."""
     marked = {position for mark in reading.marks for position in mark.positions}
     tokens = reading.sentence.tokens
+    initials = {token.folded[:2] for token in tokens}
 
     def found(wordings: list[_Wording]) -> list[RelationCue]:
-        cues = (cue for wording in wordings for cue in _matches(wording, reading, subject))
+        possible = (w for w in wordings if all(word[:2] in initials or word[1:] == "*" for word in w.before + w.after))
+        cues = (cue for wording in possible for cue in _matches(wording, reading, subject))
         return [cue for cue in cues if marked.isdisjoint(cue.positions)]
 
     cues = found([*_own(reading.view.graph.ontology), *_built_in(reading.sentence.language)])

@@ -69,7 +69,7 @@ class Reading:
     @cached_property
     def _words(self) -> list[Word]:
         taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
-        taken |= self._configuration[1]
+        taken |= self._configuration[1] | self._latest
         found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
         found += [code_word(mark.text, mark.positions, self.view) for mark in self.marked("code")]
         return sorted(found, key=lambda word: word.positions)
@@ -148,20 +148,31 @@ class Reading:
         return frozenset(cue.name for cue in asked if cue.start == asked[0].start)
 
     def situation(self, remembered: Situation, on: date | None) -> Situation:
-        stated = Situation(
+        return Situation(
             "" if self.marked("serial")[1:] else self.value("serial") or remembered.serial,  # two need every range
             self.value("firmware").lstrip("vV") or remembered.firmware,
             self._configuration[0] or remembered.configuration,
             self.value("revision"),
+            bool(self._latest),
             frozenset(mark.text for mark in self.marked("document")),
+            on,
         )
-        return replace(stated, on=on)
 
     def masked(self, also: Iterable[int] = ()) -> str:
         """The question without its serial number or revision, and with a gap where it names the product."""
         hidden = [position for mark in self.marked("subject", *_SITUATION) for position in mark.positions]
         gap = next((mark.start for mark in self.marked("subject")), None)
-        return self.sentence.without([*hidden, *also, *self._configuration[1]], gap)
+        return self.sentence.without([*hidden, *also, *self._configuration[1], *self._latest], gap)
+
+    @cached_property
+    def _latest(self) -> set[int]:
+        """The positions of "latest edition", but not those of "newest error"."""
+        editions = [*self.cued("revision"), *self.section("documents.types")]
+        named = {*(cue.start for cue in editions), *(mark.start for mark in self.marked("document"))}
+        pairs = [
+            cue for cue in self.cued("latest") if cue.end in named or len(cue.positions) > 1 or cue.start - 1 in named
+        ]
+        return {position for cue in (*pairs, *self.cued("revision")) for position in cue.positions} if pairs else set()
 
     @cached_property
     def _configuration(self) -> tuple[str, set[int]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Word
 from fonte.text.glossary import detect_language
+from fonte.text.headers import QUALIFIERS
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.reading import Reading
 from fonte.understanding.rules.ask import Ask, Nodes
@@ -74,7 +75,7 @@ def consult(ask: Ask, about: Nodes) -> Consult:
         about,
         reading.sentence.original,
         reading.masked(position for word in nouns for position in word.positions),
-        (*_pointed_at([word for word in words if word not in nouns], reading), *numbers, *named),
+        (*_pointed_at([word for word in words if word not in nouns], ask), *numbers, *named),
         anchors,
         ask.situation,
         frozenset() if procedure else reading.dimensions,
@@ -86,15 +87,20 @@ def consult(ask: Ask, about: Nodes) -> Consult:
     )
 
 
-def _pointed_at(words: Sequence[Word], reading: Reading) -> Iterator[Word]:
+def _pointed_at(words: Sequence[Word], ask: Ask) -> Iterator[Word]:
+    """Marks what an instruction must be about ("the filter"), or what a value must be of ("storage temperature")."""
+    reading = ask.reading
     things = {position for word in words if word.kind in ("thing", "group") for position in word.positions}
+    properties = {word.positions[0] for word in words if word.kind == "property" and not word.concepts & QUALIFIERS}
     after_article = {cue.end for cue in reading.cued("article")}
+    english = reading.sentence.language == "en"  # where a noun stands before the one it qualifies
     for word in words:
         start, end = word.positions[0], word.positions[-1] + 1
-        qualifies = reading.sentence.language == "en" and (
-            end in things or (start - 1 in things and start - 1 in after_article)
-        )
-        yield replace(word, definite=start in things and (start in after_article or qualifies))
+        if ask.advice:
+            definite = start in after_article or (english and (end in things or start - 1 in things & after_article))
+        else:
+            definite = english and (end in properties or (end in things and end + 1 in properties and start + 1 == end))
+        yield replace(word, definite=definite and start in things)
 
 
 def _is_part(ask: Ask, node: Node) -> bool:

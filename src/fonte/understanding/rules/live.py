@@ -56,7 +56,7 @@ def steps(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]
     if ask.subjects:
         if not followed:
             yield from (replace(read, about=step) for step in relations.implied(ask, ask.subjects, words, spare=1))
-            yield replace(read, unindexed=unindexed)
+            yield replace(read, unindexed=unindexed if reading.cued("and") else ())
         return
     if unindexed:
         yield replace(read, unindexed=unindexed)

@@ -51,7 +51,7 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
         any(word.kind == "property" and word.concepts & {"family", "category"} for word in words)
         and cues[0].relation == "belongs_to"
     ):
-        return  # a column of the catalogue says
+        yield Describe(ask.subjects, tuple(words))  # the catalogue's own column says
     elif ask.subjects:
         yield from _follow(ask, ask.subjects, cues, words)
     elif not words or (
