@@ -145,7 +145,7 @@ def _which_machine(found: Sequence[IndexedPassage], step: Consult, shelf: Shelf,
 def _answer(
     quotes: Sequence[Quote], step: Consult, shelf: Shelf, context: Context, *, named: bool, settled: bool = False
 ) -> Finding:
-    supports = [support(quote.signals.strength, quote.margin) for quote in quotes]
+    supports = [support(quote.signals, quote.margin) for quote in quotes]
     for quote, chance in zip(quotes, supports, strict=True) if not settled else ():
         signals = {f"{name}_score": round(value, 2) for name, value in asdict(quote.signals).items() if value}
         context.notes.append({"quote": str(quote.found.source), "score": round(chance, 3), **signals})

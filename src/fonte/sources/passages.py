@@ -15,7 +15,7 @@ from fonte.sources.context import Context
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
-from fonte.sources.support import WIDEST_MARGIN, Coverage, Signals, gives
+from fonte.sources.support import Coverage, Signals, gives
 from fonte.sources.widened import Recorded, Widened
 from fonte.text.codes import lookup_key
 from fonte.text.headers import QUALIFIERS, dimension_of
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FORMS = {"procedure": 1.0, "row": -1.0, "figure": -1.0}
 _CANDIDATES = 24
+_WIDEST_MARGIN = 2.5
 _UNSEEN = 0.03  # how far below the worst candidate's cosine an unrelated passage would lie
 _NO_RIVAL = -3.2  # the strength of a passage that is beside the point; leading such ones proves little
 _SCORED_LINES = (3, 2, 1, 1)  # of the best passage, the next, and so on; twice as many are embedded
@@ -90,7 +91,7 @@ class PassageSearch:
             return one.document != two.document and not one.amends and not two.amends
 
         strongest = max([_NO_RIVAL, *(strength for other, strength in rivals if is_rival(other))])
-        return min(quote.signals.strength - strongest, WIDEST_MARGIN)
+        return min(quote.signals.strength - strongest, _WIDEST_MARGIN)
 
     def _retrieved(self, scopes: Sequence[Scope]) -> Sequence[Candidate]:
         context, vectors = self._context, self._context.view.vectors

@@ -43,12 +43,14 @@ _values = attrgetter(*(field.name for field in fields(Signals)))
 _WEIGHTS: tuple[float, ...] = _values(Signals(0.24, 5.4, 5.1, 1.5, 0.8, 0.6, -3.0, 1.0, 0.9, 1.4, 1.4))
 _BIAS = -6.0
 _STRENGTH, _MARGIN, _SUPPORT_BIAS = 0.76, 0.98, -0.68
-WIDEST_MARGIN = 2.5
+_UNRELATED = -2.5  # logit
 
 
-def support(strength: float, margin: float) -> float:
+def support(signals: Signals, margin: float) -> float:
     """The chance that a quotation answers. `margin` is its lead in strength over the best that says something else."""
-    return (1 + math.tanh((_STRENGTH * strength + _MARGIN * min(margin, WIDEST_MARGIN) + _SUPPORT_BIAS) / 2)) / 2
+    if not signals.line_coverage and signals.logit < _UNRELATED:
+        return 0.0  # being the only line with a value of the right kind is not enough
+    return (1 + math.tanh((_STRENGTH * signals.strength + _MARGIN * margin + _SUPPORT_BIAS) / 2)) / 2
 
 
 class _Forms:

@@ -44,7 +44,7 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     yield from guesses.steps(ask, subjects, sure=False)
     asks = ask.advice or reading.dimensions or quantities or _asks_something(ask, words)
     if (
-        ask.subjects
+        len(ask.subjects) == 1
         and not asks
         and all(word.kind == "word" for word in words)
         and (reading.cued("shopping") or ask.intent.name != "advice")
