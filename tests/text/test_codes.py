@@ -43,6 +43,10 @@ def test_the_strictest_spelling_decides(typed, found):
     assert resolve(typed, "ZP-2.75", "ZP-27.5") == found
 
 
+def test_with_no_separator_typed_every_grouping_is_possible():
+    assert resolve("ZP15", "ZP-1.5", "ZP-15") == ["ZP-1.5", "ZP-15"]
+
+
 def test_a_plus_is_no_separator():
     assert resolve("lx 4", "LX-4", "LX-4+") == ["LX-4"]
     assert resolve("lx4+", "LX-4", "LX-4+") == ["LX-4+"]

@@ -9,7 +9,7 @@ from fonte.domain.plan import Describe, Word
 from fonte.sources.claims import weigh
 from fonte.sources.context import Context
 from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact, which_of
-from fonte.text.headers import QUALIFIERS, HeaderMatch, dimension_of, match_headers
+from fonte.text.headers import QUALIFIERS, HeaderMatch, dimension_of, held, match_headers
 
 _MOST_COLUMNS = 6
 _FIELDS = ("name", "family", "category", "brand")
@@ -143,6 +143,10 @@ def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedC
     if step.loose and not dimensions:  # "can it run at 9 bar?"
         dimensions = frozenset(quantity.dimension for quantity in step.quantities) - {"", "length", "time"}
     columns = [column for column in own if column.dimensions & dimensions]
+    # "The power of the motor" may be a column "Motor output".
+    named = [c for c in columns if any(not dimension_of(word) and held(word, c.terms) for word in telling)]
+    if named and len(telling) == 2 and any(map(dimension_of, telling)):
+        return named
     cued = bool(dimensions) and not any(map(dimension_of, telling))  # by a word such as "hot"
     things = sum(word.kind in ("thing", "group") for word in telling) - cued
     return columns if len(telling) <= 1 + step.loose and len(columns) <= 2 and things <= 0 else []

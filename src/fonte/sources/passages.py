@@ -78,7 +78,7 @@ class PassageSearch:
 
     @cached_property
     def _vector(self) -> "NDArray[np.float32]":
-        return self._context.encoders.embed([self._question])[0]
+        return self._context.encoders.embed([self._question]).ravel()
 
     def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
         """Another revision's or a bulletin's word on the same point is no rival."""

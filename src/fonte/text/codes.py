@@ -13,6 +13,7 @@ T = TypeVar("T")
 Match = Literal["exact", "normalised"]
 CHUNK = re.compile(rf"[^\W_{CJK}]+(?:[-._][^\W_{CJK}]+)*")
 _RUN = re.compile(r"\d+|[^\W\d_]+|\S")
+_UNIFIED = 2  # the level of spelling at which all separators are one
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,10 @@ def _spellings(code: str, rules: CodeRules) -> tuple[str, ...]:
 def best_matches(typed: str, known: Iterable[tuple[str, T]], rules: CodeRules) -> tuple[Match, list[T]]:
     """The items whose code equals `typed` at the strictest level that any reaches. Several are a collision."""
     spelled = [(_spellings(code, rules), item) for code, item in known]
+    separated = any(c == " " or c in rules.separators for c in clean(typed))
     for level, spelling in enumerate(_spellings(typed, rules)):
+        if level == _UNIFIED and not separated:  # ZP15 may be ZP-1.5 as well as ZP-15
+            continue
         if items := [item for spellings, item in spelled if spellings[level] == spelling]:
             return "normalised" if level else "exact", items
     return "normalised", []

@@ -62,7 +62,7 @@ class _Criteria:
         self._measures.sort(key=lambda measure: measure.start)
 
     def find(self) -> Find:
-        counts = [m for m in self._measures if not m.quantity.unit and self._named_after(m)]  # "4 poles"
+        counts = [m for m in self._measures if not m.quantity.unit and self._is_count(m)]  # "4 poles"
         constraints = [self._constraint(measure, postfix=True) for measure in counts]
         rest = [measure for measure in self._measures if measure not in counts]
         postfix = bool(rest) and self._named_after(rest[0])
@@ -132,6 +132,9 @@ class _Criteria:
 
     def _named_after(self, measure: Measure) -> bool:
         return not self._named(measure, -1)[0] and bool(self._named(measure, 1)[0])
+
+    def _is_count(self, measure: Measure) -> bool:
+        return measure.end in self._named(measure, 1)[1] and measure.start - 1 not in self._named(measure, -1)[1]
 
     def _number_at(self, position: int) -> Measure | None:
         return next((m for m in self._sentence.measures if m.start == position and self._comparator(m)), None)

@@ -59,7 +59,12 @@ def consult(ask: Ask, about: Nodes) -> Consult:
         mark.text for mark in reading.marked("code") if not mark.text.isdigit() and ask.view.passages.known([mark.text])
     )
     anchors = reading.anchors or tuple(documented)
-    words = [word for word in reading.words(*["error"] * bool(anchors)) if word.text not in anchors]
+    # The "long" of "how long" is checked as a kind of value, not looked for as a word.
+    timed = (cue for cue in reading.section("measures") if cue.name == "time")
+    interrogative = [p for cue in timed if reading.sentence.tokens[cue.start].stop for p in cue.positions]
+    words = [
+        word for word in reading.words(*["error"] * bool(anchors), beside=interrogative) if word.text not in anchors
+    ]
     subject_at = tuple(position for mark in reading.marked("subject") for position in mark.positions)
     # In "the pump AB-12" the noun only says what the code is.
     nouns = [word for word in words if word.positions[-1] + 1 in subject_at and not reading.beyond(about, [word])]
