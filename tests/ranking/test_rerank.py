@@ -44,7 +44,7 @@ def test_the_fused_rank_settles_close_logits(rank_weight, order):
 
 def test_a_later_round_scores_only_a_few_new_texts():
     scored = []
-    rounds = reranker(scored)
+    rounds = reranker(scored, rewrite_depth=2)
     rounds.rerank(candidates(0, 0, 1))
     ranked = rounds.rerank(candidates(1, -2, 0, 3, 9))
     assert scored == [0, 1, -2, 3]

@@ -138,7 +138,7 @@ class _Search:
             return sorted(kind)
         if things and not named:
             return []
-        alike, _ = closest(self._wanted, self._soft, None, meeting, self._context)
+        alike = closest(self._wanted, self._soft, None, meeting, self._context)
         return [key for key in alike if not things or key in named]
 
     def _compared(self, product: Product) -> _Comparison:

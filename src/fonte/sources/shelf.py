@@ -1,6 +1,6 @@
 """The documents that a question may be answered from, given its product, its machine and the names it uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -123,7 +123,7 @@ def shelf_for(step: Consult, nodes: Sequence[Node], context: Context) -> Shelf:
 
 
 def _by_product_noun(
-    words: Sequence[Word], volumes: Iterable[Volume], view: View
+    words: Sequence[Word], volumes: Collection[Volume], view: View
 ) -> tuple[tuple[Word, ...], frozenset[int]]:
     """ "The band saw" points to the documents about band saws. Gives those words, if others remain, and those parts."""
     nouns = [word for word in words if word.kind in ("thing", "group", "term") or word.pieces or len(word.text) > 6]
@@ -135,6 +135,10 @@ def _by_product_noun(
     most = max(map(len, found.values()), default=0)
     likely = frozenset(part for part, held_words in found.items() if most and len(held_words) == most)
     named = tuple(dict.fromkeys(word for part in likely for word in found[part]))
+    # In terms that list several kinds of product, the noun is what picks the line.
+    general = {volume.part for volume in volumes if not volume.edition.applies_to}
+    counts = view.passages.counts(word.wordings[0][0] for word in named)
+    named = tuple(word for word in named if general.isdisjoint(counts.get(word.wordings[0][0], ())))
     return named if len(words) - len(named) > 1 else (), likely
 
 
