@@ -126,7 +126,7 @@ class ProductView:
         return dict(found)
 
     def meeting(self, constraint: Constraint, fields: Collection[int]) -> set[str]:
-        """A first cut by SQL; `Constraint.met_by` has the last word."""
+        """A first cut by SQL; `Constraint.distance` has the last word."""
         table = schema.measures
         statement = self._sight.select(table, "key").where(table.c.field.in_(fields))
         low, high = constraint.bounds
