@@ -25,6 +25,7 @@ LOOPBACK = "127.0.0.1"
 class Request:
     target: str  # as sent, escapes included
     headers: Message
+    body: bytes = b""
 
     @property
     def query(self) -> dict[str, str]:
@@ -52,6 +53,8 @@ class Site:
                 with suppress(OSError):  # a client may hang up at its limit
                     site._answer(self)
 
+            do_POST = do_PATCH = do_GET
+
             def log_message(self, *_: object) -> None:
                 pass
 
@@ -68,7 +71,8 @@ class Site:
         self._server.server_close()
 
     def _answer(self, handler: BaseHTTPRequestHandler) -> None:
-        self.requests.append(request := Request(handler.path, handler.headers))
+        sent = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
+        self.requests.append(request := Request(handler.path, handler.headers, sent))
         route = self.routes.get(urlsplit(handler.path).path, Response(status=404))
         found = route(request) if callable(route) else route
         response = found if isinstance(found, Response) else Response(found)

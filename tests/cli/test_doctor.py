@@ -44,7 +44,7 @@ def faults(folder, settings):
     return found
 
 
-def test_a_sound_store_has_a_line_for_every_part(folder, sites):  # noqa: F811
+def test_a_sound_store_has_a_line_for_every_part(folder, sites):
     engine = sites()
     engine.routes["/search"] = {"results": []}
     (folder / "fonte.toml").write_text(STOCK.format("qty") + f'[web]\nsearxng = "{engine.url}"\n')
@@ -73,7 +73,7 @@ def test_a_folder_that_is_no_model_is_a_fault(folder, tmp_path):
     assert list(faults(folder, f"[encoders]\nreranker = '{tmp_path}'\n")) == ["reranker"]
 
 
-def test_no_secret_is_shown(folder, sites, closed_port, monkeypatch):  # noqa: F811
+def test_no_secret_is_shown(folder, sites, closed_port, monkeypatch):
     engine = sites()
     engine.routes["/search"] = Response("bad key canary-key", 401)
     monkeypatch.setenv("TEST_KEY", "canary-key")

@@ -11,12 +11,12 @@ from typing import Annotated, Any, TypedDict
 
 from fonte.domain.search import Candidate, CandidateSource, Retrieved
 from fonte.models.encoders import Encoders
+from fonte.patience import Patience
 from fonte.ranking.fusion import Ranking, fuse
 from fonte.ranking.grade import grade
 from fonte.ranking.rerank import Reranker
 from fonte.ranking.rewrite import Lexicon, rewrite
 from fonte.settings.retrieval import RetrievalSettings
-from fonte.store.connections.patience import Patience
 
 _STEPS_A_ROUND = 5
 

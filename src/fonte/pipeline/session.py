@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from fonte.domain.journal import Journal
 from fonte.domain.plan import Filters, Principal
 from fonte.domain.search import CandidateSource, Retrieved
 from fonte.errors import UsageError
+from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
+from fonte.models.language import LanguageModel
 from fonte.pipeline.access import principal_of
 from fonte.pipeline.company import Company
 from fonte.pipeline.retrieval import Retriever
 from fonte.pipeline.web import web_lookup
+from fonte.settings.file import Settings
 from fonte.settings.retrieval import EncoderSettings
 from fonte.sources.context import Context
 from fonte.sources.widened import StoreLexicon
@@ -30,6 +34,7 @@ class Session:
         self._index: Index | None = None
         self._company: Company | None = None
         self._encoders: dict[EncoderSettings, Encoders] = {}
+        self._models: dict[str, LanguageModel] = {}
         self._lock = threading.RLock()
 
     def close(self) -> None:
@@ -39,14 +44,25 @@ class Session:
                 self._index,
                 self.state,
                 *self._encoders.values(),
+                *self._models.values(),
             ):
                 if part:
                     part.close()
             self._index = self._company = None
+            self._models.clear()
 
     def encoders(self, settings: EncoderSettings) -> Encoders:
         with self._lock:
             return self._encoders.setdefault(settings, self._encoders.get(settings) or Encoders(settings))
+
+    def assistant(self, settings: Settings, journal: Journal) -> Assistant:
+        with self._lock:
+            for name, model in settings.models.items():
+                if name not in self._models or self._models[name].settings != model:
+                    self._models[name] = LanguageModel(name, model)
+            return Assistant(
+                {name: self._models[name] for name in settings.models}, settings.assist, self.state, journal
+            )
 
     def company(self, *, quietly: bool = False) -> Company:
         with self._lock:
@@ -93,7 +109,18 @@ class Session:
             )
             return found
 
-        decisions = cache(self.state.decisions)
-        context = Context(view, principal or Principal(), language, encoders, retrieve, company.connections, decisions)
+        decisions, journal = cache(self.state.decisions), Journal()
+        assistant = self.assistant(company.settings, journal)
+        context = Context(
+            view,
+            principal or Principal(),
+            language,
+            encoders,
+            retrieve,
+            company.connections,
+            decisions,
+            assistant,
+            journal,
+        )
         context.filters, context.web = filters or Filters(), web_lookup(company.settings)
         return context

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from fonte.errors import SettingsError, UnreadableError
 from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, Intents, RelationType, User
 from fonte.settings.connections import Api, Import, LiveQuery, named_queries
+from fonte.settings.models import Assist, Model, Role
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
 from fonte.settings.section import Section
@@ -36,6 +37,8 @@ class Settings(Section):
     imports: dict[str, Import] = Field(default_factory=dict)
     live: dict[str, LiveQuery] = Field(default_factory=dict)
     web: WebSettings | None = None
+    models: dict[str, Model] = Field(default_factory=dict)
+    assist: Assist = Field(default_factory=Assist)
     users: dict[str, User] = Field(default_factory=dict)
     access: Access = Field(default_factory=Access)
     tables: dict[str, TableOptions] = Field(default_factory=dict)
@@ -60,6 +63,14 @@ class Settings(Section):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _roles_name_known_models(self) -> Self:
+        for role in get_args(Role):
+            if isinstance(name := getattr(self.assist, role), str) and name not in self.models:
+                valid = ", ".join([*self.models, "true", "false"])
+                raise ValueError(f'assist.{role}: "{name}" is not in [models] (valid: {valid})')
+        return self
+
     def table_options(self, file: str) -> TableOptions:
         return next((options for pattern, options in self.tables.items() if matches(file, pattern)), TableOptions())
 
@@ -71,7 +82,7 @@ class Settings(Section):
         return kept
 
 
-_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "models"}
+_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "models", "assist"}
 
 
 def load_settings(folder: Path) -> Settings:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
 
+from fonte.domain.journal import Journal
 from fonte.domain.live import Profile
 from fonte.domain.plan import Filters, Principal
 from fonte.domain.search import CandidateSource, Retrieved
+from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.settings.file import Settings
 from fonte.store.connections import Connections
@@ -29,11 +31,17 @@ class Context:
     retrieve: Retrieve
     connections: Connections
     decisions: Callable[[], Mapping[str, bool]]  # edge key to approved or rejected
+    assistant: Assistant
+    journal: Journal
     web: Callable[[str, str], Profile | None] | None = None
     filters: Filters = field(default_factory=Filters)
     today: date = field(default_factory=date.today)
     route: list[str] = field(default_factory=list)
-    notes: list[dict[str, Any]] = field(default_factory=list)  # for the trace
+
+    @property
+    def notes(self) -> list[dict[str, Any]]:
+        """For the trace."""
+        return self.journal.notes
 
     @property
     def settings(self) -> Settings:

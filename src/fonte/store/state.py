@@ -5,7 +5,22 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Engine, Integer, MetaData, Table, Text, delete, insert, inspect, select
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Engine,
+    Float,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    inspect,
+    select,
+)
 
 from fonte.domain.answer import Answer, jsonable
 from fonte.domain.conversation import Memory
@@ -47,6 +62,13 @@ proposals = Table(
     Column("scope", Text, primary_key=True),
     Column("record", JSON, nullable=False),
     Column("added_at", Text, nullable=False),
+)
+spending = Table(
+    "spending",  # only ever added to, so that processes need no lock
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("day", Text, nullable=False, index=True),
+    Column("cost", Float, nullable=False),
 )
 _version = Table("alembic_version", MetaData(), Column("version_num", Text))
 
@@ -102,6 +124,14 @@ class State:
         with transaction(self._open()) as connection:
             connection.execute(delete(proposals).filter_by(**key))
             connection.execute(insert(proposals).values(record=compact(record), added_at=now(), **key))
+
+    def spend(self, cost: float) -> None:
+        with transaction(self._open()) as connection:
+            connection.execute(insert(spending).values(day=now()[:10], cost=cost))
+
+    def spent_today(self) -> float:
+        with transaction(self._open()) as connection:
+            return connection.scalar(select(func.sum(spending.c.cost)).where(spending.c.day == now()[:10])) or 0.0
 
     def _open(self) -> Engine:
         with self._lock:

@@ -4,20 +4,20 @@ from functools import partial
 import pytest
 from servers import LOOPBACK, closed_port, sites  # noqa: F401
 
+from fonte.patience import Patience
 from fonte.readers.documents import read_document
 from fonte.settings.reading import Limits
 from fonte.settings.web import WebSettings
 from fonte.sources.web import Web
-from fonte.store.connections.patience import Patience
 
 
 @pytest.fixture
-def engine(sites):  # noqa: F811
+def engine(sites):
     return sites()
 
 
 @pytest.fixture
-def shop(sites):  # noqa: F811
+def shop(sites):
     """A site under a name that only the tests' resolver knows."""
     site = sites()
     site.url = f"http://shop.test:{site.port}"

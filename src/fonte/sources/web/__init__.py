@@ -9,12 +9,12 @@ from pathlib import Path
 from fonte.domain.content import Document
 from fonte.domain.live import Profile, now
 from fonte.errors import SourceError, UnreadableError
+from fonte.patience import Patience
 from fonte.settings.web import WebSettings
 from fonte.sources.web.engines import search_engine, search_query
 from fonte.sources.web.fetch import Fetcher, Page, Resolver, system_resolver
 from fonte.sources.web.naming import Code, names_brand
 from fonte.sources.web.profile import describe
-from fonte.store.connections.patience import Patience
 from fonte.text.words import has_digit
 
 _HTML = ("text/html", "application/xhtml+xml")

@@ -4,10 +4,10 @@ import re
 from typing import Protocol
 
 from fonte.errors import SourceError
+from fonte.patience import Patience
 from fonte.settings.connections import Api
 from fonte.settings.web import WebSettings
 from fonte.store.connections.api import JsonApi
-from fonte.store.connections.patience import Patience
 
 _TERM_CHARS = 80
 

@@ -11,9 +11,9 @@ from ipaddress import IPv6Address, ip_address, ip_network
 import httpx
 
 from fonte.errors import SourceError
+from fonte.secrets import Secrets
 from fonte.settings.web import WebSettings
 from fonte.store.connections import http
-from fonte.store.connections.secrets import Secrets
 
 Resolver = Callable[[str], Sequence[str]]
 _ACCEPT = "text/html, application/xhtml+xml, application/pdf"

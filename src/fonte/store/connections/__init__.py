@@ -10,9 +10,9 @@ from pathlib import Path
 from fonte.domain.content import Row, Table
 from fonte.domain.live import LiveRows, now
 from fonte.errors import SourceError
+from fonte.patience import Patience
 from fonte.settings.connections import Query, named_queries
 from fonte.settings.file import Settings
-from fonte.store.connections.patience import Patience
 from fonte.store.connections.system import System
 from fonte.store.connections.values import exact, table_row
 

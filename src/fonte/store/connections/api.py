@@ -13,11 +13,11 @@ from urllib.parse import quote
 import httpx
 
 from fonte.errors import SourceError
+from fonte.patience import Patience
+from fonte.secrets import Secrets
 from fonte.settings.connections import PATH_BIND, Api, Import, Query
 from fonte.store.connections import http
-from fonte.store.connections.patience import Patience
 from fonte.store.connections.records import Record, at, parse, records
-from fonte.store.connections.secrets import Secrets
 from fonte.store.connections.system import Batch
 
 _REDIRECTS = 3

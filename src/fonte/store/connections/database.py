@@ -10,9 +10,9 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, NullPool, TextClause, create_engine, exc, make_url, text
 
 from fonte.errors import SourceError, TransientError
+from fonte.patience import Patience
+from fonte.secrets import Secrets
 from fonte.settings.connections import SQL_TOKEN, Import, Query
-from fonte.store.connections.patience import Patience
-from fonte.store.connections.secrets import Secrets
 from fonte.store.connections.system import Batch
 
 _BATCH_ROWS = 2000

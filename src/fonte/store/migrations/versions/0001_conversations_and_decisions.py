@@ -1,7 +1,7 @@
 """Conversations, review decisions and proposed equivalents."""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, Integer, Text
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, Text
 
 revision = "0001"
 down_revision = None
@@ -28,3 +28,10 @@ def upgrade() -> None:
         Column("added_at", Text, nullable=False),
     )
     op.create_index("ix_proposals_target", "proposals", ["target"])
+    op.create_table(
+        "spending",
+        Column("id", Integer, primary_key=True),
+        Column("day", Text, nullable=False),
+        Column("cost", Float, nullable=False),
+    )
+    op.create_index("ix_spending_day", "spending", ["day"])

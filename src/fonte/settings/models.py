@@ -1,0 +1,50 @@
+"""The language models, and the jobs that they are given."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
+
+from fonte.settings.connections import DAY_SECONDS, http_url
+from fonte.settings.section import Section
+
+Role = Literal["understand", "grade", "rewrite", "write", "relations", "study"]
+_MILLION = 1_000_000
+
+
+class Model(Section):
+    """An OpenAI-compatible endpoint. Prices are for a million tokens."""
+
+    base_url: str = Field(repr=False)
+    model: str = Field(min_length=1)
+    api_key: str = Field("", repr=False)
+    description: str = ""
+    input_price: NonNegativeFloat = 0
+    output_price: NonNegativeFloat = 0
+    cached_price: NonNegativeFloat | None = None  # absent: the input price
+    seconds: float = Field(30, gt=0, le=DAY_SECONDS)  # for a whole reply
+    reply_tokens: PositiveInt = 400
+    temperature: NonNegativeFloat = 0
+    options: dict[str, Any] = Field(default_factory=dict)  # further fields of each request
+
+    _is_http = field_validator("base_url")(http_url)
+
+    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+        cached = cached_tokens * (self.input_price if self.cached_price is None else self.cached_price)
+        return (
+            (input_tokens - cached_tokens) * self.input_price + cached + output_tokens * self.output_price
+        ) / _MILLION
+
+
+class Assist(Section):
+    """Each role is a model's name, `true` for the first model, or `false` for none."""
+
+    understand: bool | str = True
+    grade: bool | str = True
+    rewrite: bool | str = True
+    write: bool | str = True
+    relations: bool | str = False
+    study: bool | str = True
+
+    write_facts: bool = False  # also reword what a rule has settled
+    daily_cost: NonNegativeFloat | None = None  # in the prices' currency, for a UTC day
+    rest_seconds: NonNegativeInt = 30  # how long a model that failed is left alone
