@@ -16,20 +16,28 @@ _FALSE_MARK = re.compile(r"\[(\d[\d, ]*)\]")
 
 
 @dataclass(frozen=True)
-class _Draft:
-    text: str
+class Draft:
+    statements: Sequence[Statement]  # those of all findings, in order, whether or not they fitted
+    lines: tuple[tuple[int, str], ...]  # each with the place of its statement
     facts: tuple[Fact, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line for _, line in self.lines)
+
+
+def drafted(findings: Sequence[Finding], language: str, settings: Answers) -> Draft:
+    statements = [_quoted_safely(s) for finding in findings for s in finding.statements or (say("not_found"),)]
+    beyond = sum(max(0, finding.total - len(finding.results)) for finding in findings)
+    return _fitted(_one_fact_a_row(statements), beyond, language, settings.characters)
 
 
 def assemble(findings: Sequence[Finding], language: str, settings: Answers) -> Answer:
-    statements = [_quoted_safely(s) for finding in findings for s in finding.statements or (say("not_found"),)]
-    statements = _one_fact_a_row(statements)
-    beyond = sum(max(0, finding.total - len(finding.results)) for finding in findings)
-    draft = _fitted(list(statements), beyond, language, settings.characters)
+    draft = drafted(findings, language, settings)
     # What the answer cites comes first; what a cut list left out follows while the budget lasts.
     facts = dict.fromkeys(draft.facts)
     room = settings.evidence_tokens * _CHARACTERS_A_TOKEN - sum(len(fact.text) for fact in facts)
-    for fact in sorted((fact for s in statements for fact in s.facts), key=lambda fact: fact.kind == "passage"):
+    for fact in sorted((fact for s in draft.statements for fact in s.facts), key=lambda fact: fact.kind == "passage"):
         if fact not in facts and (room := room - len(fact.text) - len(str(fact.source))) > 0:
             facts[fact] = None
     word = Wording(language, lambda fact: 0)
@@ -79,7 +87,7 @@ def _quoted_safely(statement: Statement) -> Statement:
     return replace(statement, values=values)
 
 
-def _fitted(statements: list[Statement], beyond: int, language: str, characters: int) -> _Draft:
+def _fitted(statements: list[Statement], beyond: int, language: str, characters: int) -> Draft:
     """Lists lose their details, then their ends. Nothing else is ever cut."""
     listed = sum(statement.listed for statement in statements)
     kept = min(listed, characters // 8)
@@ -99,17 +107,17 @@ def _fitted(statements: list[Statement], beyond: int, language: str, characters:
     return draft
 
 
-def _written(statements: Sequence[Statement], kept: int, beyond: int, language: str) -> _Draft:
+def _written(statements: Sequence[Statement], kept: int, beyond: int, language: str) -> Draft:
     numbers: dict[Fact, int] = {}
     word = Wording(language, lambda fact: numbers.setdefault(fact, len(numbers) + 1))
     places = [n for n, statement in enumerate(statements) if statement.listed]
     dropped = set(places[kept:])
-    lines: list[str] = []
+    lines: list[tuple[int, str]] = []
     for n, statement in enumerate(statements):
         heads_list = n + 1 in places[:kept] or n + 1 in dropped
         if n not in dropped and not (statement.frame == "relation" and n + 1 in dropped):
             alone = statement.listed and not heads_list and n and statements[n - 1].frame == "relation"
-            lines.append(f"{lines.pop()} {word(statement)}" if alone else word(statement))
+            lines.append((n, f"{lines.pop()[1]} {word(statement)}" if alone else word(statement)))
         if places and n == places[-1] and (dropped or beyond):
-            lines.append(word(say("more", count=str(len(dropped) + beyond))))
-    return _Draft("\n".join(lines), tuple(numbers))
+            lines.append((n, word(say("more", count=str(len(dropped) + beyond)))))
+    return Draft(statements, tuple(lines), tuple(numbers))

@@ -14,6 +14,7 @@ class Fact:
     text: str
     source: Source
     data: dict[str, Any] | None = field(default=None, compare=False)
+    exact: bool = field(default=False, compare=False)  # a warning or a step, which is never reworded
 
 
 @dataclass(frozen=True, slots=True)

@@ -155,7 +155,8 @@ def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) 
 
 
 def _fact(quote: Quote) -> Fact:
-    return Fact("passage", quote.text, quote.found.source)
+    exact = any(line.kind in ("step", "warning") for line in quote.lines)
+    return Fact("passage", quote.text, quote.found.source, exact=exact)
 
 
 def _sourced(volume: Volume, quote: Quote) -> Statement:
