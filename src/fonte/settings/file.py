@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from fonte.errors import SettingsError, UnreadableError
 from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, Intents, RelationType, User
 from fonte.settings.connections import Api, Import, LiveQuery, named_queries
+from fonte.settings.logs import Logs
 from fonte.settings.models import Assist, Model, Role
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
@@ -52,6 +53,7 @@ class Settings(Section):
     encoders: EncoderSettings = Field(default_factory=EncoderSettings)
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
     limits: Limits = Field(default_factory=Limits)
+    logs: Logs = Field(default_factory=Logs)
 
     @model_validator(mode="after")
     def _queries_name_known_systems(self) -> Self:
