@@ -2,9 +2,39 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
+
+from fonte.errors import UsageError
 
 TextKind = Literal["passage", "product"]
+Scenario = Literal["daily_search", "concept_relation", "weak_concept_clustering", "review_board_generation"]
+Fusion = Literal["auto", "rrf", "weighted", "cascade"]
+RerankerName = Literal["local", "cohere", "none", "hybrid_auto"]
+
+CHOICES: Mapping[str, tuple[str, ...]] = {
+    "scenario": get_args(Scenario),
+    "fusion": get_args(Fusion),
+    "reranker": get_args(RerankerName),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Strategy:
+    """One request's choices. What is left out comes from the scenario and the settings."""
+
+    scenario: str | None = None
+    fusion: str | None = None
+    reranker: str | None = None
+    quality_priority: bool | None = None  # under `hybrid_auto`, take the hosted reranker
+    model_grading: bool | None = None
+
+    def __post_init__(self) -> None:
+        for name, valid in CHOICES.items():
+            if (value := getattr(self, name)) is not None and value not in valid:
+                raise UsageError(f"{value!r:.60} is not a {name} (valid: {', '.join(valid)}).")
+        for name in ("quality_priority", "model_grading"):
+            if not isinstance(getattr(self, name), bool | None):
+                raise UsageError(f"{name} must be true or false.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fonte.domain.journal import Journal
 from fonte.domain.plan import Filters, Principal
-from fonte.domain.search import CandidateSource, Retrieved
+from fonte.domain.search import CandidateSource, Retrieved, Strategy
 from fonte.errors import UsageError
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
@@ -78,7 +78,16 @@ class Session:
                 self._company = company
             return self._company
 
-    def context(self, question: str, user: str | None, filters: Filters, usual_language: str = "") -> Context:
+    def context(
+        self,
+        question: str,
+        user: str | None,
+        filters: Filters,
+        usual_language: str = "",
+        *,
+        strategy: Strategy | None = None,
+        journal: Journal | None = None,
+    ) -> Context:
         company = self.company()
         settings = company.settings
         if not question.strip():
@@ -88,10 +97,19 @@ class Session:
                 f"The question is longer than {settings.limits.question_chars} characters (limits.question_chars)."
             )
         language = detect_language(question, usual_language or settings.answers.language or "en")
-        return self.context_for(company, principal_of(user, settings), language, filters)
+        return self.context_for(
+            company, principal_of(user, settings), language, filters, strategy=strategy, journal=journal
+        )
 
     def context_for(
-        self, company: Company, principal: Principal | None, language: str = "en", filters: Filters | None = None
+        self,
+        company: Company,
+        principal: Principal | None,
+        language: str = "en",
+        filters: Filters | None = None,
+        *,
+        strategy: Strategy | None = None,
+        journal: Journal | None = None,
     ) -> Context:
         """With no principal, the context of whoever runs the store."""
         view, encoders = company.view(principal), self.encoders(company.settings.encoders)
@@ -109,7 +127,7 @@ class Session:
             )
             return found
 
-        decisions, journal = cache(self.state.decisions), Journal()
+        decisions, journal = cache(self.state.decisions), journal or Journal()
         assistant = self.assistant(company.settings, journal)
         context = Context(
             view,
