@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fonte.domain.answer import Answer, Hit
+from fonte.domain.journal import Event
 from fonte.domain.report import IngestReport
+from fonte.domain.search import Strategy
 from fonte.errors import FonteError, UsageError
 
 if TYPE_CHECKING:
     from fonte.asynchronous import AsyncFonte
     from fonte.engine import Fonte
 
-__all__ = ["Answer", "AsyncFonte", "Fonte", "FonteError", "Hit", "IngestReport", "UsageError"]
+__all__ = ["Answer", "AsyncFonte", "Event", "Fonte", "FonteError", "Hit", "IngestReport", "Strategy", "UsageError"]
 _LAZY = {"Fonte": "fonte.engine", "AsyncFonte": "fonte.asynchronous"}  # `fonte --help` needs neither
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import wraps
+from itertools import islice
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from fonte.engine import Fonte
@@ -18,6 +19,18 @@ def _awaitable(
     @wraps(method)
     async def call(self: "AsyncFonte", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.to_thread(method, self._fonte, *args, **kwargs)
+
+    return call
+
+
+def _iterable(
+    method: Callable[Concatenate[Fonte, P], Iterator[T]],
+) -> Callable[Concatenate["AsyncFonte", P], AsyncIterator[T]]:
+    @wraps(method)
+    async def call(self: "AsyncFonte", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T]:
+        items = method(self._fonte, *args, **kwargs)
+        while batch := await asyncio.to_thread(lambda: list(islice(items, 1))):
+            yield batch[0]
 
     return call
 
@@ -37,4 +50,5 @@ class AsyncFonte:
     close = _awaitable(Fonte.close)
     ingest = _awaitable(Fonte.ingest)
     ask = _awaitable(Fonte.ask)
+    stream = _iterable(Fonte.stream)
     search = _awaitable(Fonte.search)

@@ -1,32 +1,32 @@
 """Fonte's Python API."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+from fonte.desk import Desk, streamed
 from fonte.domain.answer import Answer, Hit
-from fonte.domain.conversation import Memory
+from fonte.domain.journal import Event
 from fonte.domain.plan import Filters
 from fonte.domain.report import IngestReport
-from fonte.errors import FonteError, SettingsError, UsageError
-from fonte.pipeline.asking import answer
+from fonte.domain.request import Request
+from fonte.domain.search import Strategy
+from fonte.errors import FonteError, SettingsError
 from fonte.pipeline.company import check_encoder
-from fonte.pipeline.searching import search
-from fonte.pipeline.session import Session
 from fonte.settings.file import load_settings
 from fonte.store.index import Index
-
-_MOST_HITS = 1000
 
 
 class Fonte:
     """A store of one company's sources. Building it touches nothing, and threads may share it."""
 
     def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
-        self._session = Session(Path(store or os.environ.get("FONTE_STORE") or ".fonte").absolute())
+        self._desk = Desk(Path(store or os.environ.get("FONTE_STORE") or ".fonte").absolute())
+        self._session = self._desk.session
 
     def __enter__(self) -> Self:
         return self
@@ -35,7 +35,7 @@ class Fonte:
         self.close()
 
     def close(self) -> None:
-        self._session.close()
+        self._desk.close()
 
     def ingest(
         self,
@@ -76,16 +76,28 @@ class Fonte:
         types: Sequence[str] = (),
         languages: Sequence[str] = (),
         files: Sequence[str] = (),
+        strategy: Strategy | None = None,
     ) -> Answer:
         """Answer as `user` may see it. `types`, `languages` and `files` limit the documents that are searched."""
-        self._session.company()
-        state, question = self._session.state, _text(question)
-        memory = state.memory(user or "", conversation) if conversation else Memory()
-        context = self._session.context(question, user, _filters(types, languages, files), memory.language)
-        reply, memory = answer(question, memory, as_of, context)
-        if conversation:
-            state.add_turn(user or "", conversation, question, reply, memory)
-        return reply
+        return self._desk.ask(
+            Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
+        )
+
+    def stream(
+        self,
+        question: str,
+        *,
+        user: str | None = None,
+        conversation: str | None = None,
+        as_of: date | None = None,
+        types: Sequence[str] = (),
+        languages: Sequence[str] = (),
+        files: Sequence[str] = (),
+        strategy: Strategy | None = None,
+    ) -> Iterator[Event]:
+        """`ask`, as events: each stage as it begins, the text as it is verified, and last the answer."""
+        request = Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
+        return streamed(partial(self._desk.ask, request))
 
     def search(
         self,
@@ -96,20 +108,9 @@ class Fonte:
         types: Sequence[str] = (),
         languages: Sequence[str] = (),
         files: Sequence[str] = (),
+        strategy: Strategy | None = None,
     ) -> list[Hit]:
         """The `k` best passages and products, however poor."""
-        if k is not None and not 0 < k <= _MOST_HITS:
-            raise UsageError(f"k should be between 1 and {_MOST_HITS}.")
-        context = self._session.context(_text(query), user, _filters(types, languages, files))
-        return search(_text(query), k or context.settings.retrieval.results, context)
-
-
-def _text(question: str) -> str:
-    """Without what no store can hold: a NUL, or half a character from a terminal in another encoding."""
-    return question.encode(errors="replace").decode().replace("\0", " ")
-
-
-def _filters(*lists: Sequence[str]) -> Filters:
-    return Filters(
-        *((values.lower(),) if isinstance(values, str) else tuple(map(str.lower, values)) for values in lists)
-    )
+        return self._desk.search(
+            Request(query, user, filters=Filters.of(types, languages, files), strategy=strategy), k
+        )

@@ -1,6 +1,5 @@
 """`fonte ask`, `fonte chat` and `fonte search`."""
 
-import json
 import uuid
 from collections.abc import Callable
 from datetime import datetime
@@ -9,8 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from fonte.cli.answers import show_answer, show_stream
 from fonte.cli.common import DEFAULT_STORE, AsJson, Store, User, batch_lines, opened, show, show_json
-from fonte.domain.answer import Answer
+from fonte.domain.search import CHOICES, Strategy
 from fonte.errors import UsageError
 
 app = typer.Typer()
@@ -24,6 +24,22 @@ Explain = Annotated[bool, typer.Option("--explain", help="Also show the route, t
 Types = Annotated[list[str] | None, typer.Option("--type", help="Only documents of this type. May be repeated.")]
 Languages = Annotated[list[str] | None, typer.Option("--language", help="Only documents in this language.")]
 Files = Annotated[list[str] | None, typer.Option("--file", help="Only files that match this pattern.")]
+
+
+def _choice(name: str) -> Any:
+    return typer.Option(f"--{name}", metavar="NAME", help=f"One of: {', '.join(CHOICES[name])}.")
+
+
+Scenario = Annotated[str | None, _choice("scenario")]
+Fusion = Annotated[str | None, _choice("fusion")]
+Reranker = Annotated[str | None, _choice("reranker")]
+Quality = Annotated[
+    bool | None,
+    typer.Option("--quality-priority/--no-quality-priority", help="Under hybrid_auto, take the hosted reranker."),
+]
+Grading = Annotated[
+    bool | None, typer.Option("--model-grading/--no-model-grading", help="Have a language model grade the passages.")
+]
 
 
 @app.command()
@@ -40,32 +56,41 @@ def ask(
     types: Types = None,
     languages: Languages = None,
     files: Files = None,
+    scenario: Scenario = None,
+    fusion: Fusion = None,
+    reranker: Reranker = None,
+    quality_priority: Quality = None,
+    model_grading: Grading = None,
     batch: Batch = None,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Show stages and text as they come; with --json, an event a line.")
+    ] = False,
     explain: Explain = False,
     as_json: AsJson = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Answer a question, with a citation for every statement."""
+    strategy = Strategy(scenario, fusion, reranker, quality_priority, model_grading)
+
+    def options(line: dict[str, Any]) -> dict[str, Any]:
+        thread = line.get("conversation") or conversation
+        own = {"conversation": str(thread) if thread else None, "as_of": as_of.date() if as_of else None}
+        return own | _options(line.get("user") or user, types, languages, files, strategy)
+
     with opened(store) as fonte:
-
-        def reply(line: dict[str, Any]) -> Answer:
-            asker, thread = line.get("user") or user, line.get("conversation") or conversation
-            return fonte.ask(
-                line["question"],
-                user=str(asker) if asker else None,
-                conversation=str(thread) if thread else None,
-                as_of=as_of.date() if as_of else None,
-                types=types or (),
-                languages=languages or (),
-                files=files or (),
-            )
-
         if _is_batch(question, batch) and batch:
-            _each_line(batch, lambda line: reply(line).to_dict())
+            if stream:
+                raise UsageError("--stream is for one question, not for --batch.")
+            _each_line(batch, lambda line: fonte.ask(line["question"], **options(line)).to_dict())
+        elif stream and as_json:
+            for event in fonte.stream(question or "", **options({})):
+                show_json(event)
+        elif stream:
+            show_stream(fonte.stream(question or "", **options({})), explain=explain)
         elif as_json:
-            show_json(reply({"question": question}))
+            show_json(fonte.ask(question or "", **options({})))
         else:
-            show_answer(reply({"question": question}), explain=explain)
+            show_answer(fonte.ask(question or "", **options({})), explain=explain)
 
 
 @app.command()
@@ -79,7 +104,7 @@ def chat(
         try:
             while question := input("> ").strip():
                 try:
-                    show_answer(fonte.ask(question, user=user, conversation=conversation), explain=explain)
+                    show_stream(fonte.stream(question, user=user, conversation=conversation), explain=explain)
                 except UsageError as error:
                     show(str(error), err=True)
         except EOFError:
@@ -94,17 +119,22 @@ def search(
     types: Types = None,
     languages: Languages = None,
     files: Files = None,
+    scenario: Scenario = None,
+    fusion: Fusion = None,
+    reranker: Reranker = None,
+    quality_priority: Quality = None,
+    model_grading: Grading = None,
     batch: Batch = None,
     as_json: AsJson = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Rank passages and products. Search never abstains."""
+    strategy = Strategy(scenario, fusion, reranker, quality_priority, model_grading)
     with opened(store) as fonte:
 
         def reply(line: dict[str, Any]) -> dict[str, Any]:
-            asker = line.get("user") or user
-            filters: dict[str, Any] = {"types": types or (), "languages": languages or (), "files": files or ()}
-            return {"hits": fonte.search(line["question"], k=k, user=str(asker) if asker else None, **filters)}
+            options = _options(line.get("user") or user, types, languages, files, strategy)
+            return {"hits": fonte.search(line["question"], k=k, **options)}
 
         if _is_batch(question, batch) and batch:
             _each_line(batch, reply)
@@ -114,6 +144,11 @@ def search(
             for hit in reply({"question": question})["hits"]:
                 show(f"{hit.score:.2f}  {hit.id}  ({hit.source})", bold=True)
                 show(f"      {hit.text[:240]}")
+
+
+def _options(user: object, types: Types, languages: Languages, files: Files, strategy: Strategy) -> dict[str, Any]:
+    filters = {"types": types or (), "languages": languages or (), "files": files or ()}
+    return {"user": str(user) if user else None, "strategy": strategy, **filters}
 
 
 def _is_batch(question: str | None, batch: Path | None) -> bool:
@@ -135,22 +170,3 @@ def _each_line(batch: Path, reply: Callable[[dict[str, Any]], dict[str, Any]]) -
             faults.append(f"{line['id']}: {error}")
     if faults:
         raise UsageError(f"{len(faults)} of the lines could not be asked. The first is {faults[0]}")
-
-
-def show_answer(answer: Answer, *, explain: bool = False) -> None:
-    show(answer.answer, fg=None if answer.status == "answered" else "yellow")
-    for conflict in answer.conflicts:
-        others = "; ".join(
-            f"{claim.value} ({claim.source})" for claim in conflict.claims if claim != conflict.prevailed
-        )
-        show(f"  ≠ {others}: {conflict.why}", fg="yellow")
-    for evidence in answer.evidence:
-        if f"[{evidence.n}]" in answer.answer:
-            show(f"  [{evidence.n}] {evidence.source}", dim=True)
-    if explain:
-        timings = ", ".join(
-            f"{key.removesuffix('_ms')} {ms} ms" for key, ms in answer.trace.items() if key.endswith("_ms")
-        )
-        show(f"\nstatus  {answer.status}\nroute   {' > '.join(answer.route)}\ntime    {timings}")
-        for step in answer.trace["steps"]:
-            show(f"        {json.dumps(step, ensure_ascii=False)}")

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from fonte.cli.asking import show_answer
+from fonte.cli.answers import show_answer
 from fonte.cli.common import DEFAULT_STORE, Store, batch_lines, opened, show
 from fonte.cli.ingesting import ingest_with_progress, show_report
 from fonte.errors import UsageError

@@ -1,6 +1,7 @@
 """What happened during one question: its stages, and its calls to language models."""
 
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -45,6 +46,7 @@ class Journal:
     spans: list[Span] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)  # not in the Answer, which is the same each time
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

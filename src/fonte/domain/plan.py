@@ -1,6 +1,7 @@
-"""A question as typed steps. Rules fill these today; anything that fills them goes through the same sources."""
+"""A question as typed steps. Rules or a language model fill them, and both go through the same sources."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -77,6 +78,12 @@ class Filters:
     languages: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
 
+    @staticmethod
+    def of(*lists: Sequence[str]) -> "Filters":
+        return Filters(
+            *((given.lower(),) if isinstance(given, str) else tuple(map(str.lower, given)) for given in lists)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Find:
@@ -130,6 +137,7 @@ class Describe:
     dimensions: frozenset[str] = frozenset()
     loose: bool = False  # some words may stay unexplained
     compare: bool = False
+    columns: frozenset[int] = frozenset()  # chosen outright, in place of words
 
 
 @dataclass(frozen=True, slots=True)

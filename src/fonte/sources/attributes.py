@@ -68,6 +68,8 @@ def _fields(words: Sequence[Word], product: Product) -> tuple[list[Statement], t
 
 def _columns(step: Describe, product: Product, context: Context) -> list[IndexedColumn]:
     known = context.view.products.columns
+    if step.columns:
+        return [known[id_] for id_ in step.columns]
     own = [known[id_] for id_ in dict.fromkeys(attribute.column_id for attribute in product.attributes)]
     anywhere = _explaining(replace(step, loose=False), list(known.values()))
     exact = [match for match in match_headers(step.words, step.quantities, anywhere) if not match.left]

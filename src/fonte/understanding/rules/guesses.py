@@ -6,7 +6,7 @@ from fonte.domain.plan import Follow, Hop, ReadLive, Step
 from fonte.understanding.intents import LIVE
 from fonte.understanding.rules.ask import Ask, Nodes
 
-_HOPS = {
+HOPS = {
     "spare_parts": Hop(("has_spare_part",), True),
     "accessories": Hop(("has_accessory",), True),
     "used_in": Hop(("component_of",), True),
@@ -29,7 +29,7 @@ def steps(ask: Ask, about: Nodes, *, sure: bool) -> Iterator[Step]:
     name = intent.name.removeprefix(LIVE)
     if name in live and (about or "code" not in live[name].binds):
         yield ReadLive(about, (name,), ask.reading.sentence.text, ask.situation, guessed=True, customer=ask.customer)
-    elif about and name in _HOPS and not any(word.kind == "property" for word in ask.words()):
-        yield Follow(about, (_HOPS[name],), ask.situation)
+    elif about and name in HOPS and not any(word.kind == "property" for word in ask.words()):
+        yield Follow(about, (HOPS[name],), ask.situation)
     elif about and name == "identity" and not ask.reading.dimensions:
         yield ask.identify(about)

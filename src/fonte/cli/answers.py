@@ -1,0 +1,51 @@
+"""An answer in the terminal."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+from fonte.cli.common import show
+from fonte.domain.answer import Answer
+from fonte.domain.journal import Event
+
+_STATUS_WIDTH = 24
+
+
+def show_answer(answer: Answer, *, explain: bool = False) -> None:
+    show(answer.answer, fg=None if answer.status == "answered" else "yellow")
+    _show_sources(answer, explain)
+
+
+def show_stream(events: Iterable[Event], *, explain: bool = False) -> None:
+    """The stage in hand stands on a terminal's line until the text begins."""
+    waiting = sys.stderr.isatty()
+    for event in events:
+        if waiting:
+            print(
+                f"\r{event.stage + '…' if event.stage else '':{_STATUS_WIDTH}}\r", end="", file=sys.stderr, flush=True
+            )
+            waiting = bool(event.stage)
+        if event.text:
+            show(event.text, nl=False)
+        elif event.answer:
+            show()
+            _show_sources(event.answer, explain)
+
+
+def _show_sources(answer: Answer, explain: bool) -> None:
+    for conflict in answer.conflicts:
+        others = "; ".join(
+            f"{claim.value} ({claim.source})" for claim in conflict.claims if claim != conflict.prevailed
+        )
+        show(f"  ≠ {others}: {conflict.why}", fg="yellow")
+    for evidence in answer.evidence:
+        if f"[{evidence.n}]" in answer.answer:
+            show(f"  [{evidence.n}] {evidence.source}", dim=True)
+    if explain:
+        trace = answer.trace
+        timings = ", ".join(f"{key.removesuffix('_ms')} {ms} ms" for key, ms in trace.items() if key.endswith("_ms"))
+        show(f"\nstatus  {answer.status}\nroute   {' > '.join(answer.route)}\ntime    {timings}")
+        if "written_by" in trace or "fallback" in trace:
+            show(f"wording {trace.get('written_by') or 'quoted, since ' + trace['fallback']}")
+        for step in (*trace["steps"], *trace.get("calls", ())):
+            show(f"        {json.dumps(step, ensure_ascii=False)}")

@@ -1,0 +1,87 @@
+"""Takes a request through the flows, and keeps the record of it. The Python API and the servers share it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from queue import SimpleQueue
+
+from fonte.domain.answer import Answer, Hit
+from fonte.domain.conversation import Memory
+from fonte.domain.journal import Event, Journal
+from fonte.domain.request import Request
+from fonte.errors import UsageError
+from fonte.observing import Observer
+from fonte.pipeline.asking import quoted
+from fonte.pipeline.background import Background
+from fonte.pipeline.searching import search
+from fonte.pipeline.session import Session
+from fonte.pipeline.writing import written
+from fonte.sources.context import Context
+
+MOST_HITS = 1000
+
+
+class Desk:
+    def __init__(self, store: Path) -> None:
+        self.session = Session(store)
+        self._observer = Observer(store, self.session.state)
+        self._background = Background()
+
+    def close(self) -> None:
+        self._observer.close()
+        self.session.close()
+
+    def ask(self, request: Request, journal: Journal | None = None) -> Answer:
+        self.session.company()
+        started, journal = time.perf_counter(), journal or Journal()
+        state, user, conversation = self.session.state, request.user or "", request.conversation
+        memory = state.memory(user, conversation) if conversation else Memory()
+        context = self._context(request, memory.language, journal)
+        found = quoted(request.question, memory, request.as_of, context)
+        answer = written(found, context.assistant.model_for("write"), self._background, context)
+        total = round((time.perf_counter() - started) * 1000, 1)
+        answer = replace(answer, trace={**journal.timings(), "total_ms": total, **answer.trace, **_steps(journal)})
+        if conversation:
+            state.add_turn(user, conversation, request.question, answer, found.memory)
+        self._observer.record(request.question, user, conversation, answer, journal, context.settings)
+        return answer
+
+    def search(self, request: Request, k: int | None) -> list[Hit]:
+        if k is not None and not 0 < k <= MOST_HITS:
+            raise UsageError(f"k should be between 1 and {MOST_HITS}.")
+        context = self._context(request, "", Journal())
+        return search(request.question, k or context.settings.retrieval.results, context)
+
+    def _context(self, request: Request, language: str, journal: Journal) -> Context:
+        return self.session.context(
+            request.question, request.user, request.filters, language, strategy=request.strategy, journal=journal
+        )
+
+
+def _steps(journal: Journal) -> dict[str, object]:
+    calls = [
+        {name: value for name, value in asdict(call).items() if name not in ("start", "ms") and value is not None}
+        | {"call_ms": round(call.ms, 1), "cost": round(call.cost, 8)}
+        for call in journal.calls
+    ]
+    return {"steps": journal.notes, **({"calls": calls, "usage": journal.usage()} if calls else {})}
+
+
+def streamed(ask: Callable[[Journal], Answer]) -> Iterator[Event]:
+    """The events of a question, which is answered in a thread of its own. Its errors are raised here."""
+    events: SimpleQueue[Event | Exception] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            events.put(Event("answer", answer=ask(Journal(events.put))))
+        except Exception as error:
+            events.put(error)
+
+    threading.Thread(target=work, name="fonte-stream", daemon=True).start()
+    while not isinstance(event := events.get(), Exception):
+        yield event
+        if event.answer:
+            return
+    raise event
