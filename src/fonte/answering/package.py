@@ -118,7 +118,8 @@ class _Grounds:
             elif statement.frame in _QUOTES:
                 yield statement, self._quote(statement)
             elif statement.frame in _RECORDS:
-                yield statement, self._related(head, statement) if head else self._record(statement)
+                related = head if statement.frame == "entry" else None
+                yield statement, self._related(related, statement) if related else self._record(statement)
 
     def _word(self, statement: Statement) -> str:
         return self._wording(replace(statement, facts=()))
