@@ -23,7 +23,11 @@ def test_status_clean_backup_and_restore(tmp_path):
     assert "skipped empty.pdf: the file is empty" in status
     assert "fonte clean" in status
     assert "Kept 1" in fonte(store, "clean")
-    assert json.loads(fonte(store, "clean", "--now", "--json")) == {"erased": 1, "waiting": 0}
+    assert json.loads(fonte(store, "clean", "--now", "--json")) == {
+        "erased": 1,
+        "waiting": 0,
+        "expired": {"logs": 0, "turns": 0},
+    }
     assert json.loads(fonte(store, "backup", tmp_path / "b.zip", "--json"))["bytes"] > 0
     restored = json.loads(fonte(tmp_path / "copy", "restore", tmp_path / "b.zip", "--json"))
     assert (restored["counts"], restored["folder"]) == ({"products": 2}, str(folder.resolve()))

@@ -1,6 +1,8 @@
 """`fonte status`, `clean`, `backup` and `restore`."""
 
+import logging
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +10,11 @@ import typer
 
 from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
 from fonte.cli.ingesting import counted
+from fonte.errors import FonteError
 
 if TYPE_CHECKING:
     from fonte.store.index import Index
+    from fonte.store.retention import Expired
 
 app = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE", show_default=False)]
@@ -45,16 +49,19 @@ def clean(
     as_json: AsJson = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
-    """Erase replaced and deleted content from the disk."""
+    """Erase replaced and deleted content from the disk, and logs and conversations past their time."""
     from fonte.store.cleaning import clean
     from fonte.store.status import disk_bytes
 
     with _index(store) as index:
         cleaned = clean(index, now=now)
+    expired = _expire(store)
     if as_json:
-        show_json(cleaned)
+        show_json(asdict(cleaned) | {"expired": expired})
         return
     show(f"Erased {counted({'old file versions': cleaned.erased})}. The store takes {_size(disk_bytes(store))}.")
+    if expired.logs or expired.turns:
+        show(f"Erased {counted({'daily logs': expired.logs, 'conversation turns': expired.turns})} as too old.")
     if cleaned.waiting:
         show(f"Kept {cleaned.waiting:,} that a running question may still be reading; --now erases those too.")
 
@@ -89,6 +96,22 @@ def restore(
 
     restore(file, store.absolute(), force=force)
     status(as_json, store)
+
+
+def _expire(store: Path) -> "Expired":
+    from fonte.pipeline.company import Company
+    from fonte.store.retention import Expired, expire
+    from fonte.store.state import State
+
+    with _index(store) as index, closing(State(index.path)) as state:
+        if "folder" not in index.meta():
+            return Expired()
+        try:
+            settings = Company(index).settings
+        except FonteError as error:  # the default might erase what the settings keep
+            logging.getLogger("fonte").warning("logs and conversations were left as they are: %s", error)
+            return Expired()
+        return expire(index.path, state, settings.logs)
 
 
 def _index(store: Path) -> "closing[Index]":

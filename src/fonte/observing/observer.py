@@ -1,21 +1,99 @@
-"""Where each answered question is reported."""
+"""Where each answered question is reported. Nothing that goes wrong here fails an answer."""
 
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from fonte.domain.answer import Answer
 from fonte.domain.journal import Journal
+from fonte.errors import FonteError
+from fonte.observing.courier import FLUSH_SECONDS, Courier
+from fonte.observing.record import record_of
+from fonte.observing.switches import host_has_tracer, wants_langsmith, wants_otlp
+from fonte.observing.tree import Trace, tree
 from fonte.settings.file import Settings
+from fonte.settings.logs import Logs
+from fonte.store import logs
+from fonte.store.retention import expire
 from fonte.store.state import State
+
+log = logging.getLogger("fonte")
 
 
 class Observer:
     def __init__(self, store: Path, state: State) -> None:
         self._store, self._state = store, state
+        self._lock = threading.RLock()
+        self._couriers: list[Courier] | None = None
+        self._expired: tuple[str, Logs] | None = None
+        self._warned: set[str] = set()
 
     def record(
         self, question: str, user: str, conversation: str | None, answer: Answer, journal: Journal, settings: Settings
     ) -> None:
-        pass
+        kept = settings.logs
+        record = record_of(question if kept.questions else None, user, conversation, answer, journal)
+        day = record.time[:10]
+        with self._lock:
+            if kept.enabled:
+                with self._tolerating("questions are not being logged"):
+                    logs.append(self._store, day, record.line())
+            due, self._expired = self._expired != (day, kept), (day, kept)
+            if self._couriers is None:
+                self._couriers = list(self._started())
+                if self._couriers:
+                    atexit.register(self.close)
+            if self._couriers:
+                text = answer.answer if kept.trace_answers else None
+                trace = Trace(record, tree(record, journal, settings.models), text)
+                for courier in self._couriers:
+                    courier.post(trace)
+        if due:
+            with self._tolerating("old logs and conversations were not erased"):
+                expire(self._store, self._state, kept)
 
     def close(self) -> None:
-        pass
+        """Gives the traces still waiting a moment to leave. A later question starts afresh."""
+        with self._lock:
+            couriers, self._couriers = self._couriers or [], None
+            atexit.unregister(self.close)
+        deadline = time.monotonic() + FLUSH_SECONDS
+        for courier in couriers:
+            courier.stop()
+        for courier in couriers:
+            courier.wait(deadline)
+
+    def _started(self) -> Iterator[Courier]:
+        """The SDKs are imported here, not by the couriers: two threads importing one package can find it half made."""
+        if wants_langsmith():
+            with self._tolerating("LangSmith tracing is off"):
+                from fonte.observing.to_langsmith import LangSmith
+
+                yield Courier("LangSmith", LangSmith(), self._warn)
+        if (hosted := host_has_tracer()) or wants_otlp():
+            with self._tolerating("OpenTelemetry tracing is off"):
+                try:
+                    from fonte.observing.to_otel import Otlp, Spans
+
+                    exporter = Spans() if hosted else Otlp()
+                except ImportError:
+                    raise FonteError("it needs `pip install 'fonte[otel]'`") from None
+                yield Courier("the OpenTelemetry collector", exporter, self._warn)
+
+    @contextmanager
+    def _tolerating(self, consequence: str) -> Iterator[None]:
+        try:
+            yield
+        except (FonteError, OSError) as error:
+            self._warn(f"{consequence}: {getattr(error, 'strerror', None) or error}")
+        except Exception as error:  # an SDK's message may repeat a variable's value
+            self._warn(f"{consequence}: check its variables ({type(error).__name__})")
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            log.warning("%s", message)

@@ -4,11 +4,12 @@ from pydantic import Field
 
 from fonte.settings.section import Section
 
-_CENTURY = 36_500
+_MOST_DAYS = 36_500
 
 
 class Logs(Section):
     enabled: bool = True
     questions: bool = True  # their text, in logs and in traces
-    keep_days: int = Field(90, ge=1, le=_CENTURY)
-    conversation_days: int | None = Field(None, ge=1, le=_CENTURY)  # since the last turn; absent: for ever
+    trace_answers: bool = False  # an answer may hold a restricted passage or a customer's price
+    keep_days: int = Field(90, ge=1, le=_MOST_DAYS, strict=True)
+    conversation_days: int | None = Field(None, ge=1, le=_MOST_DAYS, strict=True)  # absent: for ever

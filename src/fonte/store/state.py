@@ -28,6 +28,7 @@ from fonte.domain.live import now
 from fonte.domain.records import RelationRecord
 from fonte.errors import StoreError
 from fonte.store.codec import compact, load_relation
+from fonte.store.logs import days_ago
 from fonte.store.sqlite import open_sqlite, transaction
 from fonte.text.codes import canonical, lookup_key
 
@@ -85,8 +86,11 @@ class State:
         if self._engine:
             self._engine.dispose()
 
-    def memory(self, user: str, conversation: str) -> Memory:
+    def memory(self, user: str, conversation: str, days: int | None = None) -> Memory:
+        """A turn older than `days` is not recalled, even if it has not been erased yet."""
         mine = select(turns.c.memory).where(turns.c.user == user, turns.c.conversation == conversation)
+        if days:
+            mine = mine.where(turns.c.asked_at >= days_ago(days))
         with transaction(self._open()) as connection:
             stored: dict[str, Any] = connection.scalar(mine.order_by(turns.c.id.desc()).limit(1)) or {}
         return Memory(**{name: _tuples(value) for name, value in stored.items()})
@@ -95,6 +99,19 @@ class State:
         turn = {"question": question, "answer": answer.to_dict(), "memory": jsonable(memory), "asked_at": now()}
         with transaction(self._open()) as connection:
             connection.execute(insert(turns).values(user=user, conversation=conversation, **turn))
+
+    def expire_turns(self, days: int) -> int:
+        """Erases the turns older than `days`, and counts them."""
+        if not self._path.exists():
+            return 0
+        expired = turns.c.asked_at < days_ago(days)
+        with transaction(self._open()) as connection:
+            if not connection.scalar(select(expired).order_by(turns.c.id).limit(1)):  # spares most calls a scan
+                return 0
+            erased = connection.execute(delete(turns).where(expired)).rowcount
+        with transaction(self._open()) as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        return erased
 
     def decisions(self) -> dict[str, bool]:
         if not self._path.exists():

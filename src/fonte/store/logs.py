@@ -1,0 +1,44 @@
+"""The log's files: one a UTC day, only ever added to."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+_FOLDER = "logs"
+_DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl"
+
+
+def days_ago(days: int) -> str:
+    """A time as `now` writes it, so that the two compare as text."""
+    return (datetime.now(UTC) - timedelta(days=days)).isoformat(timespec="seconds")
+
+
+def append(store: Path, day: str, line: str) -> None:
+    """In a single write, which the system keeps apart from those of other processes."""
+    (store / _FOLDER).mkdir(exist_ok=True)
+    data = line.encode(errors="replace") + b"\n"
+    with (store / _FOLDER / f"{day}.jsonl").open("a+b", buffering=0) as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                data = b"\n" + data  # a torn line must not take this one with it
+        if file.write(data) != len(data):
+            raise OSError("the disk is full")
+
+
+def lines(store: Path, first_day: str = "") -> Iterator[bytes]:
+    for path in sorted((store / _FOLDER).glob(_DAY)):
+        if path.stem >= first_day:
+            with suppress(FileNotFoundError), path.open("rb") as file:  # it may expire meanwhile
+                yield from filter(bytes.strip, file)
+
+
+def expire(store: Path, days: int) -> int:
+    """Deletes the files whose every line is older than `days`, and counts them."""
+    first_kept = days_ago(days)[:10]
+    old = [path for path in (store / _FOLDER).glob(_DAY) if path.stem < first_kept]
+    for path in old:
+        path.unlink(missing_ok=True)
+    return len(old)
