@@ -46,6 +46,9 @@ class Fonte:
     ) -> IngestReport:
         """Bring the store up to date with a folder. `progress` gets the file in hand, files done, files in all."""
         from fonte.curation.audit import graph_warnings
+        from fonte.domain.journal import Journal
+        from fonte.ingest.faults import remembered_warnings
+        from fonte.ingest.proposing import Proposer
         from fonte.ingest.run import Ingest
 
         path = Path(folder).resolve()
@@ -56,12 +59,22 @@ class Fonte:
         try:
             check_encoder(index.meta(), settings)
             encoders = self._session.encoders(settings.encoders)
-            report = Ingest(index, path, settings, encoders, progress or (lambda *_: None)).run(allow_empty=allow_empty)
+            journal = Journal()
+            proposer = Proposer(self._session.assistant(settings, journal), journal, settings, index.path)
+            run = Ingest(index, path, settings, encoders, proposer, progress or (lambda *_: None))
+            report = run.run(allow_empty=allow_empty)
         finally:
             index.close()
         try:
             company = self._session.company(quietly=True)
-            warnings = [*company.policy.warnings, *graph_warnings(self._session.context_for(company, None))]
+            warnings = [*company.policy.warnings]
+            warnings += remembered_warnings(
+                company.index,
+                company.snapshot.parts,
+                company.settings,
+                self._session.state.decisions,
+                lambda: graph_warnings(self._session.context_for(company, None)),
+            )
         except SettingsError as error:
             warnings = [str(error)]
         return replace(report, warnings=(*report.warnings, *warnings))

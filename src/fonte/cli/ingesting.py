@@ -100,6 +100,9 @@ def show_report(report: IngestReport) -> None:
     for cause, files in ignored.items():
         show(f"ignored {_some(files, ', ')}: {cause}", dim=True)
     totals = ", ".join(f"{count:,} {status}" for status, count in Counter(f.status for f in report.files).items())
+    if report.usage and report.usage["calls"]:
+        tokens = report.usage["input_tokens"] + report.usage["output_tokens"]
+        show(f"Model: {counted({'calls': report.usage['calls'], 'tokens': tokens})}, cost {report.usage['cost']:.4f}.")
     show(f"{totals or 'No files'} in {report.total_ms / 1000:.1f} s.")
 
 

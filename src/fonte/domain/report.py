@@ -1,7 +1,7 @@
 """How an ingest understood each file."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from fonte.domain.answer import Serialisable
 
@@ -23,6 +23,7 @@ class IngestReport(Serialisable):
     files: tuple[FileReport, ...]
     warnings: tuple[str, ...] = ()
     total_ms: float = 0.0
+    usage: dict[str, Any] | None = None  # calls, tokens and cost, if a model proposes relations
 
     @property
     def skipped(self) -> tuple[FileReport, ...]:

@@ -111,10 +111,12 @@ def stated_range(text: str, kind: str) -> tuple[str, str]:
             continue
         values = [re.sub("[ .,]", "", bound[0]) if kind == "serial" else bound[0] for bound in bounds]
         after = rest[bounds[0].end() : bounds[1].start() if bounds[1:] else None]
-        if bounds[1:] and (after.strip() in ("-", "~", "...", "…") or _directions().names(after)[:1] == ["to"]):
+        ends = bounds[1:] and (values[1][0].isdigit() or not values[0][0].isdigit())  # not "from 5000, a PU-100"
+        if ends and (after.strip() in ("-", "~", "...", "…") or _directions().names(after)[:1] == ["to"]):
             return values[0], values[1]
         before = " ".join(words(_SENTENCE_END.split(text[:start])[-1])[-4:])
-        for near in (rest[: bounds[0].start()], " ".join(words(after)[:2]), before):
+        following = [" ".join(words(piece)[:2]) for piece in (after.partition(",")[0], after)]
+        for near in (rest[: bounds[0].start()], following[0], before, following[1]):  # past a comma comes last
             if said := [name for name in _directions().names(near) if name != "applies"]:
                 return (values[0], "") if said[-1] == "from" else ("", values[0])
     return "", ""

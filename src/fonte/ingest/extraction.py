@@ -208,7 +208,11 @@ def _parts(cells: Sequence[tuple[str, str]]) -> list[tuple[str, list[str]]]:
 
 
 def _models(text: str) -> list[str]:
-    codes = [code for code in codes_in(text) if may_be_model(code)]
+    return whole_codes([code for code in codes_in(text) if may_be_model(code)])
+
+
+def whole_codes(codes: Sequence[str]) -> list[str]:
+    """Without those that are only a word of another."""
     return [code for code in codes if not any(f" {code} " in f" {other} " for other in codes if other != code)]
 
 

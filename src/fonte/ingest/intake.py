@@ -1,19 +1,20 @@
 """Copies a file or an import into the store, and sets a worker on it unless it was read before."""
 
 import hashlib
-import json
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
-from importlib.metadata import version
 
 from fonte.domain.live import now
 from fonte.errors import SourceError, UnreadableError
+from fonte.ingest.digest import digest, release
 from fonte.ingest.folder import Entry
 from fonte.ingest.parsing import IMPORT, Job, import_lines
 from fonte.ingest.pool import Parse
+from fonte.ingest.proposing import Proposer
+from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.register import table_options
 from fonte.settings.file import IMPORTS, Settings
 from fonte.store.cleaning import INCOMING
@@ -21,6 +22,7 @@ from fonte.store.connections import Connections
 from fonte.store.index import Index, Part
 from fonte.store.part import PartFacts
 
+UNFINISHED = "+"  # ends the recipe of a document that the model has not read in full
 _CLOCK_TICK_NS = 3 * 10**9  # some file systems keep times to two seconds
 
 
@@ -36,13 +38,15 @@ class Item:
 
     @property
     def reading(self) -> str:
-        return _digest(self.file, self.facts.content, self.facts.recipe)
+        return digest(self.file, self.facts.content, self.facts.recipe)
 
 
 class Intake:
-    def __init__(self, index: Index, settings: Settings, connections: Connections, published: dict[str, Part]) -> None:
+    def __init__(
+        self, index: Index, settings: Settings, connections: Connections, published: dict[str, Part], proposer: Proposer
+    ) -> None:
         self._index, self._settings, self._connections, self._published = index, settings, connections, published
-        self._ignored = index.ignored()
+        self._ignored, self._proposer = index.ignored(), proposer
         self._shaping = settings.model_dump(
             mode="json", by_alias=True, exclude_defaults=True, include={"tables", "relations", "limits"}
         )
@@ -56,7 +60,7 @@ class Intake:
 
     def _file(self, entry: Entry) -> Item:
         old, recipe = self._published.get(entry.file), self._recipe(entry.file, entry.suffix)
-        if old and old.facts.settled and (old.facts.stamp, old.facts.recipe) == (entry.stamp, recipe):
+        if old and old.facts.settled and old.facts.stamp == entry.stamp and self._stands(old, recipe):
             return Item(entry.file, old.facts)
         if entry.stamp[0] > self._settings.limits.file_mb * 2**20:
             raise UnreadableError(f"the file is larger than {self._settings.limits.file_mb} MB (limits.file_mb)")
@@ -73,7 +77,7 @@ class Intake:
 
     def _item(self, file: str, suffix: str, facts: PartFacts, notes: tuple[str, ...] = ()) -> Item:
         old, item = self._published.get(file), Item(file, facts)
-        if old and (old.facts.content, old.facts.recipe) == (facts.content, facts.recipe):
+        if old and old.facts.content == facts.content and self._stands(old, facts.recipe):
             return Item(file, replace(old.facts, stamp=facts.stamp, settled=facts.settled))
         if cause := self._ignored.get(item.reading):
             return replace(item, ignored=cause)
@@ -81,10 +85,19 @@ class Intake:
         job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes)
         return replace(item, parse=Parse(job, self._settings.limits))
 
+    def _stands(self, old: Part, recipe: str) -> bool:
+        if old.facts.recipe == recipe + UNFINISHED:
+            return not self._proposer.can_go_on(old.file)
+        return old.facts.recipe == recipe
+
     def _recipe(self, file: str, suffix: str) -> str:
         """All that shapes a reading, besides the file. With OCR newly installed, scanned pages are read at last."""
         options = table_options(file, self._settings).model_dump_json()
-        return _digest(options, repr(self._settings.relations), _release(), suffix == ".pdf" and _has_ocr())[:16]
+        helped = (
+            suffix == ".pdf" and _has_ocr(),
+            *filter(None, [suffix in DOCUMENT_SUFFIXES and self._proposer.recipe]),
+        )
+        return digest(options, repr(self._settings.relations), release(), *helped)[:16]
 
     def _keep(self, blocks: Iterable[bytes]) -> str:
         """File a copy under its hash. The copy is what gets read, so a file that changes meanwhile is harmless."""
@@ -113,15 +126,6 @@ def _dated(entry: Entry) -> date:
         return date.fromtimestamp(entry.path.stat().st_mtime)
     except (OSError, ValueError, OverflowError):
         return date.today()
-
-
-def _digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
-
-
-@cache
-def _release() -> str:
-    return version("fonte")
 
 
 @cache

@@ -12,19 +12,22 @@ from fonte.domain.records import Edition
 from fonte.domain.report import FileReport, IngestReport
 from fonte.errors import FonteError
 from fonte.ingest.folder import Entry, scan
-from fonte.ingest.intake import Intake, Item
-from fonte.ingest.parsing import Outcome
+from fonte.ingest.intake import UNFINISHED, Intake, Item
+from fonte.ingest.parsing import Outcome, read_batch
 from fonte.ingest.pool import Parse
+from fonte.ingest.proposing import Proposer
 from fonte.ingest.report import as_listed
 from fonte.models.encoders import Encoders
 from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.register import is_register
 from fonte.settings.file import SETTINGS_FILE, Settings
 from fonte.store import cleaning
+from fonte.store.codec import load_passage
 from fonte.store.connections import Connections
 from fonte.store.faults import fault
 from fonte.store.index import Index, Part
 from fonte.store.part import PartFacts, load_facts
+from fonte.store.rows import Batch, PartRows
 from fonte.store.writer import Writer
 
 Progress = Callable[[str, int, int], None]
@@ -41,9 +44,11 @@ _UNREAD_REGISTER = PartFacts(
 
 
 class Ingest:
-    def __init__(self, index: Index, folder: Path, settings: Settings, encoders: Encoders, progress: Progress) -> None:
+    def __init__(
+        self, index: Index, folder: Path, settings: Settings, encoders: Encoders, proposer: Proposer, progress: Progress
+    ) -> None:
         self._index, self._folder, self._settings = index, folder, settings
-        self._encoders, self._progress = encoders, progress
+        self._encoders, self._proposer, self._progress = encoders, proposer, progress
         self._connections = Connections(settings, folder)
         self._writer = Writer(index, encoders.embed)
         self._parts: dict[str, Part] = {}  # as they will be once published
@@ -67,7 +72,10 @@ class Ingest:
             self._connections.close()
         registers = {file: part.facts.register for file, part in self._parts.items() if part.facts.register}
         files = tuple(sorted(as_listed(reports, registers), key=lambda report: report.file))
-        return IngestReport(str(self._folder), files, total_ms=round((time.perf_counter() - started) * 1000, 1))
+        unfinished = sorted(file for file, part in self._parts.items() if part.facts.recipe.endswith(UNFINISHED))
+        warnings = (self._proposer.warning(unfinished),) if unfinished else ()
+        total_ms = round((time.perf_counter() - started) * 1000, 1)
+        return IngestReport(str(self._folder), files, warnings, total_ms, self._proposer.usage())
 
     def _update(self, allow_empty: bool) -> list[FileReport]:
         self._parts = {part.file: part for part in self._index.snapshot(0).parts}
@@ -91,6 +99,7 @@ class Ingest:
         self._index.set_ignored(self._ignored)
         skipped = {report.file: report.cause for report in reports if report.status == "skipped"}
         self._publish(unfinished=False, skipped=skipped)
+        self._proposer.keep_only(self._parts)
         cleaning.tidy(self._index)
         return reports
 
@@ -104,7 +113,7 @@ class Ingest:
 
     def _items(self, sources: Sequence[Entry | str]) -> Iterator[Item]:
         """In order, while the workers are already on the next ones."""
-        intake = Intake(self._index, self._settings, self._connections, self._parts)
+        intake = Intake(self._index, self._settings, self._connections, self._parts, self._proposer)
         for taken, source in enumerate(sources, 1):
             self._in_hand.append(intake.take(source))
             while len(self._in_hand) > (_READ_AHEAD if taken < len(sources) else 0):
@@ -128,6 +137,8 @@ class Ingest:
         if part:
             read = load_facts(outcome.facts)
             facts = replace(read, **{name: getattr(facts, name) for name in _OF_THE_FILE})
+            if item.parse and self._proposer.recipe:
+                facts = self._with_proposals(Part(part, item.file, facts), item.parse, done, total)
             status = "changed" if old else "added"
             self._replace(Part(part, item.file, facts))
         elif old and old.facts != facts:
@@ -143,6 +154,35 @@ class Ingest:
             self._writer.add(part, batch)
             records += batch["records"]
         return part
+
+    def _with_proposals(self, part: Part, parse: Parse, done: int, total: int) -> PartFacts:
+        """They are rows of the document's own part, so they share its roles and its revision."""
+        facts = part.facts
+        if not facts.edition:
+            return facts
+        batches = [read_batch(Path(parse.job.folder), number)["rows"] for number in range(parse.outcome.batches)]
+        last_edge = max((row["id"] for rows in batches for row in rows.get("edges", ())), default=0)
+
+        def write(batch: Batch) -> None:
+            for row in batch["rows"].get("edges", ()):
+                row["id"] += last_edge
+            self._writer.add(part.id, batch)
+
+        def progress(asked: int, passages: int) -> None:
+            self._progress(f"{part.file}: the model has read {asked:,} of {passages:,} passages", done, total)
+
+        passages = [load_passage(row["record"]) for rows in batches for row in rows.get("passages", ())]
+        proposed, rows = self._proposer.propose(part.file, passages, facts.edition, progress), PartRows(write)
+        for relation in proposed.relations:
+            rows.relation(relation)
+        rows.finish()
+        return replace(
+            facts,
+            recipe=facts.recipe + UNFINISHED * (not proposed.complete),
+            relations=tuple(sorted({*facts.relations, *(relation.relation for relation in proposed.relations)})),
+            counts=facts.counts | ({"proposals": len(proposed.relations)} if proposed.relations else {}),
+            warnings=facts.warnings + proposed.warnings,
+        )
 
     def _skip(self, file: str, outcome: Outcome) -> FileReport:
         old = self._parts.get(file)

@@ -1,0 +1,92 @@
+"""Holds a relation that a model proposes against the passage that it was shown."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from fonte.domain.content import Passage
+from fonte.domain.records import Edition, Place, RelationRecord
+from fonte.ingest.editions import stated_range
+from fonte.settings.ontology import Ontology
+from fonte.text.codes import CodeRules, best_matches, lookup_key
+from fonte.text.glossary import detect_language
+from fonte.text.languages import language_data
+from fonte.text.mentions import codes_in
+from fonte.text.phrases import Phrasebook
+from fonte.text.words import CJK, plain
+
+
+def own_products(passage: Passage, edition: Edition) -> list[str]:
+    """What a passage may speak of without naming it: the document's one product, or those in its nearest heading."""
+    if len(edition.applies_to) == 1:
+        return list(edition.applies_to)
+    headed = ([code for code in edition.applies_to if _among(code, codes_in(text))] for text in passage.headings[::-1])
+    return next(filter(None, headed), [])
+
+
+def grounded(
+    claim: tuple[str, str, str], quote: str, passage: Passage, edition: Edition, ontology: Ontology
+) -> RelationRecord | None:
+    """The claim in the page's own spelling, with the whole sentences that its quote stands in."""
+    relation, swapped = ontology.meaning(claim[1])
+    lines = _quoted_lines(quote, passage)
+    if relation not in ontology.types or not lines:
+        return None
+    text = " ".join(passage.lines[at].text for at in lines)
+    low, high = stated_range(plain(text), "serial")
+    named = [code for code in codes_in(text) if code not in (low, high) and lookup_key(code) in lookup_key(quote)]
+    written = (claim[2], claim[0]) if swapped else (claim[0], claim[2])
+    source, target = (_among(end, named) or _among(end, own_products(passage, edition)) for end in written)
+    if not source or not target or lookup_key(source) == lookup_key(target) or not {source, target} & set(named):
+        return None
+    if any(_denies(words, edition.language) for words in (text, *_leading(passage, lines[0]))) or "?" in plain(text):
+        return None
+    return RelationRecord(
+        source,
+        relation,
+        target,
+        validated=False,
+        serial_from=low,
+        serial_to=high,
+        method="model",  # type: ignore[arg-type]
+        confidence=0.5,
+        quote=text,
+        place=Place(page=passage.page),
+    )
+
+
+def _among(written: str, codes: Sequence[str]) -> str | None:
+    found = best_matches(written, ((code, code) for code in codes), CodeRules())[1]
+    return found[0] if found else None
+
+
+def _quoted_lines(quote: str, passage: Passage) -> list[int]:
+    """Only letters and digits are compared. A quote is widened, since it may have been cut just after a "not"."""
+    lines, wanted = [lookup_key(line.text) for line in passage.lines], lookup_key(quote)
+    start = "".join(lines).find(wanted)
+    line_of = [at for at, line in enumerate(lines) for _ in line]
+    return list(range(line_of[start], line_of[start + len(wanted) - 1] + 1)) if wanted and start >= 0 else []
+
+
+def _leading(passage: Passage, first: int) -> list[str]:
+    """The heading, and the words that introduce a list: either may be "Do not use"."""
+    introductions = [line.text for line in passage.lines[:first] if plain(line.text).rstrip().endswith(":")]
+    return [*passage.headings[-1:], *introductions[-1:]]
+
+
+def _denies(text: str, language: str) -> bool:
+    languages = {language, detect_language(text, language or "en")}
+    return any("denial" in _denials(code).names(_spaced(text)) for code in languages)
+
+
+@cache
+def _denials(language: str) -> Phrasebook:
+    words, own = (language_data(topic).get(language, {}) for topic in ("words", "denials"))
+    negations = (words.get("cues", {}).get("without"), words.get("documents", {}).get("negation"), own.get("denial"))
+    listings = own | {"denial": ",".join(filter(None, negations))}
+    return Phrasebook({name: _spaced(listing) for name, listing in listings.items()})
+
+
+def _spaced(text: str) -> str:
+    """Chinese is otherwise cut only at known words, so a denial could stick to its neighbour."""
+    return re.sub(f"[{CJK}]", r" \g<0> ", text)

@@ -1,0 +1,42 @@
+"""What a model said of each passage of a document, kept so that no passage is paid for twice."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+REPLIES = "replies"  # a folder of the store
+
+
+class Replies(BaseModel):
+    """Both are by the hash of a prompt."""
+
+    format: Literal[1] = 1
+    given: dict[str, Any] = Field(default_factory=dict)
+    owed: dict[str, dict[str, Any]] = Field(default_factory=dict)  # prompts that the model could not be asked
+
+
+class ReplyFiles:
+    def __init__(self, store: Path) -> None:
+        self._folder = store / REPLIES
+
+    def load(self, document: str) -> Replies:
+        with suppress(FileNotFoundError, ValidationError):
+            return Replies.model_validate_json(self._path(document).read_bytes())
+        return Replies()
+
+    def save(self, document: str, replies: Replies) -> None:
+        self._folder.mkdir(exist_ok=True)
+        draft = self._folder / "draft"
+        draft.write_text(replies.model_dump_json(), "utf-8")
+        draft.replace(self._path(document))
+
+    def keep_only(self, documents: Iterable[str]) -> None:
+        for path in set(self._folder.glob("*")) - set(map(self._path, documents)):
+            path.unlink()
+
+    def _path(self, document: str) -> Path:
+        return self._folder / f"{hashlib.sha256(document.encode(errors='replace')).hexdigest()}.json"
