@@ -9,8 +9,8 @@ def ranking(side, scores):
     return Ranking(side, [Candidate(number, "passage", "", score) for number, score in scores.items()])
 
 
-def fused(rankings, **settings):
-    return {each.id: each.score for each in fuse(rankings, RetrievalSettings(**settings))}
+def fused(rankings, fusion="rrf", **settings):
+    return {each.id: each.score for each in fuse(rankings, fusion, RetrievalSettings(**settings))}
 
 
 def test_rrf_favours_what_sources_agree_on():

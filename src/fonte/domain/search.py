@@ -1,12 +1,13 @@
 """What retrieval takes and gives."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from fonte.errors import UsageError
 
 TextKind = Literal["passage", "product"]
+Grade = Literal["high", "medium", "low", "ungraded"]
 Scenario = Literal["daily_search", "concept_relation", "weak_concept_clustering", "review_board_generation"]
 Fusion = Literal["auto", "rrf", "weighted", "cascade"]
 RerankerName = Literal["local", "cohere", "none", "hybrid_auto"]
@@ -58,6 +59,8 @@ class Candidate:
     text: str
     score: float  # higher is better, on the scale of whichever stage ranked it last
     logit: float | None = None  # the cross-encoder's, for the original question
+    relevance: float | None = None  # a hosted reranker's, from 0 to 1
+    verdict: float | None = None  # a language model's, from 0 to 1
 
 
 class CandidateSource(Protocol):
@@ -70,11 +73,21 @@ class CandidateSource(Protocol):
     def search(self, query: str, limit: int) -> list[Candidate]: ...
 
 
+def cache_key(source: CandidateSource) -> Hashable | None:
+    """A source that reads only the snapshot may have a `key`: all that its results depend on, besides the query."""
+    return getattr(source, "key", None)
+
+
 @dataclass(frozen=True, slots=True)
 class Retrieved:
     candidates: tuple[Candidate, ...]
-    grade: Literal["high", "medium", "low"]
+    grade: Grade
     score: float
     rewrites: tuple[str, ...] = ()
     failures: Mapping[str, str] = field(default_factory=dict)  # source name to cause
     timings_ms: Mapping[str, float] = field(default_factory=dict)
+    source_scores: Mapping[str, Mapping[int, float]] = field(default_factory=dict)  # each one's first for a candidate
+    reranker: str = "none"  # the one that ranked these candidates, which tells the scale of their scores
+    fallback: str | None = None  # why the hosted reranker gave way
+    notes: tuple[dict[str, Any], ...] = ()  # of a language model's work
+    complete: bool = True  # no source, reranker or model failed

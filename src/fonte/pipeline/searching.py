@@ -5,8 +5,8 @@ from dataclasses import replace
 from fonte.domain.answer import Hit
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Filters, Situation
-from fonte.domain.search import Candidate, CandidateSource
-from fonte.ranking.grade import calibrated
+from fonte.domain.search import CandidateSource
+from fonte.ranking.grade import shares
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
@@ -35,19 +35,16 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
         DenseSource(view.vectors, context.encoders, scope),
         KeywordSource(view.vectors, scope, context.language),
     ]
-    found = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1)).candidates
+    retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1))
+    found = retrieved.candidates
     passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
     keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])
     products = {product.key: product for product in view.products.load(keys.values())}
-
-    def score(candidate: Candidate) -> float:
-        return round(calibrated(candidate.score, context.settings.retrieval), 4)
-
-    for candidate in found:
+    for candidate, share in zip(found, shares(retrieved, context.settings.retrieval), strict=True):
         if passage := passages.get(candidate.id):
-            hits.setdefault(passage.ref, Hit(passage.ref, score(candidate), passage.passage.text, passage.source))
+            hits.setdefault(passage.ref, Hit(passage.ref, round(share, 4), passage.passage.text, passage.source))
         elif product := products.get(keys.get(candidate.id, "")):
-            hits.setdefault(product.code, _product_hit(product, score(candidate)))
+            hits.setdefault(product.code, _product_hit(product, round(share, 4)))
     return list(hits.values())[:k]
 
 

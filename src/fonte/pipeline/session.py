@@ -2,25 +2,26 @@
 
 import logging
 import threading
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from fonte.domain.journal import Journal
 from fonte.domain.plan import Filters, Principal
-from fonte.domain.search import CandidateSource, Retrieved, Strategy
+from fonte.domain.search import Strategy
 from fonte.errors import UsageError
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.models.language import LanguageModel
 from fonte.pipeline.access import principal_of
+from fonte.pipeline.caching import CachedEncoders
 from fonte.pipeline.company import Company
 from fonte.pipeline.retrieval import Retriever
+from fonte.pipeline.retrieving import Retrievals, Shared
 from fonte.pipeline.web import web_lookup
+from fonte.ranking.scenarios import unmet
 from fonte.settings.file import Settings
 from fonte.settings.retrieval import EncoderSettings
 from fonte.sources.context import Context
-from fonte.sources.widened import StoreLexicon
 from fonte.store.index import Index
 from fonte.store.state import State
 from fonte.text.glossary import detect_language
@@ -33,6 +34,7 @@ class Session:
         self.store, self.state = store, State(store)
         self._index: Index | None = None
         self._company: Company | None = None
+        self._shared: tuple[Company, Shared] | None = None
         self._encoders: dict[EncoderSettings, Encoders] = {}
         self._models: dict[str, LanguageModel] = {}
         self._lock = threading.RLock()
@@ -41,6 +43,7 @@ class Session:
         with self._lock:
             for part in (
                 self._company and self._company.connections,
+                self._shared and self._shared[1],
                 self._index,
                 self.state,
                 *self._encoders.values(),
@@ -48,7 +51,7 @@ class Session:
             ):
                 if part:
                     part.close()
-            self._index = self._company = None
+            self._index = self._company = self._shared = None
             self._models.clear()
 
     def encoders(self, settings: EncoderSettings) -> Encoders:
@@ -72,7 +75,7 @@ class Session:
                     self._company.connections.close()
                 self._company = None  # if the new settings are broken, the old ones must not go on answering
                 company = Company(self._index)
-                warnings = company.policy.warnings
+                warnings = [*company.policy.warnings, *unmet(company.settings)]
                 for warning in () if quietly else warnings:
                     log.warning("%s", warning)
                 self._company = company
@@ -112,33 +115,31 @@ class Session:
         journal: Journal | None = None,
     ) -> Context:
         """With no principal, the context of whoever runs the store."""
-        view, encoders = company.view(principal), self.encoders(company.settings.encoders)
+        settings, view, shared = company.settings, company.view(principal), self._shared_by(company)
         view.graph.proposals = self.state.proposals
-        retriever = Retriever(encoders, company.settings.retrieval)
-
-        def retrieve(
-            question: str, sources: Sequence[CandidateSource], *, rewrite: bool = False, limit: int | None = None
-        ) -> Retrieved:
-            found = retriever.retrieve(question, sources, lexicon=StoreLexicon(view) if rewrite else None, limit=limit)
-            timings = {stage: round(ms, 1) for stage, ms in found.timings_ms.items()}
-            outcome = {"grade": found.grade, "score": round(found.score, 3), "rewrites": len(found.rewrites)}
-            context.notes.append(
-                {"retrieval": outcome | timings, **({"failed": sorted(found.failures)} if found.failures else {})}
-            )
-            return found
-
-        decisions, journal = cache(self.state.decisions), journal or Journal()
-        assistant = self.assistant(company.settings, journal)
-        context = Context(
+        principal, filters, journal = principal or Principal(), filters or Filters(), journal or Journal()
+        asker = view, principal.name, filters  # a view is of one snapshot and one set of roles
+        encoders = CachedEncoders(self.encoders(settings.encoders), shared.encoded, asker)
+        assistant = self.assistant(settings, journal)
+        retriever = Retriever(encoders, settings.retrieval, journal, assistant, shared.hosted)
+        return Context(
             view,
-            principal or Principal(),
+            principal,
             language,
             encoders,
-            retrieve,
+            Retrievals(retriever, view, strategy or Strategy(), journal, shared.results, asker),
             company.connections,
-            decisions,
+            cache(self.state.decisions),
             assistant,
             journal,
+            web=web_lookup(settings),
+            filters=filters,
         )
-        context.filters, context.web = filters or Filters(), web_lookup(company.settings)
-        return context
+
+    def _shared_by(self, company: Company) -> Shared:
+        with self._lock:
+            if self._shared is None or self._shared[0] is not company:
+                if self._shared:
+                    self._shared[1].close()
+                self._shared = company, Shared(company.settings)
+            return self._shared[1]

@@ -17,8 +17,8 @@ class Ranking:
     candidates: Sequence[Candidate]
 
 
-def fuse(rankings: Sequence[Ranking], settings: RetrievalSettings) -> list[Candidate]:
-    return _STRATEGIES[settings.fusion]([ranking for ranking in rankings if ranking.candidates], settings)
+def fuse(rankings: Sequence[Ranking], fusion: str, settings: RetrievalSettings) -> list[Candidate]:
+    return _STRATEGIES[fusion]([ranking for ranking in rankings if ranking.candidates], settings)
 
 
 def _reciprocal_rank(rankings: Sequence[Ranking], settings: RetrievalSettings) -> list[Candidate]:

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Literal
 
-from fonte.domain.search import Candidate
-from fonte.settings.retrieval import RetrievalSettings
+from fonte.domain.search import Candidate, Grade, Retrieved
+from fonte.settings.retrieval import Grading, RetrievalSettings
 
-Grade = Literal["high", "medium", "low"]
+_ORDER: tuple[Grade, ...] = ("ungraded", "low", "medium", "high")
 
 
 def calibrated(logit: float, settings: RetrievalSettings) -> float:
@@ -17,12 +16,35 @@ def calibrated(logit: float, settings: RetrievalSettings) -> float:
     return (1 + math.tanh((settings.calibration_slope * logit + settings.calibration_intercept) / 2)) / 2
 
 
-def grade(candidates: Sequence[Candidate], settings: RetrievalSettings) -> tuple[Grade, float]:
-    logits = sorted((candidate.logit for candidate in candidates if candidate.logit is not None), reverse=True)
-    if not logits:
-        return "low", 0.0
+def grade(
+    candidates: Sequence[Candidate], settings: RetrievalSettings, hosted: Grading | None = None
+) -> tuple[Grade, float]:
+    """On the scale of the reranker that scored them. A model's verdicts can lower that grade, never raise it."""
     count = 1 if settings.grade_by == "best" else settings.grade_top
-    score = fmean(calibrated(logit, settings) for logit in logits[:count])
-    if score >= settings.grade_high:
-        return "high", score
-    return "medium" if score >= settings.grade_medium else "low", score
+
+    def on_scale(scores: Sequence[float], scale: Grading) -> list[tuple[Grade, float]]:
+        if not scores:
+            return []
+        score = fmean(sorted(scores, reverse=True)[:count])
+        return [("high" if score >= scale.grade_high else "medium" if score >= scale.grade_medium else "low", score)]
+
+    relevances = [each.relevance for each in candidates if each.relevance is not None]
+    chances = [calibrated(each.logit, settings) for each in candidates if each.logit is not None]
+    grades = on_scale(relevances, hosted) if hosted and relevances else on_scale(chances, settings)
+    grades += on_scale([each.verdict for each in candidates if each.verdict is not None], settings)
+    if not grades:
+        return "ungraded" if candidates else "low", 0.0
+    return min(grades, key=lambda graded: (_ORDER.index(graded[0]), graded[1]))
+
+
+def standing(found: Retrieved) -> tuple[int, float]:
+    """Orders rounds. The grade comes first, since a reranker that fails leaves them on different scales."""
+    return _ORDER.index(found.grade), found.score
+
+
+def shares(found: Retrieved, settings: RetrievalSettings) -> list[float]:
+    """Each candidate's score from 0 to 1, whichever reranker gave it."""
+    scores = [each.score for each in found.candidates]
+    if found.reranker == "local":
+        return [calibrated(score, settings) for score in scores]
+    return scores if found.reranker == "cohere" else [score / (scores[0] or 1) for score in scores]

@@ -21,14 +21,14 @@ class Reranker:
         self._settings = settings
         self._logits: dict[str, float] = {}
 
-    def rerank(self, fused: Sequence[Candidate]) -> list[Candidate]:
+    def rerank(self, fused: Sequence[Candidate], new: int | None = None) -> list[Candidate]:
         """Every candidate, best first. Those too deep to be scored have no logit, and follow in their fused order."""
         if not fused:
             return []
         settings = self._settings
         texts = list(dict.fromkeys(candidate.text for candidate in fused))[: settings.rerank_depth]
         if self._logits:  # a rewritten query
-            self._score([text for text in texts if text not in self._logits][: settings.rewrite_depth])
+            self._score([text for text in texts if text not in self._logits][: new or settings.rewrite_depth])
         else:
             self._score_until_convinced(texts)
         return self._blended(fused)

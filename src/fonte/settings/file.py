@@ -15,7 +15,7 @@ from fonte.settings.connections import Api, Import, LiveQuery, named_queries
 from fonte.settings.logs import Logs
 from fonte.settings.models import Assist, Model, Role
 from fonte.settings.reading import Limits, TableOptions
-from fonte.settings.retrieval import EncoderSettings, RetrievalSettings
+from fonte.settings.retrieval import CohereSettings, EncoderSettings, RetrievalSettings, Scenarios
 from fonte.settings.section import Section
 from fonte.settings.web import WebSettings
 from fonte.text.decoding import decode
@@ -52,6 +52,8 @@ class Settings(Section):
     answers: Answers = Field(default_factory=Answers)
     encoders: EncoderSettings = Field(default_factory=EncoderSettings)
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
+    scenarios: Scenarios = Field(default_factory=Scenarios)
+    cohere: CohereSettings | None = None
     limits: Limits = Field(default_factory=Limits)
     logs: Logs = Field(default_factory=Logs)
 
@@ -84,7 +86,7 @@ class Settings(Section):
         return kept
 
 
-_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "models", "assist"}
+_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "cohere", "models", "assist"}
 
 
 def load_settings(folder: Path) -> Settings:

@@ -18,8 +18,16 @@ from fonte.store.view import View
 
 class Retrieve(Protocol):
     def __call__(
-        self, question: str, sources: Sequence[CandidateSource], *, rewrite: bool = False, limit: int | None = None
-    ) -> Retrieved: ...
+        self,
+        question: str,
+        sources: Sequence[CandidateSource],
+        *,
+        rewrite: bool = False,
+        limit: int | None = None,
+        logits: bool = False,
+        scenario: str | None = None,
+    ) -> Retrieved:
+        """With `logits`, the leading candidates have the local cross-encoder's, whichever reranker is chosen."""
 
 
 @dataclass

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Find, Word
 from fonte.sources.context import Context
 from fonte.sources.described import Fields, described_as
 from fonte.sources.search import DenseSource, KeywordSource
-from fonte.sources.widened import Recorded, Widened
+from fonte.sources.widened import Widened
 from fonte.store.schema import DESCRIPTION
 from fonte.text.words import has_digit, terms_of, words
 
@@ -42,7 +43,7 @@ def closest(
     named = {word: fields for word, fields in held.items() if any(found - {DESCRIPTION} for found in fields.values())}
     pools += [keys for keys in (described_as(named, among), meeting) if keys and keys not in pools]
     fits = sorted(_fits(step, held, pools, among is not None, context), key=lambda fit: -fit.strength)
-    context.notes += [
+    context.journal.notes += [
         {
             "product": f.product.code,
             "score": round(f.strength, 1),
@@ -80,14 +81,14 @@ def _fits(
     view = context.view
     logits: dict[int, float] = {}
     cosines: dict[int, float] = {}
+    side: Literal["graph", "documents"] = "graph" if related else "documents"  # the graph chose what both search
     for keys in pools:
         ids = view.products.rows_of_keys(keys) if keys is not None and len(keys) <= _PREFILTER_UP_TO else None
         scope = replace(view.scope, kind="product", ids=ids)
-        dense = Recorded(
-            DenseSource(view.vectors, context.encoders, scope), cosines, *(("graph", "graph") if related else ())
-        )
-        keyword = Widened(KeywordSource(view.vectors, scope, context.language), step.words)
-        found = context.retrieve(step.text, [dense, keyword], limit=_CANDIDATES).candidates
+        dense = DenseSource(view.vectors, context.encoders, scope, side=side)
+        keyword = Widened(KeywordSource(view.vectors, scope, context.language), step.words, side=side)
+        retrieved = context.retrieve(step.text, [dense, keyword], limit=_CANDIDATES, logits=True)
+        found, cosines = retrieved.candidates, {**retrieved.source_scores.get(dense.name, {}), **cosines}
         logits |= {candidate.id: candidate.logit for candidate in found if candidate.logit is not None}
         # One product in many sizes would fill the reranker's few places, so each other kind gets one too.
         kinds = {_without_sizes(candidate.text): candidate for candidate in reversed(found)}

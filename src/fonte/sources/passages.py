@@ -16,7 +16,7 @@ from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
 from fonte.sources.support import Coverage, Signals, gives
-from fonte.sources.widened import Recorded, Widened
+from fonte.sources.widened import Widened
 from fonte.text.codes import lookup_key
 from fonte.text.headers import QUALIFIERS, dimension_of
 from fonte.text.mentions import codes_in
@@ -68,6 +68,11 @@ class PassageSearch:
         reading = zip(best, _SCORED_LINES, strict=False)
         quotes = [self._narrowed(found, lines[found.id], count, scored=found.id in logits) for found, count in reading]
         quotes.sort(key=lambda quote: -quote.signals.strength)
+        least = self._context.settings.retrieval.grade_medium
+        if quotes and any(
+            c.id == quotes[0].found.id and c.verdict is not None and c.verdict < least for c in candidates
+        ):
+            return []  # a model may refuse the best passage, but never put a weaker one in its place
         rest = [
             (found, strengths[found.id])
             for found in loaded
@@ -97,9 +102,10 @@ class PassageSearch:
         context, vectors = self._context, self._context.view.vectors
         sources: list[CandidateSource] = []
         for scope in scopes:
-            sources.append(Recorded(DenseSource(vectors, context.encoders, scope), self._cosines))
+            sources.append(DenseSource(vectors, context.encoders, scope))
             sources.append(Widened(KeywordSource(vectors, scope, context.language), self._step.words))
-        retrieved = context.retrieve(self._question, sources, rewrite=True, limit=_CANDIDATES)
+        retrieved = context.retrieve(self._question, sources, rewrite=True, limit=_CANDIDATES, logits=True)
+        self._cosines = dict(retrieved.source_scores.get("dense", {}))
         if retrieved.failures and not retrieved.candidates:
             raise SourceError("; ".join(retrieved.failures.values()))
         return retrieved.candidates

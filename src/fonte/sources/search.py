@@ -1,5 +1,6 @@
 """The two sources that search indexed text: by meaning and by keyword."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +18,10 @@ class DenseSource:
     name: str = "dense"
     side: Literal["graph", "documents"] = "documents"
 
+    @property
+    def key(self) -> Hashable:
+        return self.store, self.scope
+
     def search(self, query: str, limit: int) -> list[Candidate]:
         return self.store.nearest(self.encoders.embed([query])[0], self.scope, limit)
 
@@ -28,6 +33,10 @@ class KeywordSource:
     language: str
     name: str = "keyword"
     side: Literal["graph", "documents"] = "documents"
+
+    @property
+    def key(self) -> Hashable:
+        return self.store, self.scope, self.language
 
     def search(self, query: str, limit: int) -> list[Candidate]:
         return self.store.matching(query_terms(query, self.language), self.scope, limit)

@@ -1,11 +1,11 @@
-"""What the searches need around the plain sources: synonyms, spelling, and the cosines kept."""
+"""What the searches need around the plain sources: synonyms and spelling."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from fonte.domain.plan import Word
-from fonte.domain.search import Candidate, CandidateSource
+from fonte.domain.search import Candidate, CandidateSource, cache_key
 from fonte.store.view import View
 from fonte.text.glossary import phrase_terms
 from fonte.text.words import fold, stem, words
@@ -22,25 +22,17 @@ class Widened:
     name: str = "keyword"
     side: Literal["graph", "documents"] = "documents"
 
+    @property
+    def key(self) -> Hashable | None:
+        inner = cache_key(self.source)
+        return None if inner is None else (inner, *self._synonyms())
+
     def search(self, query: str, limit: int) -> list[Candidate]:
+        return self.source.search(" ".join([query, *self._synonyms()]), limit)
+
+    def _synonyms(self) -> list[str]:
         synonyms = (synonym for word in self.words for part in (word, *word.pieces) for synonym in part.synonyms)
-        return self.source.search(" ".join([query, *dict.fromkeys(synonyms)]), limit)
-
-
-@dataclass(frozen=True, slots=True)
-class Recorded:
-    """A dense source whose cosines are kept."""
-
-    source: CandidateSource
-    cosines: dict[int, float] = field(default_factory=dict)
-    name: str = "dense"
-    side: Literal["graph", "documents"] = "documents"
-
-    def search(self, query: str, limit: int) -> list[Candidate]:
-        found = self.source.search(query, limit)
-        for candidate in found:
-            self.cosines.setdefault(candidate.id, candidate.score)
-        return found
+        return list(dict.fromkeys(synonyms))
 
 
 @dataclass(frozen=True, slots=True)
