@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Protocol, TypeVar
 
@@ -37,7 +37,18 @@ class Assistant:
 
     def model_for(self, role: Role) -> str | None:
         choice: bool | str = getattr(self._settings, role)
-        return choice if isinstance(choice, str) else next(iter(self._models), None) if choice else None
+        name = choice if isinstance(choice, str) else next(iter(self._models), None) if choice else None
+        return name if name and self._models[name].trials.get(role, True) else None
+
+    def passes(self, role: Role, trial: Callable[[], bool | None]) -> bool:
+        """Tries the role's model once, and takes the role away if it fails. A `trial` that gives None is held again."""
+        if not (name := self.model_for(role)):
+            return False
+        trials = self._models[name].trials
+        if role not in trials and (passed := trial()) is not None:
+            trials[role] = passed
+            self._journal.notes.append({"model": role, "trial": "passed" if passed else "failed"})
+        return trials.get(role, False)
 
     def fill(self, role: Role, instructions: str, data: object, form: type[F]) -> F | None:
         """The role's model's reply as a form. None if it has no model, or if anything fails; the journal says what."""

@@ -51,6 +51,7 @@ class LanguageModel:
     def __init__(self, name: str, settings: Model) -> None:
         self.name, self.settings = name, settings
         self.resting_until = 0.0  # on the monotonic clock
+        self.trials: dict[str, bool] = {}  # by role
         self._secrets = Secrets(f"models.{name}")
 
     def close(self) -> None:

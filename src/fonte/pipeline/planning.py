@@ -10,10 +10,15 @@ from fonte.domain.plan import Step
 from fonte.pipeline.gathering import first_finding
 from fonte.pipeline.remembering import after
 from fonte.sources.context import Context
-from fonte.understanding.choices import choices, is_credible
-from fonte.understanding.modelled import planned
-from fonte.understanding.reading import Reading
+from fonte.text.headers import held
+from fonte.text.product_terms import searchable_terms
+from fonte.understanding.choices import choices
+from fonte.understanding.hops import relation_cues
+from fonte.understanding.modelled import OTHER, can_plan, planned
+from fonte.understanding.reading import LIVE_CUES, Reading
 from fonte.understanding.rules import Ask, Carried, plan
+
+_PASSED_OVER = 2  # things or properties that a question names and its answer does not
 
 
 def gathered(
@@ -39,14 +44,18 @@ def _found(ask: Ask, steps: Iterable[Step], context: Context) -> tuple[Finding, 
 
 
 def _is_unsure(ask: Ask, finding: Finding, context: Context) -> bool:
-    """An unknown code, an unmet constraint or an absent relation is settled; plain silence is not."""
+    """An unknown code or an absent relation is settled. Plain silence is not, nor half an answer."""
     if not context.assistant.model_for("understand"):
         return False
     if finding.status == "not_found":
         return not (finding.final or finding.statements)
-    reading = ask.reading
-    quoted = any(fact.kind == "passage" for statement in finding.statements for fact in statement.facts)
-    return quoted and bool(reading.cued("and")) and len(reading.cued("asks", "procedure", "count")) > 1
+    if finding.status != "answered" or not ask.subjects:
+        return False
+    said = " ".join(f"{fact.text} {fact.source.section or ''}" for s in finding.statements for fact in s.facts)
+    terms = searchable_terms(said, "de")  # German, so that compounds are split
+    spent = [position for cue in relation_cues(ask.reading, None) for position in cue.positions]
+    asked = [word for word in ask.words(*LIVE_CUES, beside=spent) if word.kind in ("property", "thing")]
+    return sum(not held(word, terms) for word in asked) >= _PASSED_OVER
 
 
 def _modelled(whole: Ask, by_rule: Finding, context: Context) -> tuple[list[Finding], Carried] | None:
@@ -54,18 +63,18 @@ def _modelled(whole: Ask, by_rule: Finding, context: Context) -> tuple[list[Find
     offered = choices(whole, next(iter(whole.named_or_remembered()), ()))
     with context.journal.stage("plan"):
         parts = planned(whole.reading, list(offered), context.assistant)
+        if any(part.source != OTHER for part in parts) or parts[1:]:
+            parts = parts if can_plan(context.assistant) else []
     split = len(parts) > 1
-    findings, sources = [], []
+    findings = []
     carried = replace(whole.carried, situation=whole.situation, subjects=whole.subjects or whole.carried.subjects)
     for n, part in enumerate(parts if split or by_rule.status == "not_found" else ()):
         ask = Ask(part.reading, replace(carried, within=carried.within or n > 0), whole.situation.on, context.encoders)
         choice = offered.get(part.source)
-        credible = choice if choice and is_credible(choice, list(offered.values()), ask, context.encoders) else None
-        chosen = [credible.step(ask, about) for about in ask.named_or_remembered()] if credible else []
+        chosen = [choice.step(ask, about) for about in ask.named_or_remembered()] if choice and choice.fits(ask) else []
         finding, carried = _found(ask, chain(plan(ask) if split else (), chosen), context)
         findings.append(finding)
-        sources.append(part.source if credible else "rules")
     answered = sum(finding.status in ("answered", "denied") for finding in findings)
     better = answered > (by_rule.status != "not_found")
-    context.notes.append({"model_plan": sources, "used": better})
+    context.notes.append({"model_plan": [part.source for part in parts], "used": better})
     return (findings, carried) if better else None

@@ -46,7 +46,6 @@ class Assist(Section):
     study: bool | str = True
 
     write_facts: bool = False  # also reword what a rule has settled
-    agreement: float = 0.72  # the cosine from which the encoder agrees with a model's plan
 
     pinned: tuple[str, ...] = ()  # file patterns, for the prompt prefix
     pin_after: NonNegativeInt = 3  # answers that cite a document before it joins them; 0: never

@@ -14,13 +14,32 @@ from fonte.understanding.reading import Reading
 OTHER = "other"
 _MOST_PARTS = 4
 _LONGEST_PART = 300
-_INSTRUCTIONS = f"""You plan how to answer a customer's question about technical products.
+_CHOOSING = f"""is the entry of "sources" that answers it exactly. It is "{OTHER}" if manuals must be searched,
+if products must be found by description, or if no entry fits exactly."""
+_PLANNING = f"""You plan how to answer a customer's question about technical products.
 Reply with JSON: {{"parts": [{{"question": "...", "source": "..."}}]}}.
 Make one part for each thing that is asked, at most {_MOST_PARTS}, in the order needed. Most questions have one part.
-"question" is that part as a question of its own, in the customer's language and words, with every code and number as typed.
+"question" is that part as a question of its own, in the customer's own words, with every code and number as typed.
 Where a part is about what the part before it finds, say "it".
-"source" is the entry of "sources" that answers that part exactly, or "{OTHER}" if manuals must be searched, \
-products must be found by description, or no entry fits exactly."""
+A part's source {_CHOOSING}"""
+_TRYING = f"""Reply with JSON: {{"sources": [...]}}, one source for each question, in order.
+A question's source {_CHOOSING}"""
+TRIAL = {
+    "Who invented the ZX-1?": OTHER,
+    "What do you charge for a ZX-1?": "live: price",
+    "How do I clean the ZX-1?": OTHER,
+    "How heavy is the ZX-1?": "attribute: Weight",
+    "Which model took over from the ZX-1?": "relation: successor",
+}
+_TRIAL_SOURCES = (
+    "attribute: Colour",
+    "attribute: Weight",
+    "relation: spare_parts",
+    "relation: successor",
+    "live: stock",
+    "live: price",
+    OTHER,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +57,26 @@ class Plan(Form):
     parts: list[_Part]
 
 
+class Trial(Form):
+    sources: list[str] = Field(max_length=len(TRIAL))
+
+
+def can_plan(assistant: Assistant) -> bool:
+    """A weak model picks any source, and would turn "not found" into a true answer to another question."""
+
+    def trial() -> bool | None:
+        reply = assistant.fill("understand", _TRYING, {"sources": _TRIAL_SOURCES, "questions": list(TRIAL)}, Trial)
+        return reply and reply.sources == list(TRIAL.values())
+
+    return assistant.passes("understand", trial)
+
+
 def planned(reading: Reading, sources: Sequence[str], assistant: Assistant) -> list[Part]:
     """Empty if the model fails, or if its parts do not add up to the question."""
     valid = (*sources, OTHER)
     part = create_model("Part", __base__=_Part, source=(Literal[valid], ...))
     form = create_model("Plan", __base__=Plan, parts=(list[part], Field(min_length=1, max_length=_MOST_PARTS)))  # type: ignore[valid-type]
-    plan = assistant.fill("understand", _INSTRUCTIONS, {"sources": valid, "question": reading.sentence.original}, form)
+    plan = assistant.fill("understand", _PLANNING, {"sources": valid, "question": reading.sentence.original}, form)
     if plan is None:
         return []
     if len(plan.parts) == 1:
@@ -61,7 +94,7 @@ def _adds_up(parts: Sequence[Reading], whole: Reading) -> bool:
         return {*numbers, *marks, *(m.quantity for m in reading.measures), *(c.name for c in reading.cued("without"))}
 
     def things(reading: Reading) -> set[tuple[str, ...]]:
-        return {word.wordings[0] for word in reading.words() if word.kind in ("thing", "group", "term", "value")}
+        return {word.wordings[0] for word in reading.words() if word.kind != "word"}
 
     said = {term for part in parts for word in part.words() for wording in word.wordings for term in wording}
     return (
