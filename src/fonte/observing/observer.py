@@ -94,6 +94,6 @@ class Observer:
             self._warn(f"{consequence}: check its variables ({type(error).__name__})")
 
     def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
+        if (consequence := message.partition(":")[0]) not in self._warned:  # once, even if its cause changes
+            self._warned.add(consequence)
             log.warning("%s", message)

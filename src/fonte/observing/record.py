@@ -16,6 +16,9 @@ from fonte.domain.journal import Call, Journal
 from fonte.domain.live import now
 from fonte.store import logs
 
+_QUOTATION = re.compile(r"""(?<!\w)["'“‘«`].*["'”’»`]""", re.DOTALL)
+_VALUE = re.compile(r"\S*\d\S*")
+
 
 @dataclass(frozen=True)
 class Search:
@@ -108,8 +111,10 @@ def _search(note: dict[str, Any]) -> Search:
 
 
 def _reason(message: str) -> str:
-    """Without its detail, which follows a colon and may quote the refused text."""
-    return re.sub(r"^models\.[^:]*: ", "", message).partition(":")[0]
+    """Its kind, without the quotations, codes and numbers of a refused text, which may be live values."""
+    if message.startswith("models."):  # a failed call, told in our own words
+        return message.partition(": ")[2]
+    return _VALUE.sub("…", _QUOTATION.sub("…", message).partition(":")[0])
 
 
 def _digest(user: str, conversation: str) -> str:

@@ -68,7 +68,7 @@ class Otlp(Spans):
             raise ConnectionError
 
     def close(self) -> None:
-        self._exporter.shutdown()
+        self._exporter.shutdown()  # type: ignore[no-untyped-call]
 
 
 def _of_question(trace: Trace) -> Attributes:
