@@ -1,10 +1,11 @@
-"""Time for a warm document question: Fonte beside Haystack, with the same two models.
+"""Time for a warm document question: Fonte beside Haystack, with the same two models and no cache.
 
 The three take each question in turn, so a change in the machine's load falls on all of them.
 """
 
 import argparse
 import json
+import shutil
 import subprocess
 import tempfile
 import time
@@ -44,7 +45,10 @@ def measure(folder: Path, python: Path, count: int) -> dict[str, list[float]]:
         Fonte(Path(scratch) / "store") as fonte,
         haystack(python, folder / "files" / "corpus.jsonl") as peer,
     ):
-        fonte.ingest(folder / "files")
+        (files := Path(scratch) / "files").mkdir()
+        shutil.copyfile(folder / "files" / "corpus.jsonl", files / "corpus.jsonl")
+        (files / "fonte.toml").write_text("[retrieval]\ncache_seconds = 0\n", encoding="utf-8")
+        fonte.ingest(files)
         runners = {
             "haystack": peer,
             "fonte search": lambda question: fonte.search(question, k=10),

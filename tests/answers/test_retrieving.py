@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from fonte.domain.search import Strategy
 from fonte.errors import SourceError, UsageError
 from fonte.models.encoders import Encoders
 from fonte.pipeline.caching import Cache
+from fonte.pipeline.session import Session
 from fonte.sources.search import KeywordSource
 
 TOOLSHOP = Path(__file__).parents[1] / "data/toolshop"
@@ -147,3 +149,15 @@ def test_a_grading_model_can_withhold_an_answer_but_not_cause_one(company, model
     assert [answer.status for answer in answers] == statuses
     assert all(retrievals(answer)[0]["graded_by"] == "model" for answer in answers)
     assert "777 hours" not in json.dumps([answer.to_dict() for answer in answers])
+
+
+def test_the_scenario_follows_the_sources_unless_it_is_named(toolshop_store):
+    with closing(Session(toolshop_store)) as session:
+        context = session.context_for(session.company(), None)
+        documents = KeywordSource(context.view.vectors, context.view.scope, "it")
+        context.retrieve("filtro", [documents])
+        context.retrieve("filtro", [documents, replace(documents, side="graph")])
+        context.retrieve("filtro", [documents], scenario="weak_concept_clustering")
+        with pytest.raises(UsageError, match="daily_search"):
+            context.retrieve("filtro", [documents], scenario="exam")
+    assert [note["retrieval"]["fusion"] for note in context.notes] == ["rrf", "cascade", "weighted"]

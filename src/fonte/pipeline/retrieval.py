@@ -55,7 +55,7 @@ class Retriever:
         self.encoders.load()  # a first download must not count against the sources' deadline
         local = Reranker(question, self.encoders.score, settings)
         reranking = Reranking(question, choice.reranker, local, self.hosted, logits=logits)
-        adviser = self.assistant and Adviser(question, self.assistant)
+        adviser = Adviser(question, self.assistant) if self.assistant else None
         job = _Job(self, sources, choice, lexicon, limit or settings.results, reranking, adviser)
         start = _State(queries=[query or question], rankings={}, failures={}, ranked=[], best=nothing)
         with job.searching:
@@ -193,7 +193,7 @@ def _grade(state: _State, job: _Job) -> dict[str, Any]:
     hosted, best = job.retriever.hosted, state["best"]
     with job.stage("grade"):
         ranked = job.adviser.graded(state["ranked"]) if job.adviser and job.choice.model_grading else state["ranked"]
-        graded = grade(ranked, job.settings, hosted and hosted.settings)
+        graded = grade(ranked, job.settings, hosted.settings if hosted else None)
     latest = Retrieved(tuple(ranked), *graded, reranker=job.reranking.name)
     return {"best": latest if standing(latest) > standing(best) or not best.candidates else best}
 

@@ -25,9 +25,10 @@ class Shared:
 
     def __init__(self, settings: Settings) -> None:
         own = settings.retrieval
+        patience = Patience(own.tries, own.retry_wait_seconds)
         self.results: Cache[Retrieved] = Cache(own.cache_entries, own.cache_seconds)
         self.encoded: Cache[Any] = Cache(own.cache_entries * _ENCODER_CALLS, own.cache_seconds)
-        self.hosted = settings.cohere and Cohere(settings.cohere, Patience(own.tries, own.retry_wait_seconds))
+        self.hosted = Cohere(settings.cohere, patience) if settings.cohere else None
 
     def close(self) -> None:
         if self.hosted:

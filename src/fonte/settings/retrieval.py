@@ -75,7 +75,7 @@ class RetrievalSettings(Grading):
     feedback_passages: PositiveInt = 3
     feedback_terms: NonNegativeInt = 4
 
-    cache_seconds: float = Field(120, ge=0, le=DAY_SECONDS)  # 0 keeps nothing
+    cache_seconds: float = Field(default=120, ge=0, le=DAY_SECONDS)  # 0 keeps nothing
     cache_entries: PositiveInt = 256
 
 
