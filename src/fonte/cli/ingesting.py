@@ -40,7 +40,9 @@ def ingest(
             return
         try:
             report = run()
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ImportError) as error:
+            if not isinstance(error.__cause__ or error, KeyboardInterrupt):  # ONNX Runtime wraps one while it loads
+                raise
             show("Interrupted. The store is unharmed, and the next ingest reuses the work done.", err=True)
             raise typer.Exit(_INTERRUPTED) from None
         _tell(report, as_json)
