@@ -13,8 +13,10 @@ from fonte.domain.journal import Event, Journal
 from fonte.domain.request import Request
 from fonte.errors import UsageError
 from fonte.observing import Observer
+from fonte.pipeline.access import principal_of
 from fonte.pipeline.asking import quoted
 from fonte.pipeline.background import Background
+from fonte.pipeline.history import rights
 from fonte.pipeline.searching import search
 from fonte.pipeline.session import Session
 from fonte.pipeline.writing import written
@@ -34,17 +36,21 @@ class Desk:
         self.session.close()
 
     def ask(self, request: Request, journal: Journal | None = None) -> Answer:
-        self.session.company()
+        settings = self.session.company().settings
         started, journal = time.perf_counter(), journal or Journal()
-        state, user, conversation = self.session.state, request.user or "", request.conversation
-        memory = state.memory(user, conversation) if conversation else Memory()
+        kept, user, conversation = (
+            self.session.state.conversations,
+            principal_of(request.user, settings).owner,
+            request.conversation,
+        )
+        memory = kept.memory(user, conversation, settings.logs.conversation_days) if conversation else Memory()
         context = self._context(request, memory.language, journal)
         found = quoted(request.question, memory, request.as_of, context)
         answer = written(found, context.assistant.model_for("write"), self._background, context)
         total = round((time.perf_counter() - started) * 1000, 1)
         answer = replace(answer, trace={**journal.timings(), "total_ms": total, **answer.trace, **_steps(journal)})
         if conversation:
-            state.add_turn(user, conversation, request.question, answer, found.memory)
+            kept.add(user, conversation, request.question, answer, found.memory, journal.id, rights(context))
         self._observer.record(request.question, user, conversation, answer, journal, context.settings)
         return answer
 

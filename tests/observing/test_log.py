@@ -109,7 +109,7 @@ def aged(tmp_path):
         (tmp_path / "logs" / name).touch()
     with closing(State(tmp_path)) as state:
         for name in ("old", "new"):
-            state.add_turn("ada", name, f"qzx{name}", asked()[3], Memory(language="it"))
+            state.conversations.add("ada", name, f"qzx{name}", asked()[3], Memory(language="it"))
         with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database, database:
             database.execute("UPDATE turns SET asked_at = ? WHERE conversation = 'old'", [days_ago(31)])
         yield state

@@ -3,19 +3,24 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from fonte.domain.plan import Filters
+from fonte.domain.plan import Filters, Principal
 from fonte.domain.search import Strategy
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     question: str
-    user: str | None = None
+    user: Principal | str | None = None
     conversation: str | None = None
     as_of: date | None = None
     filters: Filters = field(default_factory=Filters)
     strategy: Strategy | None = None
 
     def __post_init__(self) -> None:
-        # No store can hold a NUL, or half a character from a terminal in another encoding.
-        object.__setattr__(self, "question", self.question.encode(errors="replace").decode().replace("\0", " "))
+        object.__setattr__(self, "question", storable(self.question))
+        object.__setattr__(self, "conversation", self.conversation and storable(self.conversation))
+
+
+def storable(text: str) -> str:
+    """No store can hold a NUL, or half a character from a terminal in another encoding."""
+    return text.encode(errors="replace").decode().replace("\0", " ")

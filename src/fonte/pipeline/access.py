@@ -20,7 +20,9 @@ _NOBODY: Roles = ("",)
 _CLOSED_UNTIL_FIXED = "Nothing is answered until that is mended, because a restricted source could be open."
 
 
-def principal_of(user: str | None, settings: Settings) -> Principal:
+def principal_of(user: Principal | str | None, settings: Settings) -> Principal:
+    if isinstance(user, Principal):
+        return user
     if not user:
         return Principal()
     if user not in settings.users:
@@ -81,6 +83,7 @@ def read_policy(
     volumes = [volume for part in snapshot.parts for volume in _volumes(part, listed.get(part.id, []))]
     columns = _column_guards(index, snapshot, settings, guards)
     held = {role.casefold() for user in settings.users.values() for role in user.roles} | {"", "*"}
+    held |= {role.casefold() for roles in settings.jwt.roles.values() for role in roles} if settings.jwt else set()
     named = {role for lists in (*guards.values(), *columns.values()) for roles in lists for role in roles}
     named |= {role for query in settings.live.values() for role in query.roles}
     warnings += [

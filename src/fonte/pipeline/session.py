@@ -84,7 +84,7 @@ class Session:
     def context(
         self,
         question: str,
-        user: str | None,
+        user: Principal | str | None,
         filters: Filters,
         usual_language: str = "",
         *,

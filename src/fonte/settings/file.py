@@ -17,6 +17,7 @@ from fonte.settings.models import Assist, Model, Role
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import CohereSettings, EncoderSettings, RetrievalSettings, Scenarios
 from fonte.settings.section import Section
+from fonte.settings.server import Jwt, Server
 from fonte.settings.web import WebSettings
 from fonte.text.decoding import decode
 
@@ -54,6 +55,8 @@ class Settings(Section):
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
     scenarios: Scenarios = Field(default_factory=Scenarios)
     cohere: CohereSettings | None = None
+    server: Server = Field(default_factory=Server)
+    jwt: Jwt | None = None
     limits: Limits = Field(default_factory=Limits)
     logs: Logs = Field(default_factory=Logs)
 
@@ -86,7 +89,17 @@ class Settings(Section):
         return kept
 
 
-_NO_SECRETS = set(Settings.model_fields) - {"databases", "apis", "imports", "live", "web", "cohere", "models", "assist"}
+_NO_SECRETS = set(Settings.model_fields) - {
+    "databases",
+    "apis",
+    "imports",
+    "live",
+    "web",
+    "cohere",
+    "models",
+    "assist",
+    "jwt",
+}
 
 
 def load_settings(folder: Path) -> Settings:

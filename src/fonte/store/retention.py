@@ -15,5 +15,6 @@ class Expired:
 
 
 def expire(store: Path, state: State, settings: Logs) -> Expired:
-    turns = state.expire_turns(settings.conversation_days) if settings.conversation_days else 0
+    turns = state.conversations.expire(settings.conversation_days) if settings.conversation_days else 0
+    state.questions.expire(settings.keep_days)
     return Expired(logs.expire(store, settings.keep_days), turns)

@@ -13,6 +13,7 @@ class View:
         self.scope = sight.scope
         self.vectors = sight.index.vectors
         self.volumes = sight.volumes
+        self.closed_columns = sight.closed_columns
         self.files = {part.id: part.file for part in sight.parts.values()}
         self.products = ProductView(sight, settings)
         self.passages = PassageView(sight, settings)

@@ -1,4 +1,4 @@
-"""Conversations, review decisions and proposed equivalents."""
+"""The first tables."""
 
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Float, Integer, Text
@@ -13,8 +13,9 @@ def upgrade() -> None:
         Column("id", Integer, primary_key=True),
         *(Column(name, Text, nullable=False) for name in ("user", "conversation", "asked_at", "question")),
         *(Column(name, JSON, nullable=False) for name in ("answer", "memory")),
+        *(Column(name, Text, nullable=False) for name in ("answer_id", "rights")),
     )
-    op.create_index("ix_turns_conversation", "turns", ["conversation"])
+    op.create_index("ix_turns_user", "turns", ["user", "conversation"])
     op.create_table(
         "decisions",
         Column("edge", Text, primary_key=True),
@@ -35,3 +36,17 @@ def upgrade() -> None:
         Column("cost", Float, nullable=False),
     )
     op.create_index("ix_spending_day", "spending", ["day"])
+    op.create_table(
+        "tokens",
+        Column("digest", Text, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("user", "created_at")),
+        Column("expires_at", Text),
+    )
+    op.create_table(
+        "questions",
+        Column("id", Text, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("user", "asked_at", "question", "status")),
+        Column("helpful", Boolean),
+        Column("comment", Text),
+    )
+    op.create_index("ix_questions_asked_at", "questions", ["asked_at"])

@@ -1,0 +1,96 @@
+"""`fonte serve` and `fonte token`."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, session, show, show_json
+from fonte.errors import UsageError
+
+app = typer.Typer()
+token = typer.Typer(name="token", help="Tokens that tell the server who is asking.", no_args_is_help=True)
+app.add_typer(token)
+
+Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 opens it to the network.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+@app.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8000, store: Store = DEFAULT_STORE) -> None:
+    """Serve the web app, the HTTP API and an OpenAI-compatible endpoint."""
+    serve_store(store, host, port)
+
+
+def serve_store(store: Path, host: str, port: int, opened: Callable[[str], object] = lambda url: None) -> None:
+    from fonte.server.app import application
+    from fonte.server.running import run
+    from fonte.server.service import Service
+
+    def announce(url: str) -> None:
+        show(f"Fonte is at {url}, and its API reference at {url}/docs. Ctrl-C stops it.", err=True)
+        opened(url)
+
+    with closing(Service(store.absolute())) as service:
+        service.warm_up()
+        run(lambda loopback: application(service, loopback=loopback), host, port, announce)
+
+
+@token.command()
+def create(
+    user: Annotated[str, typer.Argument(help="A user from fonte.toml.")],
+    days: Annotated[int | None, typer.Option(min=1, max=36_500, help="Until it expires. Default: never.")] = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Make a token. It is shown once; the store keeps only its hash."""
+    from fonte.pipeline.access import principal_of
+    from fonte.store.state.tokens import id_of
+
+    with session(store) as opened:
+        if not principal_of(user, opened.company().settings).name:
+            raise UsageError("Name a user.")
+        secret = opened.state.tokens.create(user, days)
+    if as_json:
+        show_json({"token": secret, "id": id_of(secret)})
+    else:
+        show(secret)
+        show("Send it as Authorization: Bearer, or sign in to the web app with it. It is not shown again.", err=True)
+
+
+@token.command("list")
+def list_tokens(as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """List the tokens, by id."""
+    with session(store) as opened:
+        opened.company()
+        tokens = opened.state.tokens.listed()
+    if as_json:
+        show_json({"tokens": tokens})
+        return
+    for found in tokens:
+        until = f", until {found.expires_at[:10]}" if found.expires_at else ""
+        show(f"{found.id}  {found.user}  made {found.created_at[:10]}{until}")
+    if not tokens:
+        show("There are no tokens. Make one with `fonte token create USER`.")
+
+
+@token.command()
+def revoke(
+    which: Annotated[str, typer.Argument(metavar="ID", help="A token, its id, or a user for all of theirs.")],
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Revoke a token, from the next request on."""
+    from fonte.store.index import Index
+
+    Index(store).close()  # names a missing store; broken settings must not stand in the way
+    with session(store) as opened:
+        count = opened.state.tokens.revoke(which)
+    if not count:
+        raise UsageError("No token has that id or user. `fonte token list` shows them.")
+    if as_json:
+        show_json({"revoked": count})
+    else:
+        show(f"Revoked {count} {'token' if count == 1 else 'tokens'}.")

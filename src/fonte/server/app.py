@@ -1,0 +1,35 @@
+"""Puts the HTTP server together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from fonte.server.faults import HANDLED, Fault, refusal
+from fonte.server.gate import Gate
+from fonte.server.metrics import Timed
+from fonte.server.routes import asking, conversations, site
+from fonte.server.service import Service
+
+_ROUTES = (asking, conversations, site)
+
+
+def application(service: Service, *, loopback: bool) -> FastAPI:
+    app = FastAPI(
+        title="Fonte",
+        summary="Cited answers about technical products.",
+        version=version("fonte"),
+        docs_url=None,  # FastAPI's pages load their scripts from a CDN
+        redoc_url=None,
+        responses={"4XX": {"model": Fault}, "503": {"model": Fault}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    for module in _ROUTES:
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=site.WEB))
+    for kind in HANDLED:
+        app.add_exception_handler(kind, refusal)
+    app.add_middleware(Gate, service.desk, service.started_with, loopback)
+    app.add_middleware(Timed, service.metrics)
+    return app

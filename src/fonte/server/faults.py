@@ -1,0 +1,43 @@
+"""Errors as replies."""
+
+import logging
+from dataclasses import dataclass
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from fonte.domain.request import storable
+from fonte.errors import FonteError, UnreadableError, UsageError
+
+log = logging.getLogger("fonte")
+HANDLED = (HTTPException, RequestValidationError, FonteError)
+_LONGEST = 400
+
+
+@dataclass(frozen=True)
+class Fault:
+    detail: str
+
+
+def explained(error: Exception) -> tuple[int, str]:
+    """A fault of the store or the settings may name closed files, so only the server's log has it."""
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, fault['loc'][1:])) or 'body'}: {fault['msg']}" for fault in error.errors())
+        return 422, "; ".join(faults)
+    if isinstance(error, UsageError | UnreadableError):
+        return 400, str(error)
+    log.warning("%s", error, exc_info=not isinstance(error, FonteError))
+    return 503, "Fonte cannot answer now. The server's log says why."
+
+
+def refusal(request: Request, error: Exception) -> JSONResponse:
+    status, detail = explained(error)
+    detail = storable(detail[:_LONGEST])
+    body: dict[str, object] = {"detail": detail}
+    if request.scope["path"].startswith(("/v1/chat", "/v1/models")):  # where OpenAI's clients look
+        body["error"] = {"message": detail, "type": "server_error" if status >= 500 else "invalid_request_error"}
+    return JSONResponse(body, status, getattr(error, "headers", None))

@@ -1,0 +1,135 @@
+"""What every request passes first: its host, its size, who sends it and how often. Every reply gets its headers here."""
+
+import math
+import re
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+
+from fastapi import HTTPException, Request, Response
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import SlidingWindowCounterRateLimiter
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fonte.desk import Desk
+from fonte.domain.plan import Principal
+from fonte.errors import FonteError
+from fonte.server.faults import refusal
+from fonte.server.identity import bearer_of
+from fonte.settings.server import Server
+from fonte.store.state.tokens import digest
+
+ADMIN = "admin"
+VISITOR = "Fonte-Visitor"
+_VISITOR_FORM = re.compile(r"[\w-]{43}", re.ASCII)  # too long to guess, so nobody can take another's
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_UPLOADS = ("/v1/sources", "/v1/match")
+_POLICY = "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; form-action 'self'"
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, desk: Desk, settings: Server, loopback: bool) -> None:
+        self._app, self._desk, self._settings, self._loopback = app, desk, settings, loopback
+        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request, app = Request(scope), self._app
+        visitor = request.headers.get(VISITOR) or request.cookies.get(VISITOR, "")
+        visitor = visitor if _VISITOR_FORM.fullmatch(visitor) else secrets.token_urlsafe(32)
+        try:
+            if scope["path"].startswith("/v1/"):
+                request.state.principal = await run_in_threadpool(self._principal, request, visitor)
+            self._check_host(request)
+            receive = self._bounded(request, receive)
+        except (HTTPException, FonteError) as error:
+            app = refusal(request, error)
+        if origins := self._settings.origins:
+            app = CORSMiddleware(
+                app, origins, ("GET", "POST", "DELETE"), ("*",), expose_headers=(VISITOR, "Fonte-Pages")
+            )
+        await app(scope, receive, self._headed(request, visitor, send))
+
+    def _principal(self, request: Request, visitor: str) -> Principal:
+        session = self._desk.session
+        settings = session.company().settings
+        self._settings = settings.server
+        header = request.headers.get("Authorization")
+        scheme, _, token = (header or "").partition(" ")
+        found = bearer_of(token.strip(), settings, session.state) if scheme.lower() == "bearer" else None
+        # A visitor's name is free to make, so visitors and wrong tokens count by their address.
+        self._count(f"user {found.owner}" if found else f"address {request.client and request.client.host}")
+        if found:
+            return found
+        if header is not None:
+            raise HTTPException(401, "That token is wrong, expired or revoked.", {"WWW-Authenticate": "Bearer"})
+        if not settings.server.anonymous and request.scope["path"] != "/v1/site":
+            raise HTTPException(401, "Sign in: send a token as Authorization: Bearer.", {"WWW-Authenticate": "Bearer"})
+        return Principal(realm=f"visitor-{digest(visitor)[:24]}")
+
+    def _count(self, key: str) -> None:
+        limit = RateLimitItemPerMinute(self._settings.requests_a_minute)
+        if not self._limiter.hit(limit, key):
+            wait = max(1, math.ceil(self._limiter.get_window_stats(limit, key).reset_time - time.time()))
+            raise HTTPException(429, "Too many requests. Try again shortly.", {"Retry-After": str(wait)})
+
+    def _check_host(self, request: Request) -> None:
+        """Any web page can point its own name at 127.0.0.1, and would then read this server as its own."""
+        host = re.sub(r":\d+$", "", request.headers.get("Host", "").lower()).strip("[]")
+        if self._loopback and host not in (
+            *LOOPBACK_NAMES,
+            *self._settings.hosts,
+            (request.scope["server"] or [""])[0],
+        ):
+            raise HTTPException(400, "This server does not go by that name. Add it to server.hosts.")
+
+    def _bounded(self, request: Request, receive: Receive) -> Receive:
+        settings, path = self._settings, request.scope["path"]
+        upload = path in _UPLOADS and request.state.principal.name
+        if path == _UPLOADS[0] and request.method == "POST":
+            require_admin(request.state.principal)  # before the body is read
+        most = settings.upload_mb << 20 if upload else settings.body_kb << 10
+        limit = f"{settings.upload_mb} MB (server.upload_mb)" if upload else f"{settings.body_kb} kB (server.body_kb)"
+        too_large, read = HTTPException(413, f"The request is larger than {limit}."), 0
+        if int(request.headers.get("Content-Length", 0)) > most:
+            raise too_large
+
+        async def counted() -> Message:
+            nonlocal read
+            message = await receive()
+            if (read := read + len(message.get("body", b""))) > most:
+                raise too_large
+            return message
+
+        return counted
+
+    def _headed(self, request: Request, visitor: str, send: Send) -> Callable[[Message], Awaitable[None]]:
+        async def headed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers, api = MutableHeaders(scope=message), request.scope["path"].startswith("/v1/")
+                framers = " ".join(("'self'", *self._settings.origins))
+                headers.setdefault("Content-Security-Policy", f"{_POLICY}; frame-ancestors {framers}")
+                headers.update({"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"})
+                headers.setdefault("Cache-Control", "no-store" if api else "no-cache")
+                if api and "Authorization" not in request.headers:
+                    cookie = Response()
+                    cookie.set_cookie(
+                        VISITOR, visitor, httponly=True, samesite="strict", secure=request.scope["scheme"] == "https"
+                    )
+                    headers.update({VISITOR: visitor, "Set-Cookie": cookie.headers["Set-Cookie"]})
+            await send(message)
+
+        return headed
+
+
+def require_admin(principal: Principal) -> Principal:
+    if not principal.name:
+        raise HTTPException(401, "Sign in as an administrator.", {"WWW-Authenticate": "Bearer"})
+    if ADMIN not in principal.roles:
+        raise HTTPException(403, f'This needs the role "{ADMIN}".')
+    return principal

@@ -1,0 +1,57 @@
+"""Prometheus metrics. No label holds a user's name or text."""
+
+import time
+from collections.abc import Callable
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fonte.domain.answer import Answer
+from fonte.domain.journal import Journal
+
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+
+
+class Metrics:
+    def __init__(self, busy: Callable[[], float]) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        Gauge("fonte_jobs", "Jobs that run or wait.", registry=registry).set_function(busy)
+        self.requests = Histogram(
+            "fonte_request_seconds", "HTTP requests.", ["route", "status"], buckets=_SECONDS, registry=registry
+        )
+        self._answers = Counter("fonte_answers", "Answers.", ["status"], registry=registry)
+        self._stages = Histogram(
+            "fonte_stage_seconds", "Stages of answers.", ["stage"], buckets=_SECONDS, registry=registry
+        )
+        self._tokens = Counter("fonte_model_tokens", "Language models' tokens.", ["model", "kind"], registry=registry)
+        self._cost = Counter("fonte_model_cost", "Language models' cost.", ["model"], registry=registry)
+
+    def answered(self, answer: Answer, journal: Journal) -> None:
+        self._answers.labels(answer.status).inc()
+        for span in journal.spans:
+            self._stages.labels(span.name).observe(span.ms / 1000)
+        for call in journal.calls:
+            self._cost.labels(call.model).inc(call.cost)
+            for kind in ("input", "output", "cached"):
+                self._tokens.labels(call.model, kind).inc(getattr(call, f"{kind}_tokens"))
+
+
+class Timed:
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started, status = time.perf_counter(), 500
+
+        async def noted(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, noted)
+        finally:
+            if scope["type"] == "http":
+                route = getattr(scope.get("route"), "path", "other")  # the template, so that labels stay few
+                self._metrics.requests.labels(route, status).observe(time.perf_counter() - started)

@@ -1,0 +1,118 @@
+"""Ask, search and feedback."""
+
+import json
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from fonte.desk import MOST_HITS
+from fonte.domain.answer import Hit, jsonable
+from fonte.domain.journal import Event, Journal
+from fonte.domain.plan import Filters, Principal
+from fonte.domain.request import Request, storable
+from fonte.domain.search import Strategy
+from fonte.server.faults import explained
+from fonte.server.service import Asker, Body, Json, Reply, Served
+
+router = APIRouter(prefix="/v1", tags=["asking"])
+Names = Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=50, default_factory=list)]
+EVENTS: dict[int | str, dict[str, object]] = {200: {"content": {"text/event-stream": {}}}}
+
+
+class Choices(Body):
+    scenario: str | None = None
+    fusion: str | None = None
+    reranker: str | None = None
+    quality_priority: bool | None = None
+    model_grading: bool | None = None
+
+
+class Query(Body):
+    question: str
+    types: Names
+    languages: Names
+    files: Names
+    strategy: Choices | None = None
+
+    def request(self, principal: Principal) -> Request:
+        strategy = Strategy(**self.strategy.model_dump()) if self.strategy else None
+        return Request(
+            self.question, principal, filters=Filters.of(self.types, self.languages, self.files), strategy=strategy
+        )
+
+
+class Question(Query):
+    conversation: str | None = Field(None, max_length=200)
+    as_of: date | None = None
+
+    def request(self, principal: Principal) -> Request:
+        return replace(super().request(principal), conversation=self.conversation, as_of=self.as_of)
+
+
+class Search(Query):
+    k: int | None = Field(None, ge=1, le=MOST_HITS)
+
+
+class Feedback(Body):
+    answer: str = Field(max_length=64, description="The answer's id.")
+    helpful: bool
+    comment: str | None = Field(None, max_length=2000)
+
+
+@dataclass(frozen=True)
+class Hits:
+    hits: list[Hit]
+
+
+@dataclass(frozen=True)
+class _Failure:
+    kind: Literal["error"]
+    detail: str
+
+
+@router.post("/ask", response_model=Reply)
+async def ask(body: Question, service: Served, principal: Asker) -> Json:
+    """Answer a question, with a citation for every statement."""
+    return Json(await service.workers.run(partial(service.ask, body.request(principal), Journal())))
+
+
+@router.post("/ask/stream", response_class=StreamingResponse, responses=EVENTS)
+async def ask_streamed(body: Question, service: Served, principal: Asker) -> StreamingResponse:
+    """Server-sent events, each of the `kind` stage, text, answer or error."""
+    items = await service.workers.stream(partial(service.ask, body.request(principal)))
+
+    async def events() -> AsyncIterator[object]:
+        try:
+            async for item in items:
+                yield Event("answer", answer=item) if isinstance(item, Reply) else item
+        except Exception as error:
+            yield _Failure("error", explained(error)[1])
+
+    return server_sent(events())
+
+
+@router.post("/search", response_model=Hits)
+async def search(body: Search, service: Served, principal: Asker) -> Json:
+    """Rank passages and products. Search never abstains."""
+    return Json(Hits(await service.workers.run(partial(service.desk.search, body.request(principal), body.k))))
+
+
+@router.post("/feedback", status_code=204)
+def feedback(body: Feedback, service: Served, principal: Asker) -> None:
+    """Thumbs up or down on an answer of one's own."""
+    comment = storable(body.comment) if body.comment else None
+    if not service.session.state.questions.rate(
+        storable(body.answer), principal.owner, helpful=body.helpful, comment=comment
+    ):
+        raise HTTPException(404, "You were given no answer with that id.")
+
+
+def server_sent(items: AsyncIterator[object]) -> StreamingResponse:
+    lines = (f"data: {item if isinstance(item, str) else json.dumps(jsonable(item))}\n\n" async for item in items)
+    return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})

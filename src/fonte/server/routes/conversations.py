@@ -1,0 +1,54 @@
+"""One's own conversations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import APIRouter, HTTPException
+
+from fonte.pipeline.history import still_open
+from fonte.server.service import Asker, Json, Served
+from fonte.store.state.conversations import Heading
+
+router = APIRouter(prefix="/v1/conversations", tags=["conversations"])
+_NONE = "You have no such conversation."
+
+
+@dataclass(frozen=True)
+class Conversations:
+    conversations: list[Heading]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    question: str
+    asked_at: str
+    answer: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    turns: list[Exchange]
+
+
+@router.get("", response_model=Conversations)
+def conversations(service: Served, principal: Asker) -> Json:
+    """The latest 200."""
+    days = service.session.company().settings.logs.conversation_days
+    return Json(Conversations(service.session.state.conversations.headings(principal.owner, days)))
+
+
+@router.get("/{name:path}", response_model=Conversation)
+def conversation(name: str, service: Served, principal: Asker) -> Json:
+    """An answer is left out if one's rights have changed since, or if a source of it is closed or gone."""
+    context = service.context(principal)
+    turns = service.session.state.conversations.turns(principal.owner, name, context.settings.logs.conversation_days)
+    if not turns:
+        raise HTTPException(404, _NONE)
+    return Json(Conversation(name, [Exchange(t.question, t.asked_at, still_open(t, context)) for t in turns]))
+
+
+@router.delete("/{name:path}", status_code=204)
+def erase_conversation(name: str, service: Served, principal: Asker) -> None:
+    if not service.session.state.conversations.erase(principal.owner, name):
+        raise HTTPException(404, _NONE)

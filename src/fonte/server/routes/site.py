@@ -1,0 +1,61 @@
+"""The web app's pages, who is signed in, health and metrics."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from fonte.server.gate import ADMIN
+from fonte.server.service import Asker, Json, Served
+
+WEB = Path(__file__).parents[1] / "web"
+router = APIRouter(tags=["site"])
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str
+    anonymous: bool
+    links: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Me:
+    roles: list[str]
+    admin: bool
+    user: str | None = None
+
+
+@router.get("/v1/site")
+def site(service: Served) -> Site:
+    settings = service.session.company().settings.server
+    return Site(settings.title, settings.anonymous, settings.links.model_dump(exclude_none=True))
+
+
+@router.get("/v1/me", response_model=Me)
+async def me(principal: Asker) -> Json:
+    return Json(Me(sorted(principal.roles), ADMIN in principal.roles, principal.name or None))
+
+
+@router.get("/healthz")
+def health(service: Served) -> dict[str, str]:
+    """200 while the store and the settings can be read, else 503."""
+    service.session.company()
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(service: Served) -> Response:
+    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/", include_in_schema=False)
+async def page() -> FileResponse:
+    return FileResponse(WEB / "index.html")
+
+
+@router.get("/embed.js", include_in_schema=False)
+async def embed() -> FileResponse:
+    return FileResponse(WEB / "embed.js")

@@ -1,0 +1,99 @@
+"""What the routes are handed: the open store, its workers, and the principal."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict
+
+from fonte.desk import Desk
+from fonte.domain import request as asking
+from fonte.domain.answer import Answer, jsonable
+from fonte.domain.journal import Journal
+from fonte.domain.plan import Principal
+from fonte.domain.search import Strategy
+from fonte.errors import FonteError
+from fonte.pipeline.access import principal_of
+from fonte.server.gate import require_admin
+from fonte.server.metrics import Metrics
+from fonte.server.workers import Workers
+from fonte.sources.context import Context
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply(Answer):
+    id: str  # for feedback
+
+
+class Service:
+    def __init__(self, store: Path) -> None:
+        self.desk = Desk(store)
+        self.session = self.desk.session
+        self.started_with = self.session.company().settings.server
+        self.workers = Workers(self.started_with.workers, self.started_with.queue)
+        self.metrics = Metrics(lambda: self.workers.busy)
+
+    def close(self) -> None:
+        self.workers.close()
+        self.desk.close()
+
+    def warm_up(self) -> None:
+        """Loads the encoders and the search beside the first requests, so that no visitor waits for them."""
+
+        def search() -> None:
+            with suppress(FonteError):  # the first question meets the same fault, and reports it
+                self.desk.search(asking.Request("manual", strategy=Strategy(reranker="local", model_grading=False)), 1)
+
+        threading.Thread(target=search, name="fonte-warm-up", daemon=True).start()
+
+    def context(self, principal: Principal, language: str = "en") -> Context:
+        return self.session.context_for(self.session.company(), principal, language)
+
+    def ask(self, request: asking.Request, journal: Journal) -> Reply:
+        answer = self.desk.ask(request, journal)
+        settings = self.session.company().settings
+        question = request.question if settings.logs.enabled and settings.logs.questions else ""
+        self.session.state.questions.add(
+            journal.id, principal_of(request.user, settings).owner, question, answer.status
+        )
+        self.metrics.answered(answer, journal)
+        return Reply(id=journal.id, **vars(answer))
+
+
+class Body(BaseModel):
+    """An unknown key is refused, so that nobody thinks a `user` in the body has any effect."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Json(JSONResponse):
+    """Fonte's dataclasses, as the command line prints them."""
+
+    def render(self, content: Any) -> bytes:
+        return super().render(jsonable(content))
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _principal(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Principal:
+    principal: Principal = request.state.principal  # from the gate
+    return principal
+
+
+Served = Annotated[Service, Depends(_service)]
+Asker = Annotated[Principal, Depends(_principal)]
+
+
+async def _admin(principal: Asker) -> Principal:
+    return require_admin(principal)
+
+
+Admin = Annotated[Principal, Depends(_admin)]

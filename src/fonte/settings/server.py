@@ -1,0 +1,69 @@
+"""`fonte serve`: who may ask, how much, and what the web app links to."""
+
+import re
+from typing import Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from fonte.settings.connections import http_url
+from fonte.settings.section import Section
+
+
+class Links(Section):
+    """Templates that may hold {code}, {name} and {question}."""
+
+    product: str | None = None
+    quote: str | None = None
+    hand_over: str | None = None
+
+    @field_validator("*")
+    @classmethod
+    def _opens_a_page(cls, url: str | None) -> str | None:
+        if url is not None and not url.lower().startswith(("http://", "https://", "mailto:", "tel:")):
+            raise ValueError("should start with https://, http://, mailto: or tel:")
+        return url
+
+
+class Server(Section):
+    title: str = "Fonte"
+    links: Links = Links()
+    anonymous: bool = True
+    origins: tuple[str, ...] = ()  # sites that may call the API and frame the web app
+    hosts: tuple[str, ...] = ()  # names that a proxy passes on to a server on loopback
+    body_kb: PositiveInt = 256
+    upload_mb: PositiveInt = 100
+    requests_a_minute: PositiveInt = 3000  # of one user, or of one address
+    workers: PositiveInt = 4
+    queue: NonNegativeInt = 64
+
+    @field_validator("origins")
+    @classmethod
+    def _are_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        origins = tuple(origin.lower().rstrip("/") for origin in origins)
+        if not all(re.fullmatch(r"https?://[\w.:\[\]-]+", origin, re.ASCII) for origin in origins):
+            raise ValueError('each should be a scheme and a host, as in "https://shop.example.com"')
+        return origins
+
+
+class Jwt(Section):
+    """A company's identity provider."""
+
+    issuer: str = Field(min_length=1)
+    audience: str = Field(min_length=1)
+    jwks_url: str = ""
+    secret: str = Field("", repr=False)  # for HS256, in place of public keys
+    user_claim: str = "sub"
+    roles_claim: str = "roles"  # may be a dotted path
+    roles: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # a value of that claim to Fonte's roles
+    values: dict[str, str] = Field(default_factory=dict)  # `customer = "erp_id"` binds that claim as :user_customer
+
+    @field_validator("jwks_url")
+    @classmethod
+    def _is_http(cls, url: str) -> str:
+        return url and http_url(url)
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_key(self) -> Self:
+        if bool(self.jwks_url) == bool(self.secret):
+            raise ValueError("give either jwks_url or secret")
+        return self

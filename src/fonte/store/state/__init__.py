@@ -1,0 +1,68 @@
+"""What cannot be rebuilt from the folder, all under natural keys."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from sqlalchemy import delete, func, insert, select
+
+from fonte.domain.live import now
+from fonte.domain.records import RelationRecord
+from fonte.store.codec import compact, load_relation
+from fonte.store.state.conversations import Conversations
+from fonte.store.state.database import StateDatabase
+from fonte.store.state.questions import Questions
+from fonte.store.state.tables import decisions, proposals, spending
+from fonte.store.state.tokens import Tokens
+from fonte.text.codes import canonical, lookup_key
+
+STATE_FILE = "state.sqlite"
+
+
+class State:
+    """Opened on first use, so that a question which needs none of it pays nothing."""
+
+    def __init__(self, store: Path) -> None:
+        self._database = StateDatabase(store / STATE_FILE)
+        self.conversations = Conversations(self._database)
+        self.questions = Questions(self._database)
+        self.tokens = Tokens(self._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def decisions(self) -> dict[str, bool]:
+        if not self._database.exists:
+            return {}
+        with self._database.transaction() as connection:
+            return {row.edge: row.approved for row in connection.execute(select(decisions))}
+
+    def decide(self, edges: Collection[str], *, approved: bool) -> None:
+        with self._database.transaction() as connection:
+            for edge in edges:
+                connection.execute(delete(decisions).where(decisions.c.edge == edge))
+                connection.execute(insert(decisions).values(edge=edge, approved=approved, decided_at=now()))
+
+    def proposals(self, ends: Collection[str] | None = None) -> list[tuple[RelationRecord, str]]:
+        """Relations that no file states, each with the time it was added. `ends` are lookup keys."""
+        if not self._database.exists:
+            return []
+        statement = select(proposals).order_by(proposals.c.added_at, proposals.c.source, proposals.c.target)
+        if ends is not None:
+            statement = statement.where(proposals.c.source.in_(ends) | proposals.c.target.in_(ends))
+        with self._database.transaction() as connection:
+            return [(load_relation(row.record), row.added_at) for row in connection.execute(statement)]
+
+    def propose(self, record: RelationRecord) -> None:
+        key = {"source": lookup_key(record.source), "target": lookup_key(record.target)}
+        key |= {"maker": canonical(record.target_brand), "scope": record.scope}
+        with self._database.transaction() as connection:
+            connection.execute(delete(proposals).filter_by(**key))
+            connection.execute(insert(proposals).values(record=compact(record), added_at=now(), **key))
+
+    def spend(self, cost: float) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(insert(spending).values(day=now()[:10], cost=cost))
+
+    def spent_today(self) -> float:
+        with self._database.transaction() as connection:
+            return connection.scalar(select(func.sum(spending.c.cost)).where(spending.c.day == now()[:10])) or 0.0

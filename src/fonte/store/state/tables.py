@@ -1,0 +1,62 @@
+"""The state's tables. The migrations create them, and a test holds the two alike."""
+
+from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("user", Text, nullable=False),
+    Column("conversation", Text, nullable=False),
+    Column("asked_at", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("answer", JSON, nullable=False),
+    Column("memory", JSON, nullable=False),
+    Column("answer_id", Text, nullable=False),
+    Column("rights", Text, nullable=False),  # a digest of what the asker could see
+    Index("ix_turns_user", "user", "conversation"),
+)
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("edge", Text, primary_key=True),
+    Column("approved", Boolean, nullable=False),
+    Column("decided_at", Text, nullable=False),
+)
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("source", Text, primary_key=True),  # lookup keys, as in the index's edges
+    Column("target", Text, primary_key=True, index=True),
+    Column("maker", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
+    Column("record", JSON, nullable=False),
+    Column("added_at", Text, nullable=False),
+)
+spending = Table(
+    "spending",  # only ever added to, so that processes need no lock
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("day", Text, nullable=False, index=True),
+    Column("cost", Float, nullable=False),
+)
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("user", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+    Column("expires_at", Text),
+)
+questions = Table(
+    "questions",  # those asked through the server, with what their askers made of the answer
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user", Text, nullable=False),
+    Column("asked_at", Text, nullable=False, index=True),
+    Column("question", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("helpful", Boolean),
+    Column("comment", Text),
+)

@@ -1,0 +1,62 @@
+"""Bearer tokens. Only their hashes are kept; they are random enough to need no salt."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import delete, func, insert, select
+
+from fonte.domain.live import now
+from fonte.store.state.database import StateDatabase
+from fonte.store.state.tables import tokens
+
+PREFIX = "fonte_"
+_ID_LENGTH = 12
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    user: str
+    created_at: str
+    expires_at: str | None
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def id_of(token: str) -> str:
+    return digest(token)[:_ID_LENGTH]
+
+
+class Tokens:
+    def __init__(self, database: StateDatabase) -> None:
+        self._database = database
+
+    def create(self, user: str, days: int | None = None) -> str:
+        token = PREFIX + secrets.token_urlsafe(32)
+        expires = (datetime.now(UTC) + timedelta(days)).isoformat(timespec="seconds") if days else None
+        with self._database.transaction() as connection:
+            connection.execute(
+                insert(tokens).values(digest=digest(token), user=user, created_at=now(), expires_at=expires)
+            )
+        return token
+
+    def user_of(self, token: str) -> str | None:
+        valid = tokens.c.expires_at.is_(None) | (tokens.c.expires_at > now())
+        with self._database.transaction() as connection:
+            user: str | None = connection.scalar(select(tokens.c.user).where(tokens.c.digest == digest(token), valid))
+        return user
+
+    def listed(self) -> list[Token]:
+        with self._database.transaction() as connection:
+            rows = connection.execute(select(tokens).order_by(tokens.c.created_at, tokens.c.user))
+            return [Token(row.digest[:_ID_LENGTH], *row[1:]) for row in rows]
+
+    def revoke(self, which: str) -> int:
+        """By the token itself, its id, or its user; counts those revoked."""
+        named = func.substr(tokens.c.digest, 1, _ID_LENGTH).in_([which, id_of(which)]) | (tokens.c.user == which)
+        with self._database.transaction() as connection:
+            return connection.execute(delete(tokens).where(named)).rowcount
