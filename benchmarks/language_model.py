@@ -1,6 +1,6 @@
 """What a language model does to a set of questions, and how much of its prompts the server had cached.
 
-    python benchmarks/language_model.py FOLDER QUESTIONS.jsonl --url http://127.0.0.1:8080/v1 --model NAME > answers.jsonl
+    python benchmarks/language_model.py FOLDER QUESTIONS.jsonl --url URL --model NAME > answers.jsonl
 
 The answers go to standard output, for a scorer; the figures go to standard error.
 """

@@ -74,6 +74,12 @@ def test_a_proposal_has_its_documents_roles(folder, fonte, model):
     assert "SK-10" not in str(fonte.ask(QUESTION).to_dict())
 
 
+def test_a_code_that_is_no_product_is_no_answer(folder, fonte):
+    write_manual(folder, LEAK, NOISE.replace("BR-20", "ZZ-99"))
+    fonte.ingest(folder)
+    assert [evidence.text for evidence in fonte.ask(QUESTION).evidence] == [LEAK]
+
+
 def test_what_a_rule_reads_is_not_proposed_again(folder, store, fonte):
     rule = "SK-10 is a spare part for the PU-100."
     write_manual(folder, rule, NOISE)

@@ -199,3 +199,18 @@ Observer(store, State(store)).record(*asked())
 """
     in_a_process(script, tmp_path)
     assert [run["name"] for run in runs(collector) if not run.get("parent_run_id")] == ["fonte.ask"]
+
+
+def test_a_real_search_is_one_tree_without_passages(tmp_path, collector, monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING", "true")
+    script = """
+from stores import make_folder
+from fonte import Fonte
+with Fonte(store / "store") as fonte:
+    fonte.ingest(make_folder(store / "company"))
+    assert "frost" in fonte.ask("When should the pump be drained?").answer
+"""
+    in_a_process(script, tmp_path)
+    assert [run["name"] for run in runs(collector) if not run.get("parent_run_id")] == ["fonte.ask"]
+    assert "rerank" in [run["name"] for run in runs(collector)]
+    assert not any(b"frost" in request.body for request in collector.requests)

@@ -15,6 +15,7 @@ import typer
 from fonte.cli.answers import show_answer
 from fonte.cli.common import DEFAULT_STORE, Store, batch_lines, opened, show
 from fonte.cli.ingesting import ingest_with_progress, show_report
+from fonte.cli.serving import Port, serve_store
 from fonte.errors import UsageError
 
 app = typer.Typer()
@@ -25,6 +26,8 @@ _OWN_QUESTION = "How do I replace the oil filter of the SC-750 with serial numbe
 @app.command()
 def demo(
     folder: Annotated[Path, typer.Option("--folder", help="Where the sample company goes.")] = Path("fonte-demo"),
+    serve: Annotated[bool, typer.Option("--serve", help="Open the web app on it instead of asking here.")] = False,
+    port: Port = 8000,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Copy a sample company to a folder, ingest it and answer a few questions."""
@@ -42,12 +45,21 @@ def demo(
         show_report(report)
         for warning in report.warnings:
             show(f"warning: {warning}", err=True, fg="yellow")
-        for line in batch_lines(_SAMPLE / "questions.jsonl"):
+        for line in () if serve else batch_lines(_SAMPLE / "questions.jsonl"):
             show(f"\n# {line['shows']}", fg="cyan")
             show(f"> {line['question']}", bold=True)
             show_answer(fonte.ask(line["question"]))
+    if serve:
+        show(f"\nTo sign in as the administrator, make a token:\n  {_command(store, 'token', 'create', 'manager')}\n")
+        serve_store(store, "127.0.0.1", port, _open_in_browser)
+        return
     show(f"\nAsk your own:\n  {_command(store, 'ask', _OWN_QUESTION)}")
     show(f"After editing the files in {folder}, read them again:\n  {_command(store, 'ingest', str(folder))}")
+
+
+def _open_in_browser(url: str) -> None:
+    if sys.stdout.isatty():
+        typer.launch(url)
 
 
 def _free_store(store: Path, folder: Path) -> Path:

@@ -62,7 +62,7 @@ class RelationRecord:
     serial_to: str = ""
     position: str = ""
     quantity: str = ""
-    method: Literal["recorded", "table", "sentence"] = "recorded"
+    method: Literal["recorded", "table", "sentence", "model"] = "recorded"
     confidence: float = 1.0
     quote: str = ""
     place: Place = Place()

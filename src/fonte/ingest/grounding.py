@@ -48,7 +48,7 @@ def grounded(
         validated=False,
         serial_from=low,
         serial_to=high,
-        method="model",  # type: ignore[arg-type]
+        method="model",
         confidence=0.5,
         quote=text,
         place=Place(page=passage.page),

@@ -13,6 +13,7 @@ from fonte.domain.journal import Journal
 from fonte.domain.search import Candidate, CandidateSource, Retrieved
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
+from fonte.observing import untraced
 from fonte.patience import Patience
 from fonte.ranking.assisted import Adviser
 from fonte.ranking.cohere import Cohere
@@ -59,8 +60,8 @@ class Retriever:
         job = _Job(self, sources, choice, lexicon, limit or settings.results, reranking, adviser)
         start = _State(queries=[query or question], rankings={}, failures={}, ranked=[], best=nothing)
         with job.searching:
-            end: _State = graph.invoke(
-                start, {"recursion_limit": _STEPS_A_ROUND * (settings.rewrites + 2)}, context=job
+            end: _State = untraced(
+                graph.invoke, start, {"recursion_limit": _STEPS_A_ROUND * (settings.rewrites + 2)}, context=job
             )
         return replace(
             end["best"],

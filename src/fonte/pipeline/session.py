@@ -2,6 +2,8 @@
 
 import logging
 import threading
+import time
+from collections import deque
 from functools import cache
 from pathlib import Path
 
@@ -22,11 +24,13 @@ from fonte.ranking.scenarios import unmet
 from fonte.settings.file import Settings
 from fonte.settings.retrieval import EncoderSettings
 from fonte.sources.context import Context
+from fonte.store.connections import Connections
 from fonte.store.index import Index
 from fonte.store.state import State
 from fonte.text.glossary import detect_language
 
 log = logging.getLogger("fonte")
+_RETIRED_SECONDS = 120
 
 
 class Session:
@@ -37,6 +41,7 @@ class Session:
         self._shared: tuple[Company, Shared] | None = None
         self._encoders: dict[EncoderSettings, Encoders] = {}
         self._models: dict[str, LanguageModel] = {}
+        self._retired: deque[tuple[float, Connections | Shared | LanguageModel]] = deque()
         self._lock = threading.RLock()
 
     def close(self) -> None:
@@ -48,11 +53,13 @@ class Session:
                 self.state,
                 *self._encoders.values(),
                 *self._models.values(),
+                *(part for _, part in self._retired),
             ):
                 if part:
                     part.close()
             self._index = self._company = self._shared = None
             self._models.clear()
+            self._retired.clear()
 
     def encoders(self, settings: EncoderSettings) -> Encoders:
         with self._lock:
@@ -62,6 +69,7 @@ class Session:
         with self._lock:
             for name, model in settings.models.items():
                 if name not in self._models or self._models[name].settings != model:
+                    self._retire(self._models.get(name))
                     self._models[name] = LanguageModel(name, model)
             return Assistant(
                 {name: self._models[name] for name in settings.models}, settings.assist, self.state, journal
@@ -71,8 +79,7 @@ class Session:
         with self._lock:
             self._index = self._index or Index(self.store)
             if self._company is None or not self._company.is_current():
-                if self._company:
-                    self._company.connections.close()
+                self._retire(self._company and self._company.connections)
                 self._company = None  # if the new settings are broken, the old ones must not go on answering
                 company = Company(self._index)
                 warnings = [*company.policy.warnings, *unmet(company.settings)]
@@ -136,10 +143,16 @@ class Session:
             filters=filters,
         )
 
+    def _retire(self, part: Connections | Shared | LanguageModel | None) -> None:
+        """Questions under way may still use it, so it is closed at a later change."""
+        while self._retired and self._retired[0][0] < time.monotonic() - _RETIRED_SECONDS:
+            self._retired.popleft()[1].close()
+        if part:
+            self._retired.append((time.monotonic(), part))
+
     def _shared_by(self, company: Company) -> Shared:
         with self._lock:
             if self._shared is None or self._shared[0] is not company:
-                if self._shared:
-                    self._shared[1].close()
+                self._retire(self._shared and self._shared[1])
                 self._shared = company, Shared(company.settings)
             return self._shared[1]

@@ -1,4 +1,4 @@
-"""What every request passes first: its host, its size, who sends it and how often. Every reply gets its headers here."""
+"""What every request passes first: its host, its size, who sends it and how often. Replies get their headers here."""
 
 import math
 import re
@@ -38,7 +38,8 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         request, app = Request(scope), self._app
         visitor = request.headers.get(VISITOR) or request.cookies.get(VISITOR, "")
         visitor = visitor if _VISITOR_FORM.fullmatch(visitor) else secrets.token_urlsafe(32)

@@ -34,7 +34,7 @@ class Workers:
         return asyncio.wrap_future(future)
 
     async def stream(self, job: Callable[[Journal], T]) -> AsyncIterator[Event | T]:
-        """The job's events, then its result. One that fails before its first event raises here, while a status can be sent."""
+        """The job's events, then its result. A failure before the first event raises here, in time for a status."""
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event | None] = asyncio.Queue()
 

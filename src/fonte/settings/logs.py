@@ -11,5 +11,5 @@ class Logs(Section):
     enabled: bool = True
     questions: bool = True  # their text, in logs and in traces
     trace_answers: bool = False  # an answer may hold a restricted passage or a customer's price
-    keep_days: int = Field(90, ge=1, le=_MOST_DAYS, strict=True)
-    conversation_days: int | None = Field(None, ge=1, le=_MOST_DAYS, strict=True)  # absent: for ever
+    keep_days: int = Field(default=90, ge=1, le=_MOST_DAYS, strict=True)
+    conversation_days: int | None = Field(default=None, ge=1, le=_MOST_DAYS, strict=True)  # absent: for ever

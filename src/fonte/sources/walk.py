@@ -142,7 +142,7 @@ class Walker:
     def _is_answer(self, end: Node, edge: Edge) -> bool:
         """Running text is full of codes that are no products, and so is the title of a document that nobody listed."""
         record = edge.record
-        if end.product or record.method == "sentence":
+        if end.product or record.method in ("sentence", "model"):
             return bool(end.product)
         return (
             end.kind != "model"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, create_model
 
@@ -66,7 +66,7 @@ def can_plan(assistant: Assistant) -> bool:
 
     def trial() -> bool | None:
         reply = assistant.fill("understand", _TRYING, {"sources": _TRIAL_SOURCES, "questions": list(TRIAL)}, Trial)
-        return reply and reply.sources == list(TRIAL.values())
+        return reply.sources == list(TRIAL.values()) if reply else None
 
     return assistant.passes("understand", trial)
 
@@ -74,7 +74,8 @@ def can_plan(assistant: Assistant) -> bool:
 def planned(reading: Reading, sources: Sequence[str], assistant: Assistant) -> list[Part]:
     """Empty if the model fails, or if its parts do not add up to the question."""
     valid = (*sources, OTHER)
-    part = create_model("Part", __base__=_Part, source=(Literal[valid], ...))
+    choice: Any = Literal[valid]
+    part = create_model("Part", __base__=_Part, source=(choice, ...))
     form = create_model("Plan", __base__=Plan, parts=(list[part], Field(min_length=1, max_length=_MOST_PARTS)))  # type: ignore[valid-type]
     plan = assistant.fill("understand", _PLANNING, {"sources": valid, "question": reading.sentence.original}, form)
     if plan is None:

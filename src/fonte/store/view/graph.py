@@ -160,7 +160,7 @@ class GraphView:
         for text in typed:
             for column, field in ((table.c.source, "source"), (table.c.target, "target")):
                 statement = self._sight.select(table, "record").where(
-                    column == lookup_key(text), table.c.method != "sentence"
+                    column == lookup_key(text), table.c.method.not_in(("sentence", "model"))
                 )
                 for row in self._sight.rows(statement.limit(1)):
                     found[text] = Node(row.record[field], "model")

@@ -1,0 +1,60 @@
+import socket
+import threading
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+import httpx
+import pytest
+import uvicorn
+from answers.conftest import company, toolshop_store  # noqa: F401
+from model_server import model  # noqa: F401
+from servers import LOOPBACK, sites  # noqa: F401
+
+from fonte.server.app import application
+from fonte.server.service import Service
+
+
+@dataclass
+class Running:
+    url: str
+    service: Service
+    stack: ExitStack
+
+    def token(self, user):
+        return self.service.session.state.tokens.create(user)
+
+    def client(self, user=None, token=None):
+        """With no user, a new anonymous visitor."""
+        token = token or (user and self.token(user))
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return self.stack.enter_context(httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False))
+
+
+@pytest.fixture
+def serve():
+    """Starts a real server for a store, on a free loopback port."""
+    with ExitStack() as stack:
+
+        def start(store):
+            service = stack.enter_context(closing(Service(store)))
+            listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
+            server = uvicorn.Server(uvicorn.Config(application(service, loopback=True), log_config=None, ws="none"))
+            thread = threading.Thread(target=server.run, args=([listener],))
+            url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return Running(url, service, stack)
+
+        yield start
+
+
+@pytest.fixture
+def served(company, serve, tmp_path):
+    """Writes files by name, ingests them and serves the store. `company` changes them afterwards."""
+
+    def build(files):
+        company(files)
+        return serve(tmp_path / "store")
+
+    return build
