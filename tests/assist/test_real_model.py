@@ -1,4 +1,4 @@
-"""A real, weak model behind llama.cpp. What it writes differs from one processor to another; what is shown must hold."""
+"""A real, weak model behind llama.cpp. What it writes differs between processors; what is shown must hold."""
 
 import re
 

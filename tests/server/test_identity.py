@@ -37,7 +37,8 @@ def server(served, tmp_path):
     (tmp_path / "files").mkdir()
     with closing(sqlite3.connect(tmp_path / "files/erp.sqlite")) as erp:
         erp.executescript(
-            "CREATE TABLE prices (sku, customer, price); INSERT INTO prices VALUES ('HP-310', 'C1', 811), ('HP-310', 'C2', 922);"
+            "CREATE TABLE prices (sku, customer, price);"
+            "INSERT INTO prices VALUES ('HP-310', 'C1', 811), ('HP-310', 'C2', 922);"
         )
     return served(FILES)
 

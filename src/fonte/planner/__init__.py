@@ -1,0 +1,1 @@
+"""GraphPlanner: learns which roles and models a question deserves."""
