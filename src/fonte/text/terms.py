@@ -39,6 +39,13 @@ def query_terms(text: str, language: str) -> list[str]:
     return list(dict.fromkeys(_terms(text, language, tuple(dict.fromkeys([language, *language_data("terms")])))))
 
 
+def language_stem(folded: str, language: str) -> str:
+    """A word's Snowball stem, tagged with its language."""
+    stemmer = _stemmer(language)
+    with _stemming:
+        return f"{language}:{stemmer.stemWord(folded) if stemmer else folded}"
+
+
 def content_words(text: str) -> list[str]:
     """The text's words in lower case, less numbers and the stop words of any language."""
     words = re.findall(rf"\b{_LETTER}+\b", text.lower())

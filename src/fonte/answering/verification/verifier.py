@@ -1,24 +1,129 @@
-"""Checks written sentences against the evidence that they cite."""
+"""Checks written sentences against the evidence that they cite. A cause never repeats the model's text."""
 
+import re
 from collections.abc import Sequence
 
 from fonte.answering.package import Package
-from fonte.answering.verification.stream import MARK
+from fonte.answering.verification.evidence import ReadGround
+from fonte.answering.verification.figures import figure_fault
+from fonte.answering.verification.meaning import sense_fault, word_fault
+from fonte.answering.verification.reading import CLAUSE, Reading, content, cues, keys_of, split
+from fonte.answering.verification.stream import LONGEST, MARK
 from fonte.models.encoders import Encoders
+from fonte.text.glossary import detect_language
+from fonte.text.phrases import phrasebook
 from fonte.text.words import words
+
+_ADDRESS = re.compile(r"\S*(?:://|www\.|@|\w\.[a-z]{2,6}\b)\S*[^\s.,;)]|[<>{}\[\]`\\≤≥±~≈]")
 
 
 class Verifier:
+    """Serves one answer: it remembers the sentences that passed, to catch repetition."""
+
     def __init__(self, package: Package, question: str, language: str, encoders: Encoders) -> None:
-        self._grounds = {ground.n: ground for ground in package.grounds}
+        self._grounds = {ground.n: ReadGround(ground, language) for ground in package.grounds}
+        self._asked = Reading(question, language)
+        self._dimensions = set(phrasebook("measures").names(question))
+        self._language = language
+        self._encoders = encoders
+        self._passed: dict[str, Reading] = {}
 
     def fault(self, sentence: str) -> str | None:
-        cited = [self._grounds.get(int(n)) for n in MARK.findall(sentence)]
-        if not cited or not all(cited):
+        marks = _marks(sentence)
+        if not marks:
             return "cites no evidence"
-        said = words(MARK.sub("", sentence))
-        return None if any(ground and said == words(ground.text) for ground in cited) else "differs from the evidence"
+        if not marks <= self._grounds.keys():
+            return "cites evidence that does not exist"
+        cited = [self._grounds[n] for n in sorted(marks)]
+        text = MARK.sub("", sentence).strip()
+        if fault := self._form_fault(text, cited):
+            return fault
+        said = Reading(text, self._language)
+        for ground in (ground for ground in cited if ground.ground.kind != "quote"):
+            _as_written(said, ground)
+        fault = (
+            word_fault(said, cited, self._asked, self._encoders)
+            or figure_fault(said, cited)
+            or sense_fault(said, cited)
+            or self._marks_fault(sentence, said, cited)
+            or self._verdict_fault(said, cited)
+        )
+        earlier = [reading.keys for other, reading in self._passed.items() if _marks(other) >= marks]
+        if not fault and any(all(token.keys & keys for token in content(said.tokens)) for keys in earlier):
+            return "repeats an earlier sentence"
+        if not fault:
+            self._passed[sentence] = said
+        return fault
 
     def omission(self, sentences: Sequence[str]) -> str | None:
-        left = self._grounds.keys() - set(map(int, MARK.findall(" ".join(sentences))))
-        return f"leaves out evidence {min(left)}" if left else None
+        for n, ground in self._grounds.items():
+            citing = [sentence for sentence in sentences if n in _marks(sentence)]
+            if not citing:
+                return f"leaves out evidence {n}"
+            readings = [self._passed.get(s) or Reading(MARK.sub("", s), self._language) for s in citing]
+            if self._incomplete(ground, frozenset().union(*(reading.keys for reading in readings))):
+                return f"leaves out part of evidence {n}"
+        return None
+
+    def _incomplete(self, ground: ReadGround, said: frozenset[str]) -> bool:
+        if ground.ground.kind == "card" or ground.ground.link:
+            return False
+        parts = split(ground.claim.tokens, CLAUSE)
+        if any(token.dimension in self._dimensions for token in ground.claim.tokens):
+            # Only the values asked for are needed, with every condition and negation.
+            parts = [
+                part
+                for part in parts
+                if any(token.dimension in self._dimensions or token.negated or token.order for token in part)
+                or "?condition" in cues(part)
+            ]
+        named = self._asked.keys | keys_of(ground.labels)
+        for tokens in filter(None, map(content, parts)):
+            missing = [token for token in tokens if not token.keys & said and not token.keys & named]
+            asked = [t for t in missing if t.figure and (not t.unit or not self._dimensions - {t.dimension})]
+            if asked or len(missing) > 0.6 * len(tokens):
+                return True
+        return False
+
+    def _form_fault(self, text: str, cited: Sequence[ReadGround]) -> str | None:
+        evidence = " ".join(ground.ground.text for ground in cited)
+        if len(text) > LONGEST // 2:
+            return "runs on"
+        if re.search("[?？]", text):
+            return "is a question"
+        if any(found not in evidence for found in _ADDRESS.findall(text)):
+            return "has an address or a sign that its evidence does not have"
+        # Names and a record's cells stay in the catalogue's language.
+        kept = set(words(" ".join(g.ground.about if g.ground.kind == "quote" else g.ground.text for g in cited)))
+        own = [word for word in words(text) if word not in kept]
+        return None if detect_language(" ".join(own), self._language) == self._language else "is in another language"
+
+    def _marks_fault(self, sentence: str, said: Reading, cited: Sequence[ReadGround]) -> str | None:
+        if not all(keys_of(content(ground.claim.tokens)) & said.keys for ground in cited):
+            return "cites evidence that it does not use"
+        labels = keys_of([token for ground in cited for token in ground.labels])
+        for stretch, marks in re.findall(r"(.+?)((?:\[\d+\])+)", sentence) if cited[1:] else ():
+            own = labels.union(*(self._grounds[n].keys for n in _marks(marks)))
+            if any(token.figure and not token.keys & own for token in Reading(stretch, self._language).tokens):
+                return "cites the wrong evidence for a value"
+        return None
+
+    def _verdict_fault(self, said: Reading, cited: Sequence[ReadGround]) -> str | None:
+        """A "yes" affirms the question, so all of the question must be in the evidence."""
+        keys = frozenset().union(*(ground.keys for ground in cited))
+        borne_out = all(token.keys & keys for token in content(self._asked.tokens))
+        if "?yes" in said.keys and (not borne_out or any(token.negated for token in said.tokens)):
+            return "affirms what the evidence does not"
+        return None
+
+
+def _marks(sentence: str) -> set[int]:
+    return set(map(int, MARK.findall(sentence)))
+
+
+def _as_written(said: Reading, ground: ReadGround) -> None:
+    """A record's 1.250 has no language to settle it, so it must be copied."""
+    unsettled = {t.text: t.keys for t in ground.tokens if t.kind == "value" and min(t.keys).endswith("?")}
+    for token in said.tokens:
+        if token.kind == "value":
+            token.keys = unsettled.get(token.text, token.keys)

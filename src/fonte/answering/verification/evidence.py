@@ -1,0 +1,18 @@
+"""A ground, read for comparison."""
+
+from fonte.answering.package import Ground
+from fonte.answering.verification.reading import Reading, Token, content
+from fonte.text.glossary import detect_language
+
+
+class ReadGround:
+    def __init__(self, ground: Ground, language: str) -> None:
+        self.ground = ground
+        quoted = ground.kind == "quote"
+        self.claim = Reading(ground.claim, detect_language(ground.claim, language), sure=quoted)
+        self.about = Reading(ground.about, detect_language(ground.about, language), sure=False)
+        self.limits = [Reading(limit, language) for limit in ground.limits]
+        self.labels: list[Token] = content([t for r in (self.about, *self.limits) for t in r.tokens])
+        self.tokens = [token for reading in (self.claim, self.about, *self.limits) for token in reading.tokens]
+        dimensions = {f"{sign}{token.dimension}" for token in self.claim.tokens for sign in "#~"} - {"#length"}
+        self.keys = frozenset(dimensions).union(*(token.keys for token in self.tokens))
