@@ -1,0 +1,62 @@
+// Every address is relative, so the app works under any path prefix.
+import { t } from "./i18n.js";
+import { keep, recall } from "./storage.js";
+
+export class ApiError extends Error {
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function request(method, path, { query = {}, body, signal, token = recall("token") } = {}) {
+  const headers = {};
+  if (token) headers.Authorization = `Bearer ${token}`;
+  if (recall("visitor")) headers["Fonte-Visitor"] = recall("visitor");
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, one]));
+  const address = `v1/${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
+  const response = await fetch(address, { method, headers, body, signal }).catch((error) => {
+    throw signal?.aborted ? error : new ApiError(t("error.offline"));
+  });
+  if (response.headers.has("Fonte-Visitor")) keep("visitor", response.headers.get("Fonte-Visitor"));
+  if (response.ok) return response;
+  if (response.status === 401 && token && token === recall("token")) {
+    keep("token", null);
+    dispatchEvent(new Event("fonte:expired"));
+  }
+  throw new ApiError(await explanation(response), response.status);
+}
+
+async function explanation(response) {
+  if (response.status === 429) return t("error.busy");
+  const { detail } = await response.json().catch(() => ({}));
+  return typeof detail === "string" ? detail : t("error.server", { status: response.status });
+}
+
+const json = (response) => (response.status === 204 ? null : response.json());
+export const get = (path, query, options) => request("GET", path, { query, ...options }).then(json);
+export const post = (path, body) => request("POST", path, { body }).then(json);
+export const remove = (path, query) => request("DELETE", path, { query }).then(json);
+export const getBlob = async (path, query) => (await request("GET", path, { query })).blob();
+
+export function upload(path, fields) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) form.append(name, value);
+  return post(path, form);
+}
+
+/** The events of a server-sent stream. EventSource can neither post nor send a token. */
+export async function* stream(path, body, signal) {
+  const response = await request("POST", path, { body, signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const lines = (unfinished + read.value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
+  }
+}

@@ -1,0 +1,69 @@
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { conflictCard } from "../evidence/conflict.js";
+import { sourceButton } from "../evidence/panel.js";
+import { t } from "../i18n.js";
+import { siteLink } from "../links.js";
+import { badge } from "../widgets.js";
+import { feedbackBar } from "./feedback.js";
+import { liveValues } from "./live.js";
+import { products } from "./products.js";
+import { comparisonIn, prose } from "./prose.js";
+
+const MOST_CARDS = 50;
+const STATUS = {
+  partial: ["caution", "alert"],
+  clarify: ["accent", "help"],
+  not_found: ["plain", "search"],
+  denied: ["plain", "lock"],
+  unavailable: ["caution", "alert"],
+};
+
+/** `ask` sends a reply to a question back; it is absent once the conversation has moved on. */
+export async function drawAnswer(answer, { question, ask }) {
+  const cards = await cardsOf(answer);
+  const unsettled = !["answered", "clarify"].includes(answer.status);
+  const { code, name } = answer.entities[0] ?? {};
+  return [
+    answer.status in STATUS && h("", badge(t(`status.${answer.status}`), ...STATUS[answer.status])),
+    prose(answer, cards),
+    options(answer.options ?? [], cards, ask),
+    unsettled && h(".row", siteLink("hand_over", { question, code, name }, "a.button")),
+    liveValues(answer.evidence),
+    answer.conflicts.map(conflictCard),
+    !comparisonIn(answer) && products(answer, cards),
+    sources(answer),
+    feedbackBar(answer),
+  ];
+}
+
+/** The answer stands without its cards, so a failure here is passed over. */
+async function cardsOf({ results, entities, options = [] }) {
+  const named = entities.filter((entity) => entity.kind === "product");
+  const code = [...new Set([...options, ...[...named, ...results].map((one) => one.code)])].slice(0, MOST_CARDS);
+  const { cards } = code.length ? await get("cards", { code }).catch(() => ({ cards: [] })) : { cards: [] };
+  return new Map(cards.map((card) => [card.code, card]));
+}
+
+function options(replies, cards, ask) {
+  const option = (reply) =>
+    h(
+      "button.option",
+      { type: "button", disabled: !ask, onclick: () => ask(reply) },
+      h("strong", reply),
+      cards.has(reply) && h("span", cards.get(reply).name),
+    );
+  return replies.length > 0 && h(".options", { role: "group", "aria-label": t("chat.options") }, replies.map(option));
+}
+
+/** One button for each place that is cited, since a table of results would otherwise list a file once a row. */
+function sources({ answer, evidence }) {
+  const places = new Map();
+  for (const item of evidence.filter(({ n }) => answer.includes(`[${n}]`))) {
+    const { file, page, system, query, url } = item.source;
+    const place = JSON.stringify([file, page, system, query, file ? null : url]);
+    places.set(place, [...(places.get(place) ?? []), item]);
+  }
+  const buttons = [...places.values()].map((items) => sourceButton(items[0], items));
+  return buttons.length > 0 && h(".sources", { role: "group", "aria-label": t("chat.sources") }, buttons);
+}

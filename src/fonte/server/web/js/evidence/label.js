@@ -1,0 +1,25 @@
+import { named, t } from "../i18n.js";
+
+export const baseName = (file) => file.split("/").at(-1);
+
+export function serialRange({ serial_from: low, serial_to: high }) {
+  if (low && high) return `${low} – ${high}`;
+  return low ? t("serials.from", { low }) : high && t("serials.to", { high });
+}
+
+export function sourceName({ file, document, revision, system, url }) {
+  const name = document ?? (file ? baseName(file) : (system ?? url ?? t("source")));
+  return revision ? t("source.revised", { name, revision }) : name;
+}
+
+export function sourcePlace({ page, row, query }) {
+  if (page) return t("source.at_page", { page });
+  return row ? t("source.at_row", { row }) : query && named("query", query);
+}
+
+export const sourceLabel = (source) => [sourceName(source), sourcePlace(source)].filter(Boolean).join(", ");
+
+export function sourceIcon({ file, row, page, system }) {
+  if (file) return row && !page ? "table" : "document";
+  return system ? "live" : "external";
+}

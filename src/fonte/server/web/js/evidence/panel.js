@@ -1,0 +1,102 @@
+// The evidence behind a mark: beside the page on a wide screen, over it on a narrow one.
+import { getBlob } from "../api.js";
+import { h, save } from "../dom.js";
+import { moment, t } from "../i18n.js";
+import { icon } from "../icons.js";
+import { outsideLink } from "../links.js";
+import { action, certaintyBadge, facts, iconButton } from "../widgets.js";
+import { evidenceContent } from "./content.js";
+import { baseName, serialRange, sourceIcon, sourceLabel, sourceName, sourcePlace } from "./label.js";
+
+const wide = matchMedia("(min-width: 1200px)");
+let shown = null;
+
+export function closeEvidence() {
+  if (!shown) return;
+  const { dialog, opener } = shown;
+  shown = null;
+  dialog.close();
+  dialog.remove();
+  opener.classList.remove("open");
+  opener.focus({ preventScroll: true });
+}
+wide.addEventListener("change", closeEvidence);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.defaultPrevented && !document.querySelector("dialog:modal")) closeEvidence();
+});
+
+/** `evidence` is an answer's, or anything with a `source`. */
+export function openEvidence(evidence, opener) {
+  closeEvidence();
+  const { source, n } = evidence;
+  const dialog = h(
+    "dialog.evidence",
+    {
+      "aria-label": `${t("source")}: ${sourceName(source)}`,
+      onclose: () => shown?.dialog === dialog && closeEvidence(),
+      onclick: (event) => event.target === dialog && closeEvidence(),
+    },
+    h(
+      ".evidence-head",
+      n ? h("span.mark.open", n) : icon(sourceIcon(source)),
+      h(".titled", h("h2", sourceName(source)), h("small", source.file)),
+      isOriginal(source) && iconButton("download", t("source.download"), action(() => download(source.file))),
+      iconButton("close", t("close"), closeEvidence),
+    ),
+    h(".evidence-body.stack", { tabindex: 0 }, particulars(evidence), evidenceContent(evidence), webLink(source)),
+  );
+  document.getElementById("app").append(dialog);
+  shown = { dialog, opener };
+  opener.classList.add("open");
+  if (wide.matches) dialog.show();
+  else dialog.showModal();
+  dialog.querySelector(".evidence-head > :last-child").focus();
+}
+
+// A table may hold closed columns, so it is shown a row at a time and never handed out.
+const isOriginal = ({ file, row }) => file && !row;
+const download = async (file) => save(await getBlob("documents/original", { file }), baseName(file));
+const webLink = ({ url }) => url && h(".row", outsideLink("a.button", url, t("source.open")));
+
+function particulars({ source, data, kind }) {
+  return [
+    kind === "relation" && data?.validated === false && h("", certaintyBadge("unvalidated")),
+    facts([
+      [t("source.revision"), source.revision],
+      [t("source.serials"), serialRange(source)],
+      [t("source.sheet"), source.sheet],
+      [t("source.row"), source.row],
+      [t("source.section"), source.section],
+      [t("source.read_at"), source.read_at && moment(source.read_at)],
+    ]),
+  ];
+}
+
+const opener = (selector, evidence, attributes, ...children) =>
+  h(selector, { type: "button", ...attributes, onclick: (event) => openEvidence(evidence, event.currentTarget) }, children);
+
+export function markButton(evidence) {
+  const label = `${t("source")} ${evidence.n}: ${sourceLabel(evidence.source)}`;
+  return opener("button.mark", evidence, { "aria-label": label, title: label }, evidence.n);
+}
+
+export function sourceIconButton(evidence) {
+  const label = `${t("source")}: ${sourceLabel(evidence.source)}`;
+  return opener("button.icon-button", evidence, { "aria-label": label, title: label }, icon(sourceIcon(evidence.source)));
+}
+
+/** `together` is all the evidence from the same place. */
+export function sourceButton(evidence, together = [evidence]) {
+  const { source } = evidence;
+  const numbers = together.map(({ n }) => n);
+  const oneRow = together.every((other) => other.source.row === source.row);
+  return opener(
+    "button.source",
+    evidence,
+    {},
+    evidence.n && h("b", numbers.length > 3 ? `${numbers[0]} … ${numbers.at(-1)}` : numbers.join(", ")),
+    icon(sourceIcon(source)),
+    h("span", sourceName(source)),
+    oneRow && sourcePlace(source) && h("small", sourcePlace(source)),
+  );
+}

@@ -1,0 +1,22 @@
+import { recall } from "./storage.js";
+
+export const LANGUAGES = { en: "English", it: "Italiano", de: "Deutsch", zh: "中文" };
+export let language = "en";
+let strings = {};
+
+export async function loadLanguage() {
+  const wanted = [new URLSearchParams(location.search).get("lang"), recall("language"), ...navigator.languages];
+  language = wanted.map((tag) => tag?.slice(0, 2).toLowerCase()).find((tag) => tag in LANGUAGES) ?? "en";
+  strings = await (await fetch(new URL(`../i18n/${language}.json`, import.meta.url))).json();
+  document.documentElement.lang = language;
+}
+
+export const t = (key, values = {}) => (strings[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+/** For names that the server may add to, such as stages and relations. */
+export const named = (group, name) => strings[`${group}.${name}`] ?? String(name).replaceAll("_", " ");
+
+export const number = (value, digits = 0) => value.toLocaleString(language, { maximumFractionDigits: digits });
+
+export const moment = (instant) =>
+  new Date(instant).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });

@@ -1,0 +1,85 @@
+import { conflictsPage } from "./admin/conflicts.js";
+import { questionsPage } from "./admin/questions.js";
+import { reviewPage } from "./admin/review.js";
+import { sourcesPage } from "./admin/sources.js";
+import { chatPage } from "./chat/page.js";
+import { signIn } from "./dialogs.js";
+import { fill } from "./dom.js";
+import { closeEvidence } from "./evidence/panel.js";
+import { loadLanguage, t } from "./i18n.js";
+import { documentsPage } from "./pages/documents.js";
+import { matchPage } from "./pages/match.js";
+import { productPage } from "./pages/product.js";
+import { loadSession, session } from "./session.js";
+import { drawShell, go, markCurrent, refreshRecent } from "./shell.js";
+import { applyTheme } from "./theme.js";
+import { button, empty, failure, page, toast } from "./widgets.js";
+
+// A path that ends in "/" takes the rest of the address as its argument.
+const ROUTES = [
+  { path: "", draw: chatPage },
+  { path: "c/", draw: chatPage },
+  { path: "product/", draw: productPage },
+  { path: "documents", name: "documents", icon: "document", group: "everyone", draw: documentsPage },
+  { path: "match", name: "match", icon: "match", group: "everyone", draw: matchPage },
+  { path: "admin/sources", name: "sources", icon: "database", group: "admin", draw: sourcesPage },
+  { path: "admin/review", name: "review", icon: "done", group: "admin", draw: reviewPage },
+  { path: "admin/conflicts", name: "conflicts", icon: "conflict", group: "admin", draw: conflictsPage },
+  { path: "admin/questions", name: "questions", icon: "help", group: "admin", draw: questionsPage },
+];
+const app = document.getElementById("app");
+let main;
+
+const lockedOut = () => !session.site.anonymous && !session.me.user;
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function pageAt(path) {
+  const route = ROUTES.find((one) => (one.path.endsWith("/") ? path.startsWith(one.path) : path === one.path));
+  const signInButton = button(".primary", "user", t("sign_in"), signIn);
+  if (lockedOut()) return page(session.site.title, null, empty("lock", t("locked"), t("sign_in.text"), signInButton));
+  if (!route) {
+    return page(t("lost"), null, empty("search", t("lost.text"), null, button("", null, t("nav.new"), () => go("#/"))));
+  }
+  if (route.group === "admin" && !session.me.admin) {
+    return page(t(`nav.${route.name}`), null, empty("lock", t("locked.admin"), null, signInButton));
+  }
+  return route.draw(decoded(path.slice(route.path.length)));
+}
+
+function showPage({ focus }) {
+  closeEvidence();
+  fill(main, pageAt(location.hash.slice(2))).scrollTo(0, 0);
+  markCurrent();
+  const heading = main.querySelector(".page h1");
+  document.title = [...new Set([heading?.textContent, session.site.title])].filter(Boolean).join(" · ");
+  const typing = matchMedia("(pointer: fine)").matches && main.querySelector(".composer textarea"); // no surprise keyboard
+  if (typing) typing.focus();
+  else if (focus) (heading ?? main).focus();
+}
+
+async function start() {
+  applyTheme();
+  try {
+    await loadLanguage();
+    await loadSession();
+  } catch (error) {
+    main = null;
+    fill(app, page(session.site.title, null, failure(error, start)));
+    return;
+  }
+  main = drawShell(app, ROUTES);
+  showPage({ focus: false });
+  if (!lockedOut()) refreshRecent();
+}
+
+addEventListener("hashchange", () => main && showPage({ focus: true }));
+addEventListener("fonte:restart", start);
+addEventListener("fonte:expired", () => start().then(() => toast(t("sign_in.expired"), "danger")));
+start();
