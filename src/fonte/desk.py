@@ -17,6 +17,8 @@ from fonte.pipeline.access import principal_of
 from fonte.pipeline.asking import quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.history import rights
+from fonte.pipeline.lookups import Steps, answered
+from fonte.pipeline.replaying import replayed
 from fonte.pipeline.searching import search
 from fonte.pipeline.session import Session
 from fonte.pipeline.writing import written
@@ -44,14 +46,25 @@ class Desk:
             request.conversation,
         )
         memory = kept.memory(user, conversation, settings.logs.conversation_days) if conversation else Memory()
+        if request.history:
+            with journal.stage("replay"):
+                memory = replayed(request, self.session)
         context = self._context(request, memory.language, journal)
         found = quoted(request.question, memory, request.as_of, context)
         answer = written(found, context.assistant.model_for("write"), self._background, context)
-        total = round((time.perf_counter() - started) * 1000, 1)
-        answer = replace(answer, trace={**journal.timings(), "total_ms": total, **answer.trace, **_steps(journal)})
+        answer = _traced(answer, journal, started)
         if conversation:
             kept.add(user, conversation, request.question, answer, found.memory, journal.id, rights(context))
         self._observer.record(request.question, user, conversation, answer, journal, context.settings)
+        return answer
+
+    def look_up(self, request: Request, steps: Callable[[Context], Steps]) -> Answer:
+        """Runs steps that the caller has planned. The request's question only names them, for the log."""
+        started, company = time.perf_counter(), self.session.company()
+        principal = principal_of(request.user, company.settings)
+        context = self.session.context_for(company, principal, company.settings.answers.language or "en")
+        answer = _traced(answered(steps(context), context), context.journal, started)
+        self._observer.record(request.question, principal.owner, None, answer, context.journal, context.settings)
         return answer
 
     def search(self, request: Request, k: int | None) -> list[Hit]:
@@ -64,6 +77,11 @@ class Desk:
         return self.session.context(
             request.question, request.user, request.filters, language, strategy=request.strategy, journal=journal
         )
+
+
+def _traced(answer: Answer, journal: Journal, started: float) -> Answer:
+    total = round((time.perf_counter() - started) * 1000, 1)
+    return replace(answer, trace={**journal.timings(), "total_ms": total, **answer.trace, **_steps(journal)})
 
 
 def _steps(journal: Journal) -> dict[str, object]:

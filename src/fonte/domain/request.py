@@ -15,6 +15,7 @@ class Request:
     as_of: date | None = None
     filters: Filters = field(default_factory=Filters)
     strategy: Strategy | None = None
+    history: tuple[str, ...] = ()  # the earlier questions, from a client that keeps the conversation itself
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "question", storable(self.question))

@@ -1,0 +1,42 @@
+"""`fonte mcp`."""
+
+import logging
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from fonte.cli.common import DEFAULT_STORE, Store, User, show
+from fonte.cli.serving import Host, Port
+
+app = typer.Typer()
+
+
+@app.command()
+def mcp(
+    user: User = None,
+    http: Annotated[bool, typer.Option("--http", help="Listen on a port, not on standard input and output.")] = False,
+    host: Host = "127.0.0.1",
+    port: Port = 8001,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Serve read-only tools to an agent, by the Model Context Protocol."""
+    from fonte.pipeline.access import principal_of
+    from fonte.server.mcp.http import PATH, application
+    from fonte.server.mcp.tools import mcp_server
+    from fonte.server.running import run
+    from fonte.server.service import Service
+
+    logging.getLogger("fonte").propagate = False  # the SDK adds a handler to the root, which would repeat each warning
+    with closing(Service(store.absolute())) as service:
+        principal_of(user, service.session.company().settings)
+        if not http:
+            mcp_server(service, user).run()
+            return
+        needs = f" Clients need a token from `fonte token create {user}`." if user else ""
+        run(
+            lambda loopback: application(service, user, host, loopback=loopback),
+            host,
+            port,
+            lambda url: show(f"Fonte's tools are at {url}{PATH}.{needs} Ctrl-C stops it.", err=True),
+        )

@@ -1,0 +1,1 @@
+"""Fonte as tools for an agent, by the Model Context Protocol."""
