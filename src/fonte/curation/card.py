@@ -62,11 +62,11 @@ def card(typed: str, context: Context) -> Card:
         return _declined(
             Decline("collision", typed, tuple(f"{p.brand} {p.code}" for p in resolution.products)), context
         )
-    node = Node.of(resolution.products[0]) if resolution.products else _otherwise_known(typed, context)
+    node = Node.of(resolution.products[0]) if resolution.products else otherwise_known(typed, context)
     if node is None:
         return _declined(Decline("unknown", typed, tuple(context.view.products.near(typed))), context)
     walker = Walker(Situation(), context)
-    relations = tuple(_relations(node, walker, context))
+    relations = tuple(relations_of(node, walker, context))
     cut = f"Only the first {context.settings.graph.fan_out} of a relation are shown (graph.fan_out)."
     current = set(in_force(context.view.volumes, Situation(), context.today))
     stated = ("revision", "type", "language", "issued", "serial_from", "serial_to", "firmware_from", "firmware_to")
@@ -83,7 +83,7 @@ def card(typed: str, context: Context) -> Card:
     return Card("answered", cut if walker.cut else None, (), entity, tuple(_properties(node)), relations, documents)
 
 
-def _otherwise_known(typed: str, context: Context) -> Node | None:
+def otherwise_known(typed: str, context: Context) -> Node | None:
     """A code after its brand, or one that only a relation or a document knows."""
     graph, pieces = context.view.graph, typed.split()
     branded = (graph.node(" ".join(pieces[at:]), " ".join(pieces[:at])) for at in range(1, min(len(pieces), 5)))
@@ -121,7 +121,7 @@ def _properties(node: Node) -> Iterator[Property]:
     yield from (shown(attribute, True) for attribute in product.overruled if attribute.written not in kept)
 
 
-def _relations(node: Node, walker: Walker, context: Context) -> Iterator[Related]:
+def relations_of(node: Node, walker: Walker, context: Context) -> Iterator[Related]:
     ontology = context.view.graph.ontology
     for relation in sorted(ontology.recorded):
         for outgoing in (True,) if ontology.types[relation].symmetric else (True, False):

@@ -1,6 +1,7 @@
 """The only way to read the index: the published parts, less what is closed to one principal."""
 
 from fonte.settings.file import Settings
+from fonte.store.view.files import FileView
 from fonte.store.view.graph import GraphView
 from fonte.store.view.passages import PassageView
 from fonte.store.view.products import ProductView
@@ -18,3 +19,4 @@ class View:
         self.products = ProductView(sight, settings)
         self.passages = PassageView(sight, settings)
         self.graph = GraphView(sight, settings, self.products)
+        self.contents = FileView(sight, self.products)

@@ -83,6 +83,13 @@ class ProductView:
         )
         return list(dict.fromkeys(row.written for row in rows))[:most]
 
+    def starting(self, typed: str, most: int) -> list[Product]:
+        """The products whose own code starts so, whatever its case and separators."""
+        table, key = schema.spellings, lookup_key(typed)
+        statement = self._sight.select(table, "lookup", "key").distinct().order_by(table.c.lookup, table.c.key)
+        statement = statement.where(table.c.field == schema.CODE, table.c.lookup.between(key, key + "\uffff"))
+        return self.load(row.key for row in self._sight.rows(statement.limit(most)))[:most] if key else []
+
     def load(self, keys: Iterable[str]) -> list[Product]:
         """In the order of the keys. A code that several brands use gives several products."""
         rows: dict[str, list[Row[Any]]] = {key: [] for key in keys}

@@ -1,0 +1,108 @@
+"""What a citation opens: the original, a page, a row, or the passages around it. Closed is the same as missing."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from fonte.curation.pages import PAGED, rendered
+from fonte.domain.catalogue import Volume
+from fonte.ingest.report import describe
+from fonte.readers.tables import table_suffix
+from fonte.readers.tables.measures import column_for
+from fonte.store.index import Part
+from fonte.store.view import View
+from fonte.store.view.files import APPROVED
+
+_MOST_SEARCHED, _MOST_PASSAGES = 20_000, 200
+_PLAIN_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Document:
+    file: str
+    title: str
+    document: str | None = None
+    revision: str | None = None
+    type: str | None = None
+    language: str | None = None
+    serial_from: str | None = None
+    serial_to: str | None = None
+
+    @staticmethod
+    def of(volume: Volume) -> "Document":
+        edition = volume.edition
+        stated = ("document", "revision", "type", "language", "serial_from", "serial_to")
+        title = volume.title or PurePosixPath(edition.file).name
+        return Document(edition.file, title, *(getattr(edition, name) or None for name in stated))
+
+
+@dataclass(frozen=True)
+class Cell:
+    label: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    section: str | None = None
+
+
+def documents(view: View, volumes: list[Volume] | None = None) -> list[Document]:
+    files = view.contents.by_name
+    current = [v for v in (view.volumes if volumes is None else volumes) if v.edition.status == "current"]
+    found = [v for v in current if v.edition.file in files and files[v.edition.file].facts.kind != APPROVED]
+    return sorted(dict.fromkeys(map(Document.of, found)), key=lambda document: document.file)
+
+
+def original(file: str, view: View) -> Path | None:
+    """The store's copy, unless it holds more than this view does."""
+    part = view.contents.by_name.get(file)
+    if not part or view.contents.has_closed_columns(part) or (not part.facts.edition and _holds_more(part, view)):
+        return None
+    path = view.contents.original(part)
+    return path if path.is_file() else None
+
+
+def _holds_more(table: Part, view: View) -> bool:
+    """A documents table names closed files; a workbook or an XML file has hidden parts that were never read."""
+    if table.facts.kind == APPROVED:
+        return False
+    roles = {column_for(header).role for header in table.facts.open_headers} - {"attribute"}
+    plain = (table_suffix(table.file) or "").removesuffix(".gz") in _PLAIN_TABLES
+    with view.contents.original(table).open("rb") as copy:
+        disguised = copy.read(2) in (b"PK", b"\xd0\xcf")
+    return not plain or disguised or bool(table.facts.register or roles & {"cost", *view.settings.live})
+
+
+def page(file: str, number: int, view: View) -> tuple[bytes, int] | None:
+    """A PNG, and how many pages there are."""
+    part, suffix = view.contents.by_name.get(file), PurePosixPath(file).suffix.lower()
+    if not part or suffix not in PAGED or number > (pages := part.facts.counts.get("pages", 1)):
+        return None
+    path = view.contents.original(part)
+    if not path.is_file() or (view.contents.has_closed_columns(part) and view.contents.has_table_on(part, number)):
+        return None
+    return rendered(path, suffix, number), pages
+
+
+def row(file: str, number: int, sheet: str | None, view: View) -> list[Cell]:
+    if not (part := view.contents.by_name.get(file)):
+        return []
+    cells = view.contents.cells(part, number, sheet)
+    for edition in part.facts.register:
+        if edition.place.row == number and sheet in (None, edition.place.sheet):
+            # Only through the volume that the row made, which is absent where its file is closed.
+            made = [v.edition for v in view.volumes if (v.edition.place, v.listed) == (edition.place, True)]
+            made = [e for e in made if e.file.casefold().endswith(edition.file.casefold().lstrip("./"))]
+            cells += [(n, v) for e in made[:1] for n, v in ({"file": e.file} | describe([e])).items() if n != "roles"]
+    return [Cell(*cell) for cell in cells]
+
+
+def excerpts(file: str, section: str | None, view: View) -> list[Excerpt]:
+    if not (part := view.contents.by_name.get(file)):
+        return []
+    if part.facts.kind == APPROVED:
+        return [Excerpt(part.facts.understood["answer"], part.facts.title)]
+    ids = view.contents.passage_ids(part, _MOST_PASSAGES if section is None else _MOST_SEARCHED)
+    found = [indexed for indexed in view.passages.load(ids) if section in (None, indexed.source.section)]
+    return [Excerpt(indexed.passage.text, indexed.source.section) for indexed in found[:_MOST_PASSAGES]]

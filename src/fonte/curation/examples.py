@@ -1,0 +1,118 @@
+"""Example questions, made from what one principal may see and kept only if they are answered."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NoReturn
+from weakref import WeakKeyDictionary
+
+from fonte.domain.catalogue import Product
+from fonte.domain.conversation import Memory
+from fonte.domain.plan import Principal
+from fonte.pipeline.asking import quoted
+from fonte.pipeline.session import Session
+from fonte.settings.models import Assist
+from fonte.sources.context import Context
+from fonte.store.view import View
+from fonte.text.languages import language_data
+from fonte.text.mentions import DEFINED, weighted_codes
+
+MOST = 6
+_TRIES, _SAMPLE, _EDGES = 4, 40, 2000
+Draft = tuple[str, dict[str, str]]  # a wording's name, and its values
+_kept: WeakKeyDictionary[View, dict[str, list[str]]] = WeakKeyDictionary()
+_making = threading.Lock()
+
+
+class _NeedsSearchError(Exception):
+    """A search is slow, and may call a hosted model."""
+
+
+def examples(session: Session, principal: Principal, language: str) -> list[str]:
+    language = language if language in language_data("examples") else "en"
+    company = session.company()
+    # The roles alone, since everyone who has them shares the view and so these examples.
+    context = session.context_for(company, Principal(principal.name, principal.roles), language)
+    if (ready := _kept.get(context.view, {}).get(language)) is not None:
+        return ready
+    no_models = company.settings.model_copy(update={"models": {}, "assist": Assist()})
+    context = replace(context, assistant=session.assistant(no_models, context.journal), web=None, retrieve=_no_search)
+    with _making:
+        kept = _kept.setdefault(context.view, {})
+        if language not in kept:
+            kept[language] = list(islice(_answered(context), MOST))
+        return kept[language]
+
+
+def _no_search(*_: Any, **__: Any) -> NoReturn:
+    raise _NeedsSearchError
+
+
+def _answered(context: Context) -> Iterator[str]:
+    """One of each kind, about a product that no earlier example names where there is one."""
+    wordings, named = language_data("examples")[context.language], set[str]()
+    for drafts in _kinds(context.view, context.principal):
+        fresh_first = sorted(islice(drafts, _SAMPLE), key=lambda draft: draft[1]["code"] in named)
+        for name, values in fresh_first[:_TRIES]:
+            if name in wordings and _is_answered(question := wordings[name].format(**values), context):
+                named.add(values["code"])
+                yield question
+                break
+
+
+def _is_answered(question: str, context: Context) -> bool:
+    try:
+        return quoted(question, Memory(), None, replace(context, route=[])).answer.status == "answered"
+    except _NeedsSearchError:
+        return False
+
+
+def _kinds(view: View, principal: Principal) -> Iterator[Iterator[Draft]]:
+    relations = list(_relations(view))
+    linked = [p for _, values in relations[:_SAMPLE] for p in view.products.resolve(values["code"]).products]
+    products = list(dict.fromkeys([*linked, *view.products.load(view.products.keys(_SAMPLE))]))
+    names = list(dict.fromkeys(name for name, _ in relations))
+    live = [name for name in ("stock", "price") if name in view.settings.live]
+
+    yield (draft for draft in relations if draft[0] in names[:1])
+    yield _attributes(products)
+    yield _errors(view)
+    for name in [name for name in live if principal.may(view.settings.live[name].roles)][-1:]:
+        yield ((name, {"code": product.code}) for product in products)
+    yield _comparisons(products)
+    for name in names[1:3]:
+        yield (draft for draft in relations if draft[0] == name)
+    yield (("documents", {"code": code}) for volume in view.volumes for code in volume.edition.applies_to[:1])
+    yield (("identify", {"code": product.code}) for product in products)
+
+
+def _relations(view: View) -> Iterator[Draft]:
+    worded = list(language_data("examples")["en"])
+    records = [edge.record for edge in islice(view.graph.every_edge(), _EDGES) if edge.record.relation in worded]
+    for record in sorted(records, key=lambda record: worded.index(record.relation)):
+        ends = {"replaces": record.target, "equivalent_to": f"{record.target_brand} {record.target}".strip()}
+        if record.validated and (code := ends.get(record.relation, record.source)):
+            yield record.relation, {"code": code}
+
+
+def _attributes(products: list[Product]) -> Iterator[Draft]:
+    for product in products:
+        plain = [attribute for attribute in product.attributes if attribute.column.role == "attribute"]
+        for attribute in sorted(plain, key=lambda attribute: not attribute.quantities)[:1]:
+            yield "attribute", {"code": product.code, "label": attribute.column.label}
+
+
+def _comparisons(products: list[Product]) -> Iterator[Draft]:
+    first: dict[tuple[str, ...], Product] = {}
+    for product in products:
+        if product.attributes and (other := first.setdefault(product.category, product)) != product:
+            yield "compare", {"code": other.code, "other": product.code}
+
+
+def _errors(view: View) -> Iterator[Draft]:
+    for indexed in view.passages.load(view.graph.defining_passages()[: _SAMPLE * 5]):
+        volume = view.passages.volume_of.get(indexed.part)
+        for code, weight in weighted_codes(indexed.passage):
+            if weight == DEFINED and volume and volume.edition.applies_to and not view.products.known([code]):
+                yield "error", {"code": volume.edition.applies_to[0], "error": code}

@@ -1,0 +1,56 @@
+"""A page of a PDF or a picture as a PNG, turned as it is displayed, which is how a citation's box is measured."""
+
+import io
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fonte.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+PAGED = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+LONGEST_SIDE = 1600  # pixels
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and an unpacked picture is large
+
+
+def rendered(path: Path, suffix: str, number: int) -> bytes:
+    with _ONE_AT_A_TIME:
+        image = _pdf_page(path, number) if suffix == ".pdf" else _frame(path, number)
+    png = io.BytesIO()
+    image.save(png, "PNG", compress_level=3)
+    return png.getvalue()
+
+
+def _pdf_page(path: Path, number: int) -> "Image":
+    import pypdfium2 as pdfium
+
+    try:
+        with pdfium.PdfDocument(path) as document:
+            page = document[number - 1]
+            bitmap = page.render(scale=(LONGEST_SIDE - 0.5) / max(*page.get_size(), 1))
+            image: Image = bitmap.to_pil().copy()
+            bitmap.close()  # here, or the garbage collector would call PDFium from any thread
+            page.close()
+            return image
+    except (pdfium.PdfiumError, ValueError):
+        raise UnreadableError("That page is damaged, and cannot be shown.") from None
+
+
+def _frame(path: Path, number: int) -> "Image":
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path, formats=("PNG", "JPEG", "TIFF")) as picture:
+            picture.seek(number - 1)
+            upright = ImageOps.exif_transpose(picture)
+            if upright.mode.startswith("I;16"):
+                upright = upright.point(lambda value: value / 256)
+            upright = upright.convert("RGBA")
+    except (OSError, SyntaxError, EOFError, Image.DecompressionBombError):
+        raise UnreadableError("That picture is damaged, and cannot be shown.") from None
+    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    paper = Image.new("RGB", upright.size, "white")
+    paper.paste(upright, mask=upright)
+    return paper

@@ -1,0 +1,94 @@
+"""Reading by file: what a citation opens."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Select, Table
+
+from fonte.store import schema
+from fonte.store.codec import load_passage, load_relation
+from fonte.store.index import Part
+from fonte.store.view.products import ProductView
+from fonte.store.view.sight import Sight
+
+APPROVED = "approved answer"  # a part's kind: its title is the question
+_OWN = ("code", "name", "description", "category", "family", "brand", "link")
+_STATED = ("scope", "position", "quantity", "serial_from", "serial_to", "valid_from", "valid_to")
+Cells = list[tuple[str, str]]
+
+
+class FileView:
+    def __init__(self, sight: Sight, products: ProductView) -> None:
+        self._sight, self._products = sight, products
+
+    @cached_property
+    def by_name(self) -> dict[str, Part]:
+        """The files that answer, so neither drafts nor withdrawn ones."""
+        return {part.file: part for part in self._sight.parts.values() if part.id not in self._sight.scope.excluded}
+
+    @cached_property
+    def approved(self) -> list[Part]:
+        """The latest first."""
+        return [part for part in reversed(self.by_name.values()) if part.facts.kind == APPROVED]
+
+    def original(self, part: Part) -> Path:
+        return self._sight.index.originals / part.facts.content
+
+    def has_closed_columns(self, part: Part) -> bool:
+        return any(column >> schema.ROW_BITS == part.id for column in self._sight.closed_columns)
+
+    def has_table_on(self, part: Part, page: int) -> bool:
+        rows = self._at(schema.passages, part, "page", page).where(
+            schema.passages.c.record["kind"].as_string() == "row"
+        )
+        return any(self._sight.rows(found.limit(1)) for found in (rows, self._at(schema.products, part, "page", page)))
+
+    def passage_ids(self, part: Part, limit: int) -> list[int]:
+        table = schema.passages
+        statement = self._sight.select(table, "id").where(table.c.part == part.id).order_by(table.c.id)
+        return [row.id for row in self._sight.rows(statement.limit(limit))]
+
+    def cells(self, part: Part, row: int, sheet: str | None) -> Cells:
+        """A row as it was indexed, which leaves out whatever was not read."""
+        for table, read in (
+            (schema.products, self._product),
+            (schema.edges, _relation),
+            (schema.passages, _passage),
+        ):
+            for found in self._sight.rows(self._at(table, part, "row", row)):
+                if sheet is None or found.record["place"].get("sheet") == sheet:
+                    return [(label, value) for label, value in read(found.record, part) if value]
+        return []
+
+    def _at(self, table: Table, part: Part, unit: str, number: int) -> Select[Any]:
+        there = table.c.record[("place", unit)].as_integer() == number
+        return self._sight.select(table, "record").where(table.c.part == part.id, there)
+
+    def _product(self, record: dict[str, Any], part: Part) -> Iterator[tuple[str, str]]:
+        for field in _OWN:
+            value = record.get(field, "")
+            yield _header(field, record, part), value if isinstance(value, str) else " > ".join(value)
+        for column, text, *_ in record["values"]:
+            if indexed := self._products.columns.get(column):
+                yield indexed.column.header, text
+
+
+def _header(field: str, record: dict[str, Any], part: Part) -> str:
+    sheet = record["place"].get("sheet")
+    return part.facts.understood.get(f"{sheet}: {field}" if sheet else field, field)
+
+
+def _relation(record: dict[str, Any], part: Part) -> Iterator[tuple[str, str]]:
+    """The ends keep their own labels, since an inverse relation has swapped the table's."""
+    relation = load_relation(record)
+    yield from (("from", relation.source), ("relation", relation.relation), ("to", relation.target))
+    yield _header("to_brand", record, part), relation.target_brand
+    yield from ((_header(name, record, part), str(getattr(relation, name) or "")) for name in _STATED)
+    yield _header("source", record, part), relation.origin
+
+
+def _passage(record: dict[str, Any], part: Part) -> Iterator[tuple[str, str]]:
+    yield _header("title", record, part), " > ".join(record.get("headings", ()))
+    yield _header("text", record, part), load_passage(record).text
