@@ -33,9 +33,10 @@ def packed(*findings):
     return package(findings, assemble(findings, "en", Answers()), Answers())
 
 
-def test_labelled_sentences(encoders):
+@pytest.mark.parametrize("name", ["development.txt", "second.txt"])
+def test_labelled_sentences(encoders, name):
     verdicts = runpy.run_path(str(ROOT / "benchmarks/verification.py"))["verdicts"]
-    found = list(verdicts(ROOT / "tests/data/verification/development.txt", encoders))
+    found = list(verdicts(ROOT / "tests/data/verification" / name, encoders))
     assert [sentence for faithful, sentence, fault in found if not faithful and not fault] == []
     faults = [fault for faithful, _, fault in found if faithful]
     assert faults.count(None) >= 0.9 * len(faults)

@@ -17,6 +17,8 @@ def figure_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
             return "changes a minimum or a maximum"
         if _misplaced(figure, said, cited):
             return f"gives a {figure.kind} to something that the evidence does not give it to"
+    if any(token.kind == "word" and token.dimension and _misplaced(token, said, cited) for token in said.tokens):
+        return "gives a material or a colour to something that the evidence does not give it to"
     for ground in cited:
         for limit in ground.limits:
             needed = [t for t in limit.tokens if t.figure] or [
@@ -79,9 +81,9 @@ def _misplaced(figure: Token, said: Reading, cited: Sequence[ReadGround]) -> boo
 def _nearer(near: Sequence[Token], own: Sequence[Token], rival: Sequence[Token], *, labelled: bool = False) -> bool:
     """`labelled` asks for some word that tells the two apart."""
     keys, own_keys, rival_keys = keys_of(near), keys_of(own), keys_of(rival)
-    telling = [t for t in content(own) if not t.keys & rival_keys and not t.unit]
+    telling = [t for t in content(own) if not t.keys & rival_keys and not t.dimension]
     ours = sum(bool(token.keys & keys) for token in telling)
-    theirs = [t for t in content(near) if t.keys & rival_keys and not t.keys & own_keys and not t.unit]
+    theirs = [t for t in content(near) if t.keys & rival_keys and not t.keys & own_keys and not t.dimension]
     if any(token.figure for token in theirs) and any(t.figure and not t.keys & keys for t in telling):
         return True
     return ours < len(telling) and (len(theirs) >= max(ours, 1) or (labelled and not ours))

@@ -30,18 +30,28 @@ class Wordings:
             for entry in entries(listing):
                 names[entry.lower()].add(name)
         ordered = sorted(names, key=len, reverse=True)
-        self._names = [frozenset(names[entry]) for entry in ordered]
-        self._pattern = re.compile("|".join(f"({_pattern(entry)})" for entry in ordered) or "(?!)", re.I)
+        self._entries = [(entry.partition("*")[0], entry, frozenset(names[entry])) for entry in ordered]
 
     def find(self, text: str) -> Iterator[tuple[frozenset[str], int, int]]:
-        for match in self._pattern.finditer(text):
-            yield self._names[(match.lastindex or 1) - 1], match.start(), match.end()
+        lower, reached = text.lower(), 0
+        found = [
+            (names, *match.span())
+            for opening, entry, names in self._entries
+            if opening in lower  # a pattern with Chinese ranges is slow to compile
+            for match in _pattern(entry).finditer(text)
+        ]
+        for names, start, end in sorted(found, key=lambda hit: hit[1]):
+            if start >= reached:
+                reached = end
+                yield names, start, end
 
 
-def _pattern(entry: str) -> str:
+@cache
+def _pattern(entry: str) -> re.Pattern[str]:
     body = re.escape(entry).replace(r"\*", f"{_LETTER}*")
     opening = "" if is_han(entry) or entry[0] == "'" else f"(?<!{_LETTER})"
-    return opening + body + ("" if is_han(entry) or entry[-1] in ".'" else f"(?!{_LETTER})")
+    closing = "" if is_han(entry) or entry[-1] in ".'" else f"(?!{_LETTER})"
+    return re.compile(opening + body + closing, re.I)
 
 
 @cache

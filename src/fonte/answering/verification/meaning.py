@@ -33,6 +33,10 @@ def sense_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
             return "adds a negation"
         if best and all(other[0].negated != clause[0].negated for other in best):
             return "adds a negation" if clause[0].negated else "drops a negation"
+        for token in telling if not clause[0].negated else ():
+            sources = [other for other in clauses if token.keys & keys_of(other) and not token.keys & labels]
+            if token.kind == "word" and sources and all(other[0].negated for other in sources):
+                return "drops a negation"
         if best and all(other[0].order != clause[0].order and (other[0].order or _ordered(clauses)) for other in best):
             return "changes what comes before and after"
         keys = keys_of(clause)

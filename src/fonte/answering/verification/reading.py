@@ -150,7 +150,8 @@ class Reading:
             parts = compound_parts(fold(word)) if language == "de" and not meanings(word.lower(), language) else None
             for part in parts or ("",):
                 own = {part, *meanings(part, language)} if part else set()
-                yield Token("word", start, end, frozenset(keys | own), word, filler="filler" in listed)
+                material = "material" if any(key[0] == "!" for key in keys | own) else ""
+                yield Token("word", start, end, frozenset(keys | own), word, "", material, filler="filler" in listed)
         for keys_, start, end in named:  # a pole that is part of a value or a cue: "21 working days"
             if not rest[start:end].strip() and (poles := frozenset(key for key in keys_ if key[0] == "^")):
                 yield Token("word", start, end, poles, self.text[start:end])
