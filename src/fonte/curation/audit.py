@@ -30,7 +30,7 @@ def audit(context: Context) -> Audit:
     view = context.view
     dangling, misplaced = end_faults(view)
     return Audit(
-        list(_contradictions(context)),
+        list(contradictions(context)),
         cited(dangling, view),
         list(_orphan_documents(view)),
         list(_collisions(view)),
@@ -50,7 +50,7 @@ def graph_warnings(context: Context) -> list[str]:
     return warnings
 
 
-def _contradictions(context: Context) -> Iterator[Conflict]:
+def contradictions(context: Context) -> Iterator[Conflict]:
     """Only a product that is stated twice, or that a document speaks of, can be contradicted."""
     view, word = context.view, Wording("en", lambda _: 0)
     covered = view.products.known(code for volume in view.volumes for code in volume.edition.applies_to)

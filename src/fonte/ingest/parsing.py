@@ -13,6 +13,7 @@ from typing import Any
 from fonte.domain.answer import jsonable
 from fonte.domain.content import Row, Table
 from fonte.errors import FonteError, UnreadableError
+from fonte.ingest.approved import SUFFIX, read_approved
 from fonte.ingest.parts import PartBuilder
 from fonte.readers.documents import DOCUMENT_SUFFIXES, read_document
 from fonte.readers.register import table_options
@@ -65,14 +66,16 @@ def parse(job: Job, written: Callable[[int], None]) -> Outcome:
         settings = parse_settings(job.settings)
         builder = PartBuilder(job.file, PartRows(emit), settings)
         original, options = Path(job.original), table_options(job.file, settings)
+        approved = read_approved(original, job.file) if job.file.lower().endswith(SUFFIX) else None
         if job.suffix in DOCUMENT_SUFFIXES:
             builder.document(read_document(original, job.suffix, settings.limits))
-        else:
+        elif not approved:
             imported = job.suffix == IMPORT
             for reading in _imported(job) if imported else read_tables(original, job.suffix, options, settings.limits):
                 register |= reading.kind == "documents"
                 builder.table(reading)
-        outcome = Outcome(dump_facts(builder.finish()), batches)
+        facts = builder.finish()
+        outcome = Outcome(dump_facts(approved or facts), batches)
         (folder / _FINISHED).write_text(json.dumps(asdict(outcome)), "ascii")
     except OtherFormatError as error:
         return Outcome(ignored=str(error))

@@ -7,6 +7,7 @@ from itertools import chain
 
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Step
+from fonte.pipeline.approved import approved
 from fonte.pipeline.gathering import first_finding
 from fonte.pipeline.remembering import after
 from fonte.sources.context import Context
@@ -24,8 +25,14 @@ _PASSED_OVER = 2  # things or properties that a question names and its answer do
 def gathered(
     clauses: Sequence[Reading], carried: Carried, on: date | None, context: Context
 ) -> tuple[list[Finding], Carried]:
+    if clauses[1:] and (finding := approved(clauses, carried.subjects, context)):
+        return [finding], after(clauses[0], finding, finding.about, carried)
     findings: list[Finding] = []
     for n, clause in enumerate(clauses):
+        if finding := approved([clause], carried.subjects, context):
+            findings.append(finding)
+            carried = after(clause, finding, finding.about, carried)
+            continue
         ask = Ask(clause, replace(carried, within=n > 0), on, context.encoders)
         finding, carried = _found(ask, plan(ask), context)
         modelled = _modelled(ask, finding, context) if _is_unsure(ask, finding, context) else None

@@ -8,10 +8,20 @@ from fastapi.staticfiles import StaticFiles
 from fonte.server.faults import HANDLED, Fault, refusal
 from fonte.server.gate import Gate
 from fonte.server.metrics import Timed
-from fonte.server.routes import asking, completions, conversations, documents, products, reference, site
+from fonte.server.routes import (
+    asking,
+    completions,
+    conversations,
+    curating,
+    documents,
+    products,
+    reference,
+    site,
+    sources,
+)
 from fonte.server.service import Service
 
-_ROUTES = (asking, completions, reference, conversations, products, documents, site)
+_ROUTES = (asking, completions, reference, conversations, products, documents, sources, curating, site)
 
 
 def application(service: Service, *, loopback: bool) -> FastAPI:

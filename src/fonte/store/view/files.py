@@ -13,7 +13,7 @@ from fonte.store.index import Part
 from fonte.store.view.products import ProductView
 from fonte.store.view.sight import Sight
 
-APPROVED = "approved answer"  # a part's kind: its title is the question
+APPROVED = "approved answer"  # a kind of part, whose title is the question
 _OWN = ("code", "name", "description", "category", "family", "brand", "link")
 _STATED = ("scope", "position", "quantity", "serial_from", "serial_to", "valid_from", "valid_to")
 Cells = list[tuple[str, str]]

@@ -1,0 +1,165 @@
+"""Changes to the company's folder by an administrator. Nothing leaves it, and nothing is destroyed."""
+
+import os
+import re
+import secrets
+import shutil
+import threading
+import time
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from fonte.domain.plan import Principal
+from fonte.domain.records import Edition
+from fonte.errors import FonteError, UnreadableError, UsageError
+from fonte.pipeline.company import Company
+from fonte.readers.documents import DOCUMENT_SUFFIXES
+from fonte.readers.register import is_register, table_options
+from fonte.readers.tables import read_tables, table_suffix
+from fonte.settings.file import IMPORTS, SETTINGS_FILE, matches
+from fonte.store.index import INDEX_FILE
+from fonte.store.schema import ROW_BITS
+from fonte.text.words import words
+
+REMOVED = ".removed"  # an ingest passes over hidden folders
+_UNSAFE = re.compile(r'^[.~\s]|[.\s]$|[\x00-\x1f\x7f\\:*?"<>|\ud800-\udfff]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+_LONGEST_NAME, _DEEPEST = 200, 10
+_changing = threading.Lock()
+
+
+class RefusedChangeError(FonteError):
+    """The change would open what is restricted, or stop every answer."""
+
+
+class Folder:
+    def __init__(self, company: Company, principal: Principal) -> None:
+        self._company, self._principal = company, principal
+        self._root = company.folder.resolve()
+        self._parts = {part.file.casefold(): part for part in company.snapshot.parts}
+        self._open = company.view(principal).files
+        self._guarded = [row for part in company.snapshot.parts for row in part.facts.register if row.roles]
+
+    def shows(self, file: str) -> bool:
+        """Whether the administrator's other roles open this file, or would if it were ingested."""
+        if part := self._parts.get(file.casefold()):
+            return part.id in self._open
+        guards = [r or ("",) for pattern, r in self._company.settings.access.files.items() if matches(file, pattern)]
+        return all(map(self._principal.may, [*guards, *(row.roles for row in self._guarded if _names(row, file))]))
+
+    def put(self, file: str, content: IO[bytes]) -> str | None:
+        """Gives the place to which a file of that name was moved."""
+        path = self._path(file)
+        self._check_may_change(file)
+        incoming = path.with_name(f".incoming-{secrets.token_hex(8)}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with incoming.open("xb") as copy:
+                shutil.copyfileobj(content, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+            self._check_readable(file, incoming)
+            with _changing:
+                kept = self._keep(file, path) if path.exists() else None
+                incoming.replace(path)
+        except OSError as error:
+            raise RefusedChangeError(f"{file} cannot be written: {error.strerror}.") from None
+        finally:
+            if os.path.lexists(incoming):
+                incoming.unlink()
+        return kept
+
+    def remove(self, file: str) -> str | None:
+        """Gives the place to which it was moved, or None if there is no such file."""
+        path = self._path(file)
+        with _changing:
+            if not self.shows(file) or not os.path.isfile(path):  # noqa: PTH113  # it never raises
+                return None
+            self._check_may_change(file)
+            self._check_not_needed(file)
+            try:
+                kept = self._keep(file, path)
+                path.unlink()
+            except OSError as error:
+                raise RefusedChangeError(f"{file} cannot be moved: {error.strerror}.") from None
+        return kept
+
+    def _path(self, file: str) -> Path:
+        steps = file.split("/")
+        if steps[_DEEPEST:] or any(not s or _UNSAFE.search(s) or len(s.encode()) > _LONGEST_NAME for s in steps):
+            raise UsageError("Use a plain name inside the company's folder: no hidden name, “..” or backslash.")
+        if not table_suffix(file) and PurePosixPath(file).suffix.lower() not in DOCUMENT_SUFFIXES:
+            raise UsageError(f"{file} is not a type of file that Fonte reads.")
+        if not self._root.is_dir():
+            raise RefusedChangeError("The company's folder is out of reach.")
+        path = self._root.joinpath(*steps)
+        above = path.parents[: len(steps) - 1]
+        taken = {str(database).casefold() for database in self._company.connections.files()}
+        if (
+            os.path.realpath(path) != str(path)  # through a link
+            or str(path).casefold() in taken
+            or (file.casefold().startswith(IMPORTS) and self._company.settings.imports)
+            or (self._root == self._company.index.path.resolve())
+            or any(os.path.lexists(folder / INDEX_FILE) for folder in above)
+            or any(step.casefold().endswith(".toml") for step in steps)
+            or os.path.isdir(path)  # noqa: PTH112
+        ):
+            raise UsageError(f"{file} is not a place for a source.")
+        return path
+
+    def _keep(self, file: str, path: Path) -> str:
+        kept = f"{REMOVED}/{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}/{file}"
+        (self._root / kept).parent.mkdir(parents=True)
+        try:
+            (self._root / kept).hardlink_to(path)
+        except OSError:  # not every file system has links
+            shutil.copy2(path, self._root / kept)
+        return kept
+
+    def _check_may_change(self, file: str) -> None:
+        part = self._parts.get(file.casefold())
+        rows = part.facts.register if part else ()
+        if not self.shows(file) or not all(self._principal.may(row.roles) for row in rows):
+            raise RefusedChangeError(f"Changing {file} needs a role that you do not have.")
+        if is_register(file) and os.path.lexists(self._root / file):  # its roles hold before it is ingested
+            try:
+                rows = self._register(file, self._root / file)
+            except UnreadableError as error:
+                raise RefusedChangeError(f"{file} cannot be read: {error}. Mend it in the folder.") from None
+            if not all(self._principal.may(row.roles) for row in rows):
+                raise RefusedChangeError(f"Changing {file} needs a role that you do not have.")
+
+    def _check_readable(self, file: str, path: Path) -> None:
+        """A broken documents table would stop every answer, this server's routes among them."""
+        part = self._parts.get(file.casefold())
+        if table_options(file, self._company.settings).kind == "documents" or (part and part.facts.kind == "documents"):
+            try:
+                if not self._register(file, path) and not is_register(file):
+                    raise UnreadableError("it no longer has the columns of a documents table")
+            except UnreadableError as error:
+                raise UsageError(f"{file} cannot be read: {error}.") from None
+
+    def _register(self, file: str, path: Path) -> tuple[Edition, ...]:
+        settings = self._company.settings
+        readings = read_tables(path, table_suffix(file) or "", table_options(file, settings), settings.limits)
+        return tuple(record for reading in readings for record in reading.records if isinstance(record, Edition))
+
+    def _check_not_needed(self, file: str) -> None:
+        """A restriction that names nothing closes the store, or every unlisted file."""
+        access, part = self._company.settings.access, self._parts.get(file.casefold())
+        others = [other for other in self._company.snapshot.parts if other is not part]
+        folders = [str(folder) for folder in PurePosixPath(file).parents[:-1]]  # they stay
+        for pattern in access.files:
+            if matches(file, pattern) and not any(matches(f, pattern) for f in (*folders, *(o.file for o in others))):
+                raise RefusedChangeError(f"[access.files] in {SETTINGS_FILE} names {file}. Remove that line first.")
+        if any(_names(row, file) and row.roles for other in others for row in other.facts.register):
+            raise RefusedChangeError(f"A documents table gives roles to {file}. Remove that row first.")
+        ids = {other.id for other in others if os.path.lexists(self._root / other.file) or other.facts.stamp == (0, 0)}
+        columns = [column for id_, column in self._company.index.columns() if id_ >> ROW_BITS in ids]
+        headers = {header for other in others if other.id in ids for header in other.facts.open_headers}
+        left = {tuple(words(name)) for name in (*headers, *(n for c in columns for n in (c.header, c.label)))}
+        if any(tuple(words(header)) not in left for header in access.columns):
+            raise RefusedChangeError(f"[access.columns] in {SETTINGS_FILE} names a column that only {file} has.")
+
+
+def _names(row: Edition, file: str) -> bool:
+    return f"/{file.casefold()}".endswith(f"/{row.file.casefold().lstrip('/')}")

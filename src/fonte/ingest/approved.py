@@ -1,0 +1,54 @@
+"""An approved answer as a file in the company's folder: one JSON object on one line."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from fonte.domain.records import Edition
+from fonte.errors import UnreadableError
+from fonte.store.part import PartFacts
+
+FOLDER, SUFFIX = "approved-answers", ".answer.jsonl"
+_MOST_BYTES = 1 << 20
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Role = Annotated[str, StringConstraints(pattern=r"^\w([^|,;\x00-\x1f]{0,98}\w)?$")]
+
+
+class Approved(BaseModel):
+    """With `file` and `roles` it is also a documents table of one row, so its roles hold as any file's do."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1] = 1
+    file: str = ""
+    roles: tuple[Role, ...] = ()
+    question: Text
+    answer: Text
+
+    def saved(self, stem: str) -> tuple[str, bytes]:
+        """A new name for each new content, or a change of roles would apply to the old text until it is ingested."""
+        name = f"{stem}-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:8]}{SUFFIX}"
+        line = json.dumps(self.model_dump() | {"file": name}, ensure_ascii=False)
+        return name, f"{line}\n".encode()
+
+
+def read_approved(path: Path, file: str) -> PartFacts:
+    """It has no passages, so that no search can offer it for another question."""
+    from fonte.store.view.files import APPROVED  # a worker starts without SQL
+
+    try:
+        with path.open("rb") as source:
+            approved = Approved.model_validate_json(source.read(_MOST_BYTES))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UnreadableError(f"it is no approved answer: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
+    return PartFacts(
+        kind=APPROVED,
+        title=approved.question,
+        register=(Edition(file, roles=approved.roles),) if approved.roles else (),
+        counts={"answers": 1},
+        understood={"answer": approved.answer},
+    )

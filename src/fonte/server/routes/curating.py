@@ -1,0 +1,107 @@
+"""For administrators: the review queue, conflicts, and the questions that failed."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import BaseModel, Field
+
+from fonte.curation import questions, review
+from fonte.curation.audit import contradictions
+from fonte.domain.answer import Conflict, Source
+from fonte.domain.plan import Principal
+from fonte.server.service import Admin, Body, Json, Served, Service
+
+router = APIRouter(prefix="/v1", tags=["administration"])
+_LINES = "application/jsonl"
+
+
+class Pending(BaseModel):
+    id: str
+    start: str = Field(serialization_alias="from")
+    relation: str
+    to: str
+    scope: str | None = None
+    method: str
+    quote: str | None = None
+    source: Source
+
+
+class Decision(Body):
+    ids: list[Annotated[str, Field(max_length=64)]] = Field(min_length=1, max_length=5000)
+    approved: bool
+
+
+@dataclass(frozen=True)
+class Queue:
+    items: list[Pending]
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    conflicts: list[Conflict]
+
+
+@dataclass(frozen=True)
+class Questions:
+    questions: list[questions.Failed]
+
+
+@router.get("/review", response_model_exclude_none=True)
+async def review_queue(service: Served, admin: Admin) -> Queue:
+    """The relations that wait for a decision."""
+    found = await service.workers.run(lambda: review.items(service.context(admin)))
+    return Queue([_pending(item) for item in found if item.status == "pending"])
+
+
+@router.post("/review", status_code=204)
+async def decide(body: Decision, service: Served, admin: Admin) -> None:
+    """Approve or reject relations: all of them, or none if an id is unknown."""
+
+    def job() -> None:
+        ids = set(body.ids)
+        found = [item for item in review.items(service.context(admin)) if item.id in ids]
+        if len(found) < len(ids):
+            raise HTTPException(404, "Not all of those ids are up for review.")
+        review.decide(found, service.session.state, approved=body.approved)
+
+    await service.workers.run(job)
+
+
+@router.get("/conflicts", response_model=Conflicts)
+async def conflicts(service: Served, admin: Admin) -> Json:
+    """Where the sources contradict one another."""
+    return Json(Conflicts(await service.workers.run(lambda: list(contradictions(service.context(admin))))))
+
+
+@router.get("/questions", response_model=Questions)
+async def failed_questions(service: Served, admin: Admin) -> Json:
+    """Unanswered and thumbed-down questions, the most asked first."""
+    return Json(Questions(await _failed(service, admin)))
+
+
+@router.get("/questions/export", response_class=Response, responses={200: {"content": {_LINES: {}}}})
+async def export_questions(service: Served, admin: Admin) -> Response:
+    """The same, as a questions file."""
+    headers = {"Content-Disposition": 'attachment; filename="questions.jsonl"'}
+    return Response("".join(questions.exported(await _failed(service, admin))), headers=headers, media_type=_LINES)
+
+
+async def _failed(service: Service, admin: Principal) -> list[questions.Failed]:
+    return await service.workers.run(
+        lambda: questions.failed(service.session.state.questions.failed(), service.context(admin).view)
+    )
+
+
+def _pending(item: review.Item) -> Pending:
+    stated = item.stated[0]
+    return Pending(
+        id=item.id,
+        start=", ".join(item.sources),
+        relation=item.relation,
+        to=", ".join(item.targets),
+        scope=item.qualifiers.get("scope"),
+        method=item.method,
+        quote=stated.quote or None,
+        source=stated.source,
+    )

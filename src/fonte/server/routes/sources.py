@@ -1,0 +1,129 @@
+"""For administrators: the folder's files, uploads, approved answers and ingests."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, FastAPI, Form, HTTPException, Request, UploadFile
+from pydantic import Field
+
+from fonte.curation.folder import Folder, RefusedChangeError
+from fonte.curation.inventory import Inventory, inventory, shown
+from fonte.curation.questions import approve
+from fonte.domain.plan import Principal
+from fonte.domain.request import storable
+from fonte.errors import UsageError
+from fonte.ingest.approved import Approved, Role
+from fonte.observing.summary import wording_key
+from fonte.server.ingesting import Ingests, IngestStatus
+from fonte.server.service import Admin, Body, Json, Served, Service
+
+
+async def _ingests(request: Request, service: Served) -> Ingests:
+    if not hasattr(request.app.state, "ingests"):
+        request.app.state.ingests = Ingests(service.session.store)
+    ingests: Ingests = request.app.state.ingests
+    return ingests
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    if hasattr(app.state, "ingests"):
+        app.state.ingests.close()
+
+
+router = APIRouter(prefix="/v1", tags=["administration"], lifespan=_lifespan)
+Running = Annotated[Ingests, Depends(_ingests)]
+
+
+class Approval(Body):
+    question: str
+    answer: str = Field(max_length=20_000)
+    roles: list[Role] = Field(max_length=50, default_factory=list, description="Who is given it. None: anyone.")
+
+
+@router.get("/sources", response_model=Inventory)
+async def sources(service: Served, admin: Admin) -> Json:
+    """The ingested files, with their warnings."""
+    return Json(await service.workers.run(lambda: inventory(service.session.company(), service.context(admin))))
+
+
+@router.post("/sources", response_model=IngestStatus, status_code=202)
+async def upload(
+    file: UploadFile, service: Served, admin: Admin, ingests: Running, folder: Annotated[str, Form()] = ""
+) -> Json:
+    """Put a file into the company's folder, and ingest."""
+    name = "/".join(filter(None, (folder.removesuffix("/"), file.filename)))
+
+    def put(target: Folder) -> str | None:
+        kept = target.put(name, file.file)
+        return kept and f"The earlier {name} was moved to {kept}."
+
+    return await _changed(put, service, admin, ingests)
+
+
+@router.delete("/sources", response_model=IngestStatus, status_code=202)
+async def remove(file: str, service: Served, admin: Admin, ingests: Running) -> Json:
+    """Move a file into the hidden folder `.removed`, and ingest."""
+
+    def move(target: Folder) -> str:
+        if not (kept := target.remove(file)):
+            raise HTTPException(404, "The folder has no such file.")
+        return f"{file} was moved to {kept}, from where it can be put back."
+
+    return await _changed(move, service, admin, ingests, allow_empty=True)
+
+
+@router.post("/answers", response_model=IngestStatus, status_code=202)
+async def approve_answer(body: Approval, service: Served, admin: Admin, ingests: Running) -> Json:
+    """Save an answer in the company's folder, and ingest."""
+
+    def save(target: Folder) -> None:
+        company, question, answer = service.session.company(), storable(body.question), storable(body.answer).strip()
+        if len(question) > (most := company.settings.limits.question_chars):
+            raise UsageError(f"The question is longer than {most} characters (limits.question_chars).")
+        if not wording_key(question) or not answer:
+            raise UsageError("Give both a question and its answer.")
+        approve(Approved(question=question, answer=answer, roles=tuple(body.roles)), company, target)
+
+    return await _changed(save, service, admin, ingests)
+
+
+@router.post("/ingest", response_model=IngestStatus, status_code=202)
+async def ingest(service: Served, admin: Admin, ingests: Running) -> Json:
+    """Read what has changed in the folder."""
+    return await _changed(lambda _: None, service, admin, ingests)
+
+
+@router.get("/ingest", response_model=IngestStatus)
+def ingest_status(service: Served, admin: Admin, ingests: Running) -> Json:
+    """The progress of this server's ingest, or how the last one ended."""
+    return Json(_shown(ingests.status, service, admin))
+
+
+async def _changed(
+    change: Callable[[Folder], str | None],
+    service: Service,
+    admin: Principal,
+    ingests: Ingests,
+    *,
+    allow_empty: bool = False,
+) -> Json:
+    def job() -> IngestStatus:
+        company = service.session.company()
+        try:
+            detail = change(Folder(company, admin))
+        except RefusedChangeError as error:
+            raise HTTPException(409, str(error)) from None
+        return _shown(replace(ingests.start(company.folder, allow_empty=allow_empty), detail=detail), service, admin)
+
+    return Json(await service.workers.run(job), 202)
+
+
+def _shown(status: IngestStatus, service: Service, admin: Principal) -> IngestStatus:
+    company = service.session.company()
+    if status.file and not Folder(company, admin).shows(status.file.partition(": ")[0]):
+        status = replace(status, file=None)
+    return replace(status, report=status.report and shown(status.report, company, service.context(admin)))
