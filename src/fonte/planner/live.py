@@ -1,0 +1,106 @@
+"""The live environment: the configured language models, called for real."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from fonte.domain.journal import Journal
+from fonte.errors import FonteError, SourceError
+from fonte.models.assistant import Assistant
+from fonte.models.language import LanguageModel, Unfinished
+from fonte.planner.environment import PLANNER, Card, Job, Outcome
+from fonte.planner.prompts import form_for, prompt, read_plan
+from fonte.planner.replies import Replies, Reply, reply_key
+from fonte.planner.tasks import Exercise
+from fonte.settings.models import Assist, Model
+
+_TEMPLATE_TOKENS = 128  # what a server may put around the messages
+
+
+class CapReached(FonteError):
+    """The next call was not made, because it might have passed the spending cap."""
+
+
+class _Purse:
+    def __init__(self) -> None:
+        self.spent = 0.0
+
+    def spent_today(self) -> float:
+        return self.spent
+
+    def spend(self, cost: float) -> None:
+        self.spent += cost
+
+
+class Pool:
+    """The models of one run, which makes one call at a time. A model that is down raises a SourceError."""
+
+    def __init__(self, models: Mapping[str, Model], cap: float | None = None, replies: Replies | None = None) -> None:
+        self.cards = tuple(Card(name, m.description, m.input_price, m.output_price) for name, m in models.items())
+        self.journal = Journal()  # the calls that were really made
+        self._models = {name: LanguageModel(name, model) for name, model in models.items()}
+        self._cap, self._replies, self._purse = cap, replies, _Purse()
+        self._assistant = Assistant(self._models, Assist(rest_seconds=0), self._purse, self.journal)
+
+    @property
+    def spent(self) -> float:
+        return self._purse.spent
+
+    def close(self) -> None:
+        for model in self._models.values():
+            model.close()
+
+    def call(self, job: Job, answer_format: str = "") -> Outcome:
+        model, said, form = self._models[job.model].settings, prompt(job, answer_format), form_for(job)
+        schema = form and form.model_json_schema()
+        key = reply_key(job.model, model, said, schema)
+        if not (reply := self._replies and self._replies.get(key)):
+            self._afford(model, repr((said, schema)))
+            fragments: list[str] = []
+            usable = True
+            try:
+                fragments.extend(self._assistant.reply(job.role, job.model, said, form))
+            except Unfinished as error:
+                usable = "reply_tokens" in str(error)  # a reply that is cut short is still the model's reply
+            except SourceError as error:
+                raise SourceError(f"The {job.role} did not answer. {error}.") from None
+            made = self.journal.calls[-1]
+            reply = Reply(
+                text="".join(fragments).strip() if usable else "",
+                input_tokens=made.input_tokens,
+                output_tokens=made.output_tokens,
+                cached_tokens=made.cached_tokens,
+            )
+            if self._replies and reply.text:
+                self._replies.put(key, reply)
+        return Outcome("\n".join(read_plan(reply.text)) if job.role == PLANNER else reply.text, reply.cost(model))
+
+    def _afford(self, model: Model, sent: str) -> None:
+        """No token is shorter than a byte, so this holds for any language."""
+        most = model.cost(len(sent.encode()) + _TEMPLATE_TOKENS, model.reply_tokens)
+        if self._cap is not None and self.spent + most > self._cap:
+            raise CapReached(
+                f"The next call may cost {most:.6f}, and {self.spent:.6f} of the cap of {self._cap:g} is spent."
+            )
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Without an exercise, the answer is free in form and cannot be graded."""
+
+    pool: Pool
+    exercise: Exercise | None = None
+
+    def call(self, job: Job) -> Outcome:
+        return self.pool.call(job, self.exercise.answer_format if self.exercise else "")
+
+    def utility(self, answer: str) -> float:
+        return self.exercise.grade(answer) if self.exercise else 0.0
+
+
+class Live:
+    def __init__(self, pool: Pool, exercises: Sequence[Exercise]) -> None:
+        self.cards, self.queries = pool.cards, [exercise.text for exercise in exercises]
+        self._pool, self._exercises = pool, exercises
+
+    def start(self, query: int) -> Attempt:
+        return Attempt(self._pool, self._exercises[query])

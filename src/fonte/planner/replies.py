@@ -1,0 +1,60 @@
+"""Replies of language models, kept on disk so that a prompt is paid for once."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+
+from fonte.errors import FonteError
+from fonte.models.language import Message
+from fonte.secrets import Secrets
+from fonte.settings.models import Model
+
+_FORMAT = 1
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    text: str
+    input_tokens: NonNegativeInt
+    output_tokens: NonNegativeInt
+    cached_tokens: NonNegativeInt
+
+    def cost(self, model: Model) -> float:
+        return model.cost(self.input_tokens, self.output_tokens, self.cached_tokens)
+
+
+def reply_key(name: str, model: Model, said: Sequence[Message], schema: object) -> str:
+    """Of all that shapes a reply. The model's name in the settings, its key and its prices do not."""
+    url = Secrets(f"models.{name}").expand_url(model.base_url)
+    shaping = [url, model.model, model.temperature, model.reply_tokens, model.options, said, schema]
+    return hashlib.sha256(json.dumps(shaping, sort_keys=True, default=str).encode()).hexdigest()
+
+
+class Replies:
+    """A file each, so that runs can share the folder."""
+
+    def __init__(self) -> None:
+        root = Path(os.environ.get("FONTE_CACHE") or user_cache_path("fonte", appauthor=False))
+        self._folder = root / f"planner-replies-{_FORMAT}"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise FonteError(f"Cannot keep replies in {root}: {error}. Set FONTE_CACHE to a writable folder.") from None
+
+    def get(self, key: str) -> Reply | None:
+        try:
+            return Reply.model_validate_json((self._folder / f"{key}.json").read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def put(self, key: str, reply: Reply) -> None:
+        draft = self._folder / f"{uuid.uuid4().hex}.draft"
+        draft.write_text(reply.model_dump_json(), encoding="utf-8")
+        draft.replace(self._folder / f"{key}.json")
