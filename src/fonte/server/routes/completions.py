@@ -74,7 +74,7 @@ async def model(name: str, _: Asker) -> Object:
 
 
 @router.post("/chat/completions", response_model=Object, responses=EVENTS)
-async def complete(body: Chat, service: Served, principal: Asker) -> Response:
+async def chat_completion(body: Chat, service: Served, principal: Asker) -> Response:
     """Answer the last user message, in the light of the earlier ones. The field `fonte` holds the whole answer."""
     ask, journal = partial(service.ask, body.request(principal)), Journal()
 
