@@ -49,7 +49,7 @@ class Choices:
 def choices(context: Context) -> Choices:
     view, principal = context.view, context.principal
     columns = [column.column for column in view.products.columns.values()]
-    queries = {column.role: ["code"] for column in columns if column.role in _DATED}
+    queries: dict[str, list[str]] = {column.role: ["code"] for column in columns if column.role in _DATED}
     for name, query in context.settings.live.items():
         if forms := [form for form in _forms(query) if principal.may(form.roles)]:
             given = {bind for form in forms for bind in form.binds if bind in ("code", "serial", *form.parameters)}
