@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fonte.cli import asking, curating, demo, doctor, ingesting, keeping, matching, mcp, serving, stats
+from fonte.cli import asking, curating, demo, doctor, ingesting, keeping, matching, mcp, planner, serving, stats
 from fonte.errors import FonteError, UsageError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (demo, ingesting, asking, serving, mcp, matching, curating, keeping, stats, doctor):
+for module in (demo, ingesting, asking, serving, mcp, matching, planner, curating, keeping, stats, doctor):
     app.add_typer(module.app)
 
 

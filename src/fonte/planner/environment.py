@@ -1,4 +1,4 @@
-"""What the planner acts on. Recorded outcomes, live models, the simulator and Fonte's own answers all have this shape."""
+"""What the planner acts on: the one shape of recorded outcomes, live models, the simulator and Fonte's answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,0 +1,123 @@
+"""`fonte planner`. Other modules add their commands to `planner`."""
+
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fonte.cli.common import AsJson, show, show_json
+from fonte.errors import UsageError
+
+if TYPE_CHECKING:
+    from fonte.planner.environment import Environment
+    from fonte.planner.training import Options
+    from fonte.planner.vectors import Embed
+
+app = typer.Typer()
+planner = typer.Typer(help="Learn which roles and models a question deserves.", no_args_is_help=True)
+app.add_typer(planner, name="planner")
+
+
+def _file(text: str) -> Any:
+    return typer.Option(metavar="FILE", help=text, show_default=False)
+
+
+PolicyFolder = Annotated[Path, typer.Option("--policy", metavar="POLICY", help="The folder that `train` wrote.")]
+Inductive = Annotated[bool, typer.Option("--inductive", help="Use the weights alone, without the history.")]
+OUTCOMES = "Recorded outcomes: JSON Lines of `query` and each model's `score`, gzipped or not."
+MODELS = "JSON: each model's description and prices."
+
+
+@planner.command()
+def train(
+    out: Annotated[Path, typer.Option(metavar="POLICY", help="The folder to write the policy to.")],
+    outcomes: Annotated[Path | None, _file(OUTCOMES)] = None,
+    dev: Annotated[Path | None, _file("Other queries, on which the checkpoint is chosen.")] = None,
+    models: Annotated[Path | None, _file(MODELS)] = None,
+    alpha: Annotated[float, typer.Option(help="The score that one call of the dearest model must be worth.")] = 0.0,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    updates: Annotated[int | None, typer.Option(min=1, help="How long to train.")] = None,
+    planners: Annotated[int, typer.Option(help="The most splits in a workflow; 0 is one call a query.")] = 2,
+    width: Annotated[int, typer.Option(help="The most sub-questions of a split.")] = 3,
+    depth: Annotated[int | None, typer.Option(help="Fix the workflow: always split, this many levels deep.")] = None,
+    thinker: Annotated[bool, typer.Option("--thinker", help="Allow a draft before an answer.")] = False,
+    verifier: Annotated[bool, typer.Option("--verifier", help="Allow a check of a draft.")] = False,
+    embedder: Annotated[str | None, typer.Option(metavar="NAME", help="Another encoder than Fonte's default.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from an interrupted run's checkpoint.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a policy by PPO, and keep the checkpoint that does best on the dev split."""
+    from fonte.planner import training
+    from fonte.planner.process import Limits
+
+    training.require_torch()
+    limits = Limits(planners, width, thinker=thinker, verifier=verifier)
+    options = training.Options(alpha, seed, limits if depth is None else replace(limits, depth=depth, fixed=True))
+    options = replace(options, embedder=embedder or options.embedder, resume=resume)
+    with ExitStack() as stack:
+        # Each source gives its training and dev environments, and the options with its own defaults.
+        if outcomes:
+            environment, held_out, options = recorded(outcomes, dev, models, options)
+        else:
+            raise UsageError("Say what to learn from: --outcomes, with --dev and --models.")
+        embed = stack.enter_context(vectors(options.embedder))
+        options = replace(options, updates=updates or options.updates)
+        summary = training.train(environment, held_out, embed, options, out, tell)
+    if as_json:
+        show_json(summary)
+    else:
+        show(
+            f"Trained on {summary.episodes:,} episodes in {summary.seconds:.0f} s; kept update {summary.chosen_update}."
+        )
+        show(f"On dev: score {summary.dev.score:.3f}, cost {summary.dev.cost:.3g}, calls {summary.dev.calls:.2f}.")
+        show(f"The policy is in {out}.")
+
+
+@planner.command()
+def route(
+    policy: PolicyFolder,
+    batch: Annotated[Path, _file("JSON Lines of `id` and `query`, gzipped or not.")],
+    models: Annotated[Path | None, _file(f"{MODELS} Default: those of training.")] = None,
+    inductive: Inductive = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The output is JSON Lines in any case.")] = False,
+) -> None:
+    """Name the model that should answer each query in one call. No model is called."""
+    from fonte.planner.environment import EXECUTOR, Job
+    from fonte.planner.policy import Policy
+    from fonte.planner.process import State, actions
+    from fonte.planner.recorded import read_cards, read_queries
+
+    trained, lines = Policy.load(policy), read_queries(batch)
+    cards = read_cards(models) if models else trained.design.cards
+    states = [State(line.query, Job("", "", line.query), actions(cards, (EXECUTOR,)), ()) for line in lines]
+    with vectors(trained.design.embedder) as embed:
+        embed([line.query for line in lines])  # at once, for the progress display
+        chosen = trained.chooser(cards, embed, inductive=inductive).many(states)
+    for line, action in zip(lines, chosen, strict=True):
+        show_json({"id": line.id, "model": action.model})
+
+
+def recorded(
+    outcomes: Path, dev: Path | None, models: Path | None, options: "Options"
+) -> tuple["Environment", "Environment", "Options"]:
+    from fonte.planner.process import Limits
+    from fonte.planner.recorded import Recorded, read_cards
+
+    if not (dev and models):
+        raise UsageError("--outcomes also needs --dev and --models.")
+    cards = read_cards(models)
+    return Recorded.read(outcomes, cards), Recorded.read(dev, cards), replace(options, limits=Limits(0), survey=True)
+
+
+def vectors(embedder: str) -> AbstractContextManager["Embed"]:
+    """The encoder with its cache on disk, telling of its progress."""
+    from fonte.planner.vectors import embedding
+    from fonte.settings.retrieval import EncoderSettings
+
+    return embedding(EncoderSettings(embedder=embedder), lambda what, done, total: tell(f"{what} {done} of {total}"))
+
+
+def tell(line: str) -> None:
+    show(line, err=True)

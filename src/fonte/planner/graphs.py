@@ -1,0 +1,147 @@
+"""The history graph and a batch of workflow graphs, as the arrays that GARNet reads."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fonte.planner.design import Design
+from fonte.planner.environment import EXECUTOR, PLANNER, SUMMARISER, THINKER, VERIFIER, Card
+from fonte.planner.history import History, root_of, stage_of
+from fonte.planner.process import State, actions
+from fonte.planner.vectors import Embed, Floats
+
+Array = Any  # of NumPy or of PyTorch
+CONTEXT = 10
+_ROLES = {  # its description, and the fewest calls that it commits a node to
+    PLANNER: ("Planner: splits a question into simpler sub-questions that can be answered one by one.", 4),
+    EXECUTOR: ("Executor: answers a question directly, using the context that it is given.", 1),
+    SUMMARISER: ("Summariser: merges the answers to sub-questions into one coherent text.", 2),
+    THINKER: ("Thinker: reasons step by step about a question and drafts an answer.", 2),
+    VERIFIER: ("Verifier: checks a draft answer, and approves or corrects it.", 2),
+}
+_HIDDEN = -1e4
+_FARTHEST = -1.5  # keeps attention weights clear of denormal numbers, which are slow
+_DEAREST = 20.0  # in reference prices; keeps an outlandish new model's features near those of training
+
+
+class Graph(NamedTuple):
+    """H hubs, and the history's Q query nodes and R response nodes."""
+
+    hubs: Array  # H, text
+    prices: Array  # H, 3: for input and output, and the cost to expect without a record
+    queries: Array  # Q, text
+    responses: Array  # R, text; the first is none
+    edges: Array  # Q, H, 3: whether there is one, its utility and its cost
+    replies: Array  # Q, H: rows of `responses`
+
+
+class Batch(NamedTuple):
+    """B states, each with the workflow graph of its at most T calls so far."""
+
+    state: Array  # B, text
+    root: Array  # B, text
+    context: Array  # B, CONTEXT
+    allowed: Array  # B, H
+    shown: Array  # B, H: whether the hub's history may be read
+    nearness: Array  # B, Q: 0 for the nearest query node, and far below for a hidden one
+    totals: Array  # B, H, 3: the plain sums of the visible `edges`
+    called: Array  # B, H, T
+    asked: Array  # B, T, text
+    answered: Array  # B, T, text
+    spent: Array  # B, T, 1
+
+
+class Reader:
+    """Turns states into arrays, for one pool of models and one history."""
+
+    def __init__(self, design: Design, centres: Floats, history: History, cards: Sequence[Card], embed: Embed) -> None:
+        self._design, self._centre, self._embed = design, centres[0], embed
+        self.hubs = actions(tuple(cards), tuple(_ROLES))
+        self.columns = {hub: column for column, hub in enumerate(self.hubs)}
+        stored = history.tensors()
+        self._stages, self._roots = stored["places"].T
+        width = len(self._centre)
+
+        names = list(dict.fromkeys(hub for calls in history.nodes.values() for hub in calls))
+        row, hub, reply, _, utility, cost = stored["edges"].T
+        column = np.array([self.columns.get(name, -1) for name in names], int)[hub.astype(int)]
+        known = column >= 0
+        at = row[known].astype(int), column[known]
+        edges = np.zeros((len(history.nodes), len(self.hubs), 3), np.float32)
+        edges[at] = np.stack([np.ones_like(cost), utility, cost / design.reference_cost], 1)[known]
+        replies = np.zeros(edges.shape[:2], np.int64)
+        replies[at] = reply[known]
+
+        responses = _unit(stored["responses"].reshape(-1, width) - self._centre)
+        self.graph = Graph(
+            _unit(hub_vectors(cards, embed) - centres[1]),
+            self._prices(cards),
+            _unit(stored["queries"].reshape(-1, width) - self._centre),
+            np.concatenate([np.zeros((1, width), np.float32), responses]),
+            edges,
+            replies,
+        )
+
+    def batch(self, states: Sequence[State], shown: Array = None, *, hide_own: bool = False) -> Batch:
+        """`hide_own` keeps from each state the records of its own root query."""
+        steps = [step for state in states for step in state.steps]
+        wanted = [text for state in states for text in (state.query, state.text)]
+        wanted += [text for step in steps for text in (step.text, step.outcome.text) if text]
+        rows = {text: row for row, text in enumerate(dict.fromkeys(wanted))}
+        raw = self._embed(list(rows))
+        vectors = _unit(raw - self._centre)
+        own, roots = [rows[state.text] for state in states], [rows[state.query] for state in states]
+
+        size, longest, hubs = len(states), max(len(state.steps) for state in states), len(self.hubs)
+        allowed = np.zeros((size, hubs), bool)
+        called = np.zeros((size, hubs, longest), np.float32)
+        asked, answered = np.zeros((2, size, longest, raw.shape[1]), np.float32)
+        spent = np.zeros((size, longest, 1), np.float32)
+        for row, state in enumerate(states):
+            allowed[row, [self.columns[action] for action in state.allowed]] = True
+            for turn, step in enumerate(state.steps):
+                called[row, self.columns[step.action], turn] = 1
+                asked[row, turn] = vectors[rows[step.text]] if step.text else 0
+                answered[row, turn] = vectors[rows[step.outcome.text]] if step.outcome.text else 0
+                spent[row, turn] = step.outcome.cost / self._design.reference_cost
+
+        stages = np.array([stage_of(state.job) for state in states])
+        hidden = np.array([root_of(raw[root]) if hide_own else -1 for root in roots])[:, None] == self._roots
+        nearness = np.zeros(hidden.shape, np.float32)
+        if self._design.memory == "attention":
+            nearness = _unit((raw[own] + raw[roots]) / 2 - self._centre) @ self.graph.queries.T
+            nearness -= stages[:, None] != self._stages
+            nearness[hidden] = _HIDDEN
+            nearness = (nearness - nearness.max(1, keepdims=True, initial=_FARTHEST)).clip(min=_FARTHEST)
+        nearness[hidden] = _HIDDEN
+        totals = (~hidden).astype(np.float32) @ self.graph.edges.reshape(-1, hubs * 3)
+
+        progress = [
+            (len(state.job.path) / 2, len(state.job.siblings) / 2, len(state.steps) / 8, np.log1p(cost))
+            for state, cost in zip(states, spent.sum((1, 2)), strict=True)
+        ]
+        context = np.concatenate([np.eye(6)[stages], progress], 1).astype(np.float32)
+        shown = np.ones((size, hubs), np.float32) if shown is None else shown
+        totals = totals.reshape(size, hubs, 3)
+        return Batch(
+            vectors[own], vectors[roots], context, allowed, shown, nearness, totals, called, asked, answered, spent
+        )
+
+    def _prices(self, cards: Sequence[Card]) -> Floats:
+        listed = {card.name: (card.input_price, card.output_price) for card in cards}
+        prices = (np.array([listed[hub.model] for hub in self.hubs]) / self._design.reference_price).clip(max=_DEAREST)
+        expected = prices.mean(1) * [_ROLES[hub.role][1] for hub in self.hubs]
+        return np.column_stack([prices, expected]).astype(np.float32)
+
+
+def hub_vectors(cards: Sequence[Card], embed: Embed) -> Floats:
+    """The role's description plus the model's. No weight belongs to an action, so a new one needs only these."""
+    hubs = actions(tuple(cards), tuple(_ROLES))
+    described = {card.name: f"{card.name}. {card.description}" for card in cards}
+    return embed([_ROLES[hub.role][0] for hub in hubs]) + embed([described[hub.model] for hub in hubs])
+
+
+def _unit(vectors: Array) -> Floats:
+    unit: Floats = (vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-4)).astype(np.float32)
+    return unit
