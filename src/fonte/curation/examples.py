@@ -81,8 +81,8 @@ def _kinds(view: View, principal: Principal) -> Iterator[Iterator[Draft]]:
     for name in [name for name in live if principal.may(view.settings.live[name].roles)][-1:]:
         yield ((name, {"code": product.code}) for product in products)
     yield _comparisons(products)
-    for name in names[1:3]:
-        yield (draft for draft in relations if draft[0] == name)
+    for relation in names[1:3]:
+        yield (draft for draft in relations if draft[0] == relation)
     yield (("documents", {"code": code}) for volume in view.volumes for code in volume.edition.applies_to[:1])
     yield (("identify", {"code": product.code}) for product in products)
 

@@ -131,9 +131,10 @@ class Folder:
     def _check_readable(self, file: str, path: Path) -> None:
         """A broken documents table would stop every answer, this server's routes among them."""
         part = self._parts.get(file.casefold())
-        if table_options(file, self._company.settings).kind == "documents" or (part and part.facts.kind == "documents"):
+        kinds = table_options(file, self._company.settings).kind, part and part.facts.kind
+        if "documents" in kinds or is_register(PurePosixPath(file).name):
             try:
-                if not self._register(file, path) and not is_register(file):
+                if not self._register(file, path) and part and part.facts.register and not is_register(file):
                     raise UnreadableError("it no longer has the columns of a documents table")
             except UnreadableError as error:
                 raise UsageError(f"{file} cannot be read: {error}.") from None

@@ -26,7 +26,7 @@ from fonte.understanding.reading import Reading
 class _Gist:
     wording: tuple[str, ...]
     codes: tuple[tuple[str, str], ...]  # in order: "does A replace B" is not "does B replace A"
-    figures: tuple[object, ...]
+    figures: tuple[object, ...]  # and any other word that has no synonyms
     decisive: frozenset[str]  # the kinds of small words that change a question: "not", "when", "before"
     words: tuple[Word, ...]
 
@@ -86,15 +86,34 @@ def _gist(reading: Reading, implied: Sequence[Node] = ()) -> _Gist:
         kind: {at + n for p in patterns for at in occurrences(p, sentence.folded) for n in range(len(p))} - marked
         for kind, patterns in _small_words(sentence.language).items()
     }
-    words = reading.beyond([*reading.subjects, *implied], reading.words(beside=set().union(*found.values())))
-    figures = [t.folded for at, t in enumerate(sentence.tokens) if at not in marked and t.folded[:1].isdigit()]
+    small = set[int]().union(*found.values())
+    words = reading.words(beside=small)
+    explained = marked | small | {at for word in words for at in word.positions}
+    explained |= {at for measure in reading.measures for at in range(measure.start, measure.end)}
+    rest = [
+        token.folded
+        for at, token in enumerate(sentence.tokens)
+        if not (at in explained or token.stop) or (at not in marked and token.folded[:1].isdigit())
+    ]
     return _Gist(
         (*sentence.folded, *(repr(measure.quantity) for measure in reading.measures)),
         tuple(codes),
-        (*figures, *(measure.quantity for measure in reading.measures)),
+        (*rest, *(measure.quantity for measure in reading.measures)),
         frozenset(kind for kind, positions in found.items() if positions and kind != "light"),
-        tuple(word for word in words if word.wordings),
+        tuple(word for word in _beyond_the_name(words, reading) if word.wordings),
     )
+
+
+def _beyond_the_name(words: list[Word], reading: Reading) -> list[Word]:
+    """Less the "pump" of "the pump AB-12". Elsewhere, a word of the product's name may be what is asked."""
+    telling = reading.beyond(reading.subjects, words)
+    starts, kept = {mark.start for mark in reading.marked("subject")}, []
+    for word in reversed(words):
+        if word not in telling and word.positions[-1] + 1 in starts:
+            starts.add(word.positions[0])
+        else:
+            kept.append(word)
+    return kept
 
 
 @cache

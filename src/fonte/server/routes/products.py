@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, UploadFile
+from fastapi import Path as InPath
 
 from fonte.curation.examples import examples as examples_for
 from fonte.curation.showcase import ProductCard, ProductPage, product_page
@@ -70,11 +71,9 @@ def complete(
 
 
 @router.get("/entities/{code:path}", response_model=ProductPage)
-async def entity(code: str, service: Served, principal: Asker) -> Json:
+async def entity(code: Annotated[str, InPath(max_length=_LONGEST_CODE)], service: Served, principal: Asker) -> Json:
     """A product with its attributes, relations and documents."""
-    found = len(code) <= _LONGEST_CODE and await service.workers.run(
-        lambda: product_page(storable(code), service.context(principal))
-    )
+    found = await service.workers.run(lambda: product_page(storable(code), service.context(principal)))
     if not found:
         raise HTTPException(404, "No single product has that code.")
     return Json(found)
