@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from fonte.cli import asking, curating, demo, doctor, ingesting, keeping, matching, mcp, planner, serving, stats
+from fonte.cli import (
+    asking,
+    curating,
+    demo,
+    doctor,
+    ingesting,
+    keeping,
+    matching,
+    mcp,
+    planner,
+    planner_running,
+    serving,
+    stats,
+)
 from fonte.errors import FonteError, UsageError
 
 app = typer.Typer(
@@ -16,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+planner.planner.add_typer(planner_running.app)
 for module in (demo, ingesting, asking, serving, mcp, matching, planner, curating, keeping, stats, doctor):
     app.add_typer(module.app)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fonte.cli.common import AsJson, show, show_json
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
 from fonte.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def _file(text: str) -> Any:
 
 PolicyFolder = Annotated[Path, typer.Option("--policy", metavar="POLICY", help="The folder that `train` wrote.")]
 Inductive = Annotated[bool, typer.Option("--inductive", help="Use the weights alone, without the history.")]
+SettingsFile = Annotated[Path | None, _file("TOML with [models.*]. Default: the settings of the store.")]
 OUTCOMES = "Recorded outcomes: JSON Lines of `query` and each model's `score`, gzipped or not."
 MODELS = "JSON: each model's description and prices."
 
@@ -34,8 +35,12 @@ MODELS = "JSON: each model's description and prices."
 def train(
     out: Annotated[Path, typer.Option(metavar="POLICY", help="The folder to write the policy to.")],
     outcomes: Annotated[Path | None, _file(OUTCOMES)] = None,
+    live: Annotated[Path | None, _file("Tasks to put to the configured models, as JSON Lines.")] = None,
+    simulator: Annotated[bool, typer.Option("--simulator", help="Learn from invented queries and models.")] = False,
     dev: Annotated[Path | None, _file("Other queries, on which the checkpoint is chosen.")] = None,
     models: Annotated[Path | None, _file(MODELS)] = None,
+    settings: SettingsFile = None,
+    cap: Annotated[float | None, typer.Option(help="The most that a live run may spend.")] = None,
     alpha: Annotated[float, typer.Option(help="The score that one call of the dearest model must be worth.")] = 0.0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     updates: Annotated[int | None, typer.Option(min=1, help="How long to train.")] = None,
@@ -47,8 +52,10 @@ def train(
     embedder: Annotated[str | None, typer.Option(metavar="NAME", help="Another encoder than Fonte's default.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from an interrupted run's checkpoint.")] = False,
     as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a policy by PPO, and keep the checkpoint that does best on the dev split."""
+    from fonte.cli.planner_sources import called, simulated
     from fonte.planner import training
     from fonte.planner.process import Limits
 
@@ -58,10 +65,16 @@ def train(
     options = replace(options, embedder=embedder or options.embedder, resume=resume)
     with ExitStack() as stack:
         # Each source gives its training and dev environments, and the options with its own defaults.
-        if outcomes:
+        if sum(map(bool, (outcomes, live, simulator))) > 1:
+            raise UsageError("Learn from one source at a time.")
+        if live:
+            environment, held_out, options = stack.enter_context(called(live, dev, settings, store, cap, options))
+        elif simulator:
+            environment, held_out, options = simulated(options)
+        elif outcomes:
             environment, held_out, options = recorded(outcomes, dev, models, options)
         else:
-            raise UsageError("Say what to learn from: --outcomes, with --dev and --models.")
+            raise UsageError("Say what to learn from: --outcomes, --live or --simulator.")
         embed = stack.enter_context(vectors(options.embedder))
         options = replace(options, updates=updates or options.updates)
         summary = training.train(environment, held_out, embed, options, out, tell)

@@ -1,23 +1,51 @@
 """The live environment: the configured language models, called for real."""
 
+import math
+import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from fonte.domain.journal import Journal
-from fonte.errors import FonteError, SourceError
+from fonte.errors import FonteError, SettingsError, SourceError, UnreadableError, UsageError
 from fonte.models.assistant import Assistant
 from fonte.models.language import LanguageModel, Unfinished
 from fonte.planner.environment import PLANNER, Card, Job, Outcome
 from fonte.planner.prompts import form_for, prompt, read_plan
 from fonte.planner.replies import Replies, Reply, reply_key
 from fonte.planner.tasks import Exercise
+from fonte.settings.file import parse_settings
 from fonte.settings.models import Assist, Model
+from fonte.text.decoding import decode
 
+# Every call may cost money, so training is short, and each update leaves a checkpoint.
+SCHEDULE: dict[str, Any] = {"updates": 10, "queries": 16, "attempts": 4, "check_every": 1}
 _TEMPLATE_TOKENS = 128  # what a server may put around the messages
 
 
 class CapReached(FonteError):
     """The next call was not made, because it might have passed the spending cap."""
+
+
+def configured_models(settings: Path | None, store: Path) -> dict[str, Model]:
+    """Those of a settings file, or else of the store's folder."""
+    if settings:
+        try:
+            models = parse_settings(tomllib.loads(decode(settings.read_bytes())), str(settings)).models
+        except (OSError, UnreadableError, tomllib.TOMLDecodeError, RecursionError) as error:
+            raise SettingsError(f"{settings} cannot be read: {error}") from None
+    elif store.exists():
+        from fonte.pipeline.session import Session
+
+        with closing(Session(store.absolute())) as session:
+            models = session.company().settings.models
+    else:
+        raise UsageError(f"Name a file with [models.*] by --settings. There is no store at {store} to take them from.")
+    if not models:
+        raise UsageError(f"There is no [models.NAME] section in {settings or 'the fonte.toml of this store'}.")
+    return models
 
 
 class _Purse:
@@ -35,6 +63,8 @@ class Pool:
     """The models of one run, which makes one call at a time. A model that is down raises a SourceError."""
 
     def __init__(self, models: Mapping[str, Model], cap: float | None = None, replies: Replies | None = None) -> None:
+        if cap is not None and not (math.isfinite(cap) and cap >= 0):
+            raise UsageError("The cap must be a number from 0 up.")
         self.cards = tuple(Card(name, m.description, m.input_price, m.output_price) for name, m in models.items())
         self.journal = Journal()  # the calls that were really made
         self._models = {name: LanguageModel(name, model) for name, model in models.items()}

@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fonte.models.language import CHARACTERS_A_TOKEN
 from fonte.planner.environment import PLANNER, SUMMARISER, THINKER, VERIFIER, Card, Job, Outcome
@@ -42,6 +42,7 @@ _PLANNING, _MERGING, _COPYING = -1.0, -2.0, -4.0  # difficulties
 _THOUGHT = 1.0  # how much easier a thinker finds a question, at three times the words
 _INSTRUCTION_TOKENS, _SHORT_TOKENS = 60, 50
 _SHARES = (8, 3, 7)  # of train, dev and test
+SCHEDULE: dict[str, Any] = {"updates": 40, "queries": 96, "attempts": 8}  # of training
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,76 @@
+"""`fonte planner run`."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
+from fonte.cli.ingesting import counted
+from fonte.cli.planner import Inductive, PolicyFolder, SettingsFile
+from fonte.errors import SourceError, UsageError
+
+app = typer.Typer()
+_QUESTION_CHARS = 100
+
+
+@app.command()
+def run(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Any question or task.")],
+    policy: PolicyFolder,
+    settings: SettingsFile = None,
+    depth: Annotated[int | None, typer.Option(help="Fix the workflow: always split, this many levels deep.")] = None,
+    width: Annotated[int | None, typer.Option(help="The most sub-questions of a split.")] = None,
+    thinker: Annotated[bool, typer.Option("--thinker", help="Allow a draft before an answer.")] = False,
+    verifier: Annotated[bool, typer.Option("--verifier", help="Allow a check of a draft.")] = False,
+    inductive: Inductive = False,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Solve a general query with the configured models. The answer is theirs: uncited and unverified."""
+    from fonte.models.encoders import Encoders
+    from fonte.planner import process
+    from fonte.planner.live import Attempt, Pool, configured_models
+    from fonte.planner.policy import Policy
+    from fonte.planner.tasks import LONGEST_QUERY
+    from fonte.planner.vectors import Remembered
+    from fonte.settings.retrieval import EncoderSettings
+
+    query = query.encode(errors="replace").decode().strip()
+    if not 0 < len(query) <= LONGEST_QUERY:
+        raise UsageError(f"A query has from 1 to {LONGEST_QUERY:,} characters.")
+    trained = Policy.load(policy)
+    limits = trained.limits if depth is None else replace(trained.limits, depth=depth, fixed=True)
+    limits = replace(
+        limits,
+        width=limits.width if width is None else width,
+        thinker=thinker or limits.thinker,
+        verifier=verifier or limits.verifier,
+    )
+    with (
+        closing(Pool(configured_models(settings, store))) as pool,
+        closing(Encoders(EncoderSettings(embedder=trained.design.embedder))) as encoders,
+    ):
+        choose = trained.chooser(pool.cards, Remembered(encoders.embed), inductive=inductive)
+        workflow = process.run(query, Attempt(pool), pool.cards, choose, limits)
+    faults = list(dict.fromkeys(call.failure for call in pool.journal.calls if call.failure))
+    if not workflow.answer:
+        raise SourceError(f"The last call gave no answer. {pool.journal.calls[-1].failure or 'Its reply was empty'}.")
+    if as_json:
+        show_json({"answer": workflow.answer, "cost": workflow.cost, "workflow": workflow.tree(), "warnings": faults})
+        return
+    show(f"{workflow.answer}\n")
+    _show_tree(workflow.tree())
+    show(f"\n{counted({'calls': len(workflow.steps)})}, cost {workflow.cost:.6f}. Not verified.")
+    for fault in faults:
+        show(f"warning: {fault}", err=True)
+
+
+def _show_tree(node: dict[str, Any], indent: str = "") -> None:
+    question = " ".join(node["question"].split())
+    show(indent + question[:_QUESTION_CHARS] + "…" * (len(question) > _QUESTION_CHARS), bold=True)
+    for call in node["calls"]:
+        show(f"{indent}  {call['role']:10}  {call['model']}  {call['cost']:.6f}")
+        for child in node["children"] if call["role"] == "planner" else ():
+            _show_tree(child, f"{indent}    ")
