@@ -8,6 +8,7 @@ import numpy as np
 
 from fonte.planner.design import Design
 from fonte.planner.graphs import CONTEXT, Array, Batch, Graph
+from fonte.planner.space import FORM, TOPICS
 from fonte.planner.vectors import Floats
 
 Weights = Mapping[str, Array]
@@ -15,8 +16,9 @@ HIDDEN = 32
 _RANK = 8  # of a history record's projection: there are tens of thousands, weighed anew for every state
 _TEXT = 3.0  # scales unit vectors, and with that how fast a text is learned by heart
 _BARRED = -1e9
+_FAINTEST = -40.0  # keeps attention weights clear of denormal numbers, which are slow
 # Logarithms, but for beta. `doubt` is how many records a hub's plain mean counts for beside the near ones.
-_SCALARS = {"sharpness": np.log(10.0), "doubt": np.log(2.0), "gain": np.log(15.0), "beta1": 1.0, "beta2": 1.0}
+_SCALARS = {"sharpness": np.log(4.0), "doubt": np.log(2.0), "gain": np.log(15.0), "beta1": 1.0, "beta2": 1.0}
 
 
 class Recall(NamedTuple):
@@ -30,17 +32,25 @@ class Recall(NamedTuple):
 
 def initial(width: int, random: np.random.Generator, *, critic: bool = False) -> dict[str, Floats]:
     texts = ("state", "root", "hub", "query", "response", "asked", "answered")
-    inputs = dict.fromkeys(texts, width) | {"context": CONTEXT, "prices": 3, "usual": 2, "edge": 4, "spent": 1}
+    inputs = dict.fromkeys(texts, width) | {
+        "key": TOPICS + FORM,
+        "context": CONTEXT,
+        "prices": 3,
+        "usual": 2,
+        "edge": 4,
+        "spent": 1,
+    }
     inputs |= {"lift": _RANK, "nested": HIDDEN, "workflow": HIDDEN, "out": HIDDEN}
     shapes = {name: (size, _RANK if name in ("query", "response") else HIDDEN) for name, size in inputs.items()}
     if critic:
         shapes |= {"joined": (2 * HIDDEN + 2, HIDDEN), "value": (HIDDEN, 1)}
     weights = {name: random.normal(0, shape[0] ** -0.5, shape) for name, shape in shapes.items()}
     weights["value" if critic else "out"] *= 0.01
+    weights["metric"] = np.log([3.0] * TOPICS + [5.0] * FORM)
     return {name: np.array(value, np.float32, ndmin=1) for name, value in (weights | _SCALARS).items()}
 
 
-def recall(xp: ModuleType, w: Weights, graph: Graph, batch: Batch) -> Recall:
+def recall(xp: ModuleType, w: Weights, design: Design, graph: Graph, batch: Batch) -> Recall:
     """Few near records shrink to the hub's plain mean, and no records to the mean of all hubs and the list price."""
     size, hubs = batch.shown.shape
     shown = batch.shown[..., None]
@@ -50,7 +60,12 @@ def recall(xp: ModuleType, w: Weights, graph: Graph, batch: Batch) -> Recall:
     prior = xp.stack([overall[:, None] * ones, graph.prices[:, 2] * ones], -1)
     usual = (totals[..., 1:] + prior) / (totals[..., :1] + 1)
 
-    attention = xp.exp(batch.nearness * xp.exp(w["sharpness"]).clip(max=50))
+    attention = xp.ones_like(batch.nearness)
+    if design.memory == "attention" and len(graph.keys):
+        likeness = batch.nearness * xp.exp(w["sharpness"]) + (batch.key * xp.exp(w["metric"])) @ graph.keys.T
+        nearest = xp.amax(xp.where(batch.hidden, _BARRED, _constant(xp, likeness)), 1)[:, None]
+        attention = xp.exp((likeness - nearest).clip(_FAINTEST, 0.1))
+    attention = attention * ~batch.hidden
     sums = (attention @ graph.edges.reshape(-1, hubs * 3)).reshape(size, hubs, 3) * shown
     doubt = xp.exp(w["doubt"])
     # How much easier than usual the neighbourhood is: a hub with no record here must not gain or lose by that.
@@ -91,7 +106,7 @@ def _encode(
     if len(graph.responses) > 1:
         records = records + project("response", graph.responses)[graph.replies]
     # The attention is learned through the edges alone, which saves the largest product of the backward pass.
-    attention, mass = (x if xp is np else x.detach() for x in (recalled.attention, recalled.mass))
+    attention, mass = _constant(xp, recalled.attention), _constant(xp, recalled.mass)
     texts = (attention @ records.reshape(-1, count * _RANK)).reshape(size, count, _RANK)
     texts = texts * (batch.shown / (mass + 1))[..., None]
     utility, cost = recalled.near[..., 0], recalled.near[..., 1]
@@ -103,8 +118,12 @@ def _encode(
     times = batch.called.sum(-1)[..., None]
     hubs = hubs + w["beta2"] * (batch.called @ calls) / times.clip(min=1)
     so_far = (hubs * times).sum(1) / times.sum(1).clip(min=1)  # the root's neighbours in the workflow graph
-    state = (batch.state @ w["state"] + batch.root @ w["root"]) * _TEXT
+    state = (batch.state @ w["state"] + batch.root @ w["root"] + batch.key @ w["key"]) * _TEXT
     return _activated(state + batch.context @ w["context"] + so_far @ w["workflow"]) @ w["out"], hubs
+
+
+def _constant(xp: ModuleType, x: Array) -> Array:
+    return x if xp is np else x.detach()
 
 
 def _activated(x: Array) -> Array:

@@ -9,6 +9,7 @@ from fonte.planner.design import Design
 from fonte.planner.environment import EXECUTOR, PLANNER, SUMMARISER, THINKER, VERIFIER, Card
 from fonte.planner.history import History, root_of, stage_of
 from fonte.planner.process import State, actions
+from fonte.planner.space import Space, describe, unit
 from fonte.planner.vectors import Embed, Floats
 
 Array = Any  # of NumPy or of PyTorch
@@ -20,8 +21,7 @@ _ROLES = {  # its description, and the fewest calls that it commits a node to
     THINKER: ("Thinker: reasons step by step about a question and drafts an answer.", 2),
     VERIFIER: ("Verifier: checks a draft answer, and approves or corrects it.", 2),
 }
-_HIDDEN = -1e4
-_FARTHEST = -1.5  # keeps attention weights clear of denormal numbers, which are slow
+_OTHER_STAGE = 4.0
 _DEAREST = 20.0  # in reference prices; keeps an outlandish new model's features near those of training
 
 
@@ -31,6 +31,7 @@ class Graph(NamedTuple):
     hubs: Array  # H, text
     prices: Array  # H, 3: for input and output, and the cost to expect without a record
     queries: Array  # Q, text
+    keys: Array  # Q, key
     responses: Array  # R, text; the first is none
     edges: Array  # Q, H, 3: whether there is one, its utility and its cost
     replies: Array  # Q, H: rows of `responses`
@@ -41,10 +42,12 @@ class Batch(NamedTuple):
 
     state: Array  # B, text
     root: Array  # B, text
+    key: Array  # B, key
     context: Array  # B, CONTEXT
     allowed: Array  # B, H
     shown: Array  # B, H: whether the hub's history may be read
-    nearness: Array  # B, Q: 0 for the nearest query node, and far below for a hidden one
+    nearness: Array  # B, Q: the cosine, less a penalty for another stage
+    hidden: Array  # B, Q: whether the node may not be read
     totals: Array  # B, H, 3: the plain sums of the visible `edges`
     called: Array  # B, H, T
     asked: Array  # B, T, text
@@ -55,13 +58,12 @@ class Batch(NamedTuple):
 class Reader:
     """Turns states into arrays, for one pool of models and one history."""
 
-    def __init__(self, design: Design, centres: Floats, history: History, cards: Sequence[Card], embed: Embed) -> None:
-        self._design, self._centre, self._embed = design, centres[0], embed
+    def __init__(self, design: Design, space: Space, history: History, cards: Sequence[Card], embed: Embed) -> None:
+        self._design, self._space, self._embed = design, space, embed
         self.hubs = actions(tuple(cards), tuple(_ROLES))
         self.columns = {hub: column for column, hub in enumerate(self.hubs)}
         stored = history.tensors()
         self._stages, self._roots = stored["places"].T
-        width = len(self._centre)
 
         names = list(dict.fromkeys(hub for calls in history.nodes.values() for hub in calls))
         row, hub, reply, _, utility, cost = stored["edges"].T
@@ -73,12 +75,13 @@ class Reader:
         replies = np.zeros(edges.shape[:2], np.int64)
         replies[at] = reply[known]
 
-        responses = _unit(stored["responses"].reshape(-1, width) - self._centre)
+        responses = space.texts(stored["responses"])
         self.graph = Graph(
-            _unit(hub_vectors(cards, embed) - centres[1]),
+            unit(hub_vectors(cards, embed) - space.hub_centre),
             self._prices(cards),
-            _unit(stored["queries"].reshape(-1, width) - self._centre),
-            np.concatenate([np.zeros((1, width), np.float32), responses]),
+            space.texts(stored["queries"]),
+            space.keys(stored["queries"]),
+            np.concatenate([np.zeros((1, len(space.axes)), np.float32), responses]),
             edges,
             replies,
         )
@@ -89,14 +92,14 @@ class Reader:
         wanted = [text for state in states for text in (state.query, state.text)]
         wanted += [text for step in steps for text in (step.text, step.outcome.text) if text]
         rows = {text: row for row, text in enumerate(dict.fromkeys(wanted))}
-        raw = self._embed(list(rows))
-        vectors = _unit(raw - self._centre)
+        raw = describe(list(rows), self._embed)
+        vectors = self._space.texts(raw)
         own, roots = [rows[state.text] for state in states], [rows[state.query] for state in states]
 
         size, longest, hubs = len(states), max(len(state.steps) for state in states), len(self.hubs)
         allowed = np.zeros((size, hubs), bool)
         called = np.zeros((size, hubs, longest), np.float32)
-        asked, answered = np.zeros((2, size, longest, raw.shape[1]), np.float32)
+        asked, answered = np.zeros((2, size, longest, vectors.shape[1]), np.float32)
         spent = np.zeros((size, longest, 1), np.float32)
         for row, state in enumerate(states):
             allowed[row, [self.columns[action] for action in state.allowed]] = True
@@ -108,13 +111,9 @@ class Reader:
 
         stages = np.array([stage_of(state.job) for state in states])
         hidden = np.array([root_of(raw[root]) if hide_own else -1 for root in roots])[:, None] == self._roots
-        nearness = np.zeros(hidden.shape, np.float32)
-        if self._design.memory == "attention":
-            nearness = _unit((raw[own] + raw[roots]) / 2 - self._centre) @ self.graph.queries.T
-            nearness -= stages[:, None] != self._stages
-            nearness[hidden] = _HIDDEN
-            nearness = (nearness - nearness.max(1, keepdims=True, initial=_FARTHEST)).clip(min=_FARTHEST)
-        nearness[hidden] = _HIDDEN
+        nodes = (raw[own] + raw[roots]) / 2
+        nearness = self._space.texts(nodes) @ self.graph.queries.T
+        nearness -= np.float32(_OTHER_STAGE) * (stages[:, None] != self._stages)
         totals = (~hidden).astype(np.float32) @ self.graph.edges.reshape(-1, hubs * 3)
 
         progress = [
@@ -125,7 +124,19 @@ class Reader:
         shown = np.ones((size, hubs), np.float32) if shown is None else shown
         totals = totals.reshape(size, hubs, 3)
         return Batch(
-            vectors[own], vectors[roots], context, allowed, shown, nearness, totals, called, asked, answered, spent
+            vectors[own],
+            vectors[roots],
+            self._space.keys(nodes),
+            context,
+            allowed,
+            shown,
+            nearness,
+            hidden,
+            totals,
+            called,
+            asked,
+            answered,
+            spent,
         )
 
     def _prices(self, cards: Sequence[Card]) -> Floats:
@@ -140,8 +151,3 @@ def hub_vectors(cards: Sequence[Card], embed: Embed) -> Floats:
     hubs = actions(tuple(cards), tuple(_ROLES))
     described = {card.name: f"{card.name}. {card.description}" for card in cards}
     return embed([_ROLES[hub.role][0] for hub in hubs]) + embed([described[hub.model] for hub in hubs])
-
-
-def _unit(vectors: Array) -> Floats:
-    unit: Floats = (vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-4)).astype(np.float32)
-    return unit

@@ -12,6 +12,7 @@ from safetensors.numpy import load, save
 
 from fonte.planner.environment import Job
 from fonte.planner.process import Action, Workflow
+from fonte.planner.space import describe
 from fonte.planner.vectors import Embed, Floats
 
 Tensors = dict[str, NDArray[Any]]
@@ -55,7 +56,7 @@ class History:
         """One episode, not yet scored."""
         wanted = [workflow.query, *(text for step in workflow.steps for text in (step.text, step.outcome.text) if text)]
         texts = list(dict.fromkeys(wanted))
-        vectors = dict(zip(texts, embed(texts), strict=True))
+        vectors = dict(zip(texts, describe(texts, embed), strict=True))
         root = vectors[workflow.query]
         nodes: dict[Node, dict[Action, Edge]] = {}
         for index, step in enumerate(workflow.steps):

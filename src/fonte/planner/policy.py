@@ -19,6 +19,7 @@ from fonte.planner.environment import Card
 from fonte.planner.graphs import Batch, Reader
 from fonte.planner.history import History, Tensors
 from fonte.planner.process import Action, Limits, State
+from fonte.planner.space import Space
 from fonte.planner.vectors import Embed, Floats, write_whole
 
 FORMAT = 1
@@ -33,7 +34,7 @@ class Policy:
 
     design: Design
     weights: dict[str, Floats]
-    centres: Floats  # the mean vectors of the training queries and hubs, which every text is measured from
+    space: Space
     history: History
 
     @property
@@ -44,7 +45,7 @@ class Policy:
     def chooser(self, cards: Sequence[Card], embed: Embed, *, inductive: bool = False) -> "PolicyChooser":
         """For any pool of models, seen in training or not. Making one takes a moment, so keep it."""
         history = History() if inductive or self.design.memory == "none" else self.history
-        return PolicyChooser(self, Reader(self.design, self.centres, history, cards, embed))
+        return PolicyChooser(self, Reader(self.design, self.space, history, cards, embed))
 
     def remembering(self, episodes: Iterable[tuple[History, float]]) -> "Policy":
         """With more history: each `History.of(workflow, embed)` with its score from 0 to 1."""
@@ -52,13 +53,18 @@ class Policy:
 
     def tensors(self) -> Tensors:
         return (
-            {"centres": self.centres} | prefixed("weights", self.weights) | prefixed("history", self.history.tensors())
+            prefixed("space", self.space._asdict())
+            | prefixed("weights", self.weights)
+            | prefixed("history", self.history.tensors())
         )
 
     @classmethod
     def from_tensors(cls, design: Design, tensors: Tensors) -> Self:
         return cls(
-            design, under("weights", tensors), tensors["centres"], History.from_tensors(under("history", tensors))
+            design,
+            under("weights", tensors),
+            Space(**under("space", tensors)),
+            History.from_tensors(under("history", tensors)),
         )
 
     def save(self, folder: Path) -> None:
@@ -106,7 +112,7 @@ class PolicyChooser:
 
     def logits(self, batch: Batch) -> Floats:
         weights, graph = self.policy.weights, self.reader.graph
-        recalled = garnet.recall(np, weights, graph, batch)
+        recalled = garnet.recall(np, weights, self.policy.design, graph, batch)
         scores: Floats = garnet.logits(np, weights, self.policy.design, graph, batch, recalled)
         return scores
 

@@ -26,6 +26,7 @@ class Options:
 
     memory: Memory = "attention"
     homogeneous: bool = False
+    form: bool = True  # whether a text's form counts, beside the encoder's vector
     history: int = CAPACITY
     survey: bool = False  # begin the history with every executor's answer to every query
     forgetting: float = 0.1  # the share of queries that see no history; as many again miss that of some hubs

@@ -56,7 +56,7 @@ def update(actor: Network, critic: Network, rollout: Rollout, options: Options) 
     before = torch.tensor([move.log_probability for move in moves], dtype=torch.float32)
 
     def forward(batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
-        recalled = garnet.recall(torch, actor.weights, graph, batch)
+        recalled = garnet.recall(torch, actor.weights, design, graph, batch)
         logits = garnet.logits(torch, actor.weights, design, graph, batch, recalled)
         fixed = garnet.Recall(*(x.detach() for x in recalled))
         return logits.log_softmax(1), garnet.value(torch, critic.weights, design, graph, batch, fixed)

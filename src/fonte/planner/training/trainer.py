@@ -22,6 +22,7 @@ from fonte.planner.graphs import hub_vectors
 from fonte.planner.history import History
 from fonte.planner.policy import FORMAT, Policy, PolicyChooser, prefixed, under
 from fonte.planner.process import Action, Limits, Workflow
+from fonte.planner.space import Space, describe
 from fonte.planner.training.options import Options, Summary
 from fonte.planner.training.ppo import Network, update
 from fonte.planner.training.rollout import Rollout
@@ -84,10 +85,10 @@ class Trainer:
     def _begin(self) -> None:
         options, queries = self._options, self._environment.queries
         random = np.random.default_rng([options.seed, 0])
-        vectors = self._embed([*queries, *self._dev.queries])[: len(queries)]
-        centres = np.stack([vectors.mean(0), hub_vectors(self._cards, self._embed).mean(0)])
-        self._actor = Network(garnet.initial(vectors.shape[1], random), options.learning_rate)
-        self._critic = Network(garnet.initial(vectors.shape[1], random, critic=True), 2 * options.learning_rate)
+        vectors = describe([*queries, *self._dev.queries], self._embed)[: len(queries)]
+        space = Space.fit(vectors, hub_vectors(self._cards, self._embed), form=options.form)
+        self._actor = Network(garnet.initial(len(space.axes), random), options.learning_rate)
+        self._critic = Network(garnet.initial(len(space.axes), random, critic=True), 2 * options.learning_rate)
         cards = tuple(self._environment.cards)
         design = Design(
             options.embedder,
@@ -107,7 +108,7 @@ class Trainer:
             sample = random.permutation(len(queries)).tolist()
             probes = self._single_calls(max(executors, key=price).name, sample[:_COST_SAMPLE])
             design = replace(design, reference_cost=fmean(workflow.cost for workflow, _ in probes) or 1.0)
-            self._policy = self._best = Policy(design, self._actor.arrays(), centres, History())
+            self._policy = self._best = Policy(design, self._actor.arrays(), space, History())
             if options.survey and options.memory != "none":
                 for card in executors:
                     self._remember(self._single_calls(card.name, sample[: options.history]))
