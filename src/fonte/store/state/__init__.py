@@ -10,6 +10,7 @@ from fonte.domain.records import RelationRecord
 from fonte.store.codec import compact, load_relation
 from fonte.store.state.conversations import Conversations
 from fonte.store.state.database import StateDatabase
+from fonte.store.state.episodes import Episodes
 from fonte.store.state.questions import Questions
 from fonte.store.state.tables import decisions, proposals, spending
 from fonte.store.state.tokens import Tokens
@@ -24,6 +25,7 @@ class State:
     def __init__(self, store: Path) -> None:
         self._database = StateDatabase(store / STATE_FILE)
         self.conversations = Conversations(self._database)
+        self.episodes = Episodes(self._database)
         self.questions = Questions(self._database)
         self.tokens = Tokens(self._database)
 

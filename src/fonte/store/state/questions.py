@@ -1,8 +1,9 @@
 """The questions asked through the server, and their askers' feedback."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from fonte.domain.live import now
 from fonte.store.logs import days_ago
@@ -27,26 +28,41 @@ class Questions:
     def __init__(self, database: StateDatabase) -> None:
         self._database = database
 
-    def add(self, answer_id: str, user: str, question: str, status: str) -> None:
+    def add(self, answer_id: str, user: str, question: str, status: str, episode: bytes | None = None) -> None:
         with self._database.transaction() as connection:
             connection.execute(
-                insert(questions).values(id=answer_id, user=user, asked_at=now(), question=question, status=status)
+                insert(questions).values(id=answer_id, user=user, asked_at=now(), question=question, status=status, episode=episode)
             )
 
     def rate(self, answer_id: str, user: str, *, helpful: bool, comment: str | None) -> bool:
         """False unless that answer was given to this user."""
         theirs = update(questions).filter_by(id=answer_id, user=user)
         with self._database.transaction() as connection:
-            return bool(connection.execute(theirs.values(helpful=helpful, comment=comment)).rowcount)
+            return bool(connection.execute(theirs.values(helpful=helpful, comment=comment, rated_at=datetime.now(UTC).isoformat())).rowcount)
 
     def failed(self) -> list[Asked]:
         """Unanswered or thumbed down, the latest first."""
-        failed = select(questions).where((questions.c.status == "not_found") | questions.c.helpful.is_(False))
+        failed = select(*(questions.c[name] for name in Asked.__annotations__)).where((questions.c.status == "not_found") | questions.c.helpful.is_(False))
         with self._database.transaction() as connection:
             return [
                 Asked(*row)
                 for row in connection.execute(failed.order_by(questions.c.asked_at.desc()).limit(_MOST_READ))
             ]
+
+    def thumbs(self) -> str | None:
+        """Changes with every thumb."""
+        if not self._database.exists:
+            return None
+        with self._database.transaction() as connection:
+            return connection.scalar(select(func.max(questions.c.rated_at)))
+
+    def episodes(self, most: int) -> list[tuple[bytes, bool]]:
+        """The planner's latest workflows that were given a thumb, the oldest first."""
+        if not self._database.exists:
+            return []
+        rated = select(questions.c.episode, questions.c.helpful).where(questions.c.rated_at.is_not(None), questions.c.episode.is_not(None))
+        with self._database.transaction() as connection:
+            return [(row.episode, row.helpful) for row in connection.execute(rated.order_by(questions.c.rated_at.desc()).limit(most))][::-1]
 
     def expire(self, days: int) -> None:
         if self._database.exists:

@@ -1,6 +1,7 @@
 """The state's tables. The migrations create them, and a test holds the two alike."""
 
-from sqlalchemy import JSON, Boolean, Column, Float, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Date, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import LargeBinary
 
 metadata = MetaData()
 turns = Table(
@@ -59,4 +60,28 @@ questions = Table(
     Column("status", Text, nullable=False),
     Column("helpful", Boolean),
     Column("comment", Text),
+    Column("rated_at", Text, index=True),
+    Column("episode", LargeBinary),  # the planner's workflow, as vectors
+)
+episodes = Table(
+    "episodes",
+    metadata,
+    Column("number", Integer, primary_key=True),  # the order of arrival
+    Column("id", Text, nullable=False, unique=True),
+    Column("user", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("about", JSON, nullable=False),
+    Column("encoder", Text),  # that made the vector, at the first search
+    Column("vector", LargeBinary),
+)
+facts = Table(
+    "facts",
+    metadata,
+    Column("episode", Text, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value")),
+    Column("valid_from", Date, nullable=False),
+    Column("valid_until", Date),  # only if stated: a newer fact's closing is not stored
 )

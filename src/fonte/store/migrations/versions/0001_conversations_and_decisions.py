@@ -1,7 +1,8 @@
 """The first tables."""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, Float, Integer, Text
+from sqlalchemy import JSON, Boolean, Column, Date, Float, Integer, LargeBinary, Text
+from sqlalchemy import LargeBinary
 
 revision = "0001"
 down_revision = None
@@ -47,6 +48,28 @@ def upgrade() -> None:
         Column("id", Text, primary_key=True),
         *(Column(name, Text, nullable=False) for name in ("user", "asked_at", "question", "status")),
         Column("helpful", Boolean),
-        Column("comment", Text),
+        *(Column(name, Text) for name in ("comment", "rated_at")),
+        Column("episode", LargeBinary),
     )
+    op.create_index("ix_questions_rated_at", "questions", ["rated_at"])
     op.create_index("ix_questions_asked_at", "questions", ["asked_at"])
+    op.create_table(
+        "episodes",
+        Column("number", Integer, primary_key=True),
+        Column("id", Text, nullable=False, unique=True),
+        *(Column(name, Text, nullable=False) for name in ("user", "kind")),
+        Column("day", Date, nullable=False),
+        Column("text", Text, nullable=False),
+        Column("about", JSON, nullable=False),
+        Column("encoder", Text),
+        Column("vector", LargeBinary),
+    )
+    op.create_index("ix_episodes_user", "episodes", ["user"])
+    op.create_table(
+        "facts",
+        Column("episode", Text, primary_key=True),
+        Column("place", Integer, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value")),
+        Column("valid_from", Date, nullable=False),
+        Column("valid_until", Date),
+    )

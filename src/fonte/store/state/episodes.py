@@ -1,0 +1,143 @@
+"""Each user's episodes and facts.
+
+When a newer fact closes an older one is worked out on reading. So no order of arrival, no concurrent writer and no
+forgetting can leave a period wrong.
+"""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import get_args
+
+from sqlalchemy import delete, insert, select, update
+
+from fonte.domain.episodes import Assertion, DatedFact, Episode, EpisodeKind, closed
+from fonte.domain.request import storable
+from fonte.errors import UsageError
+from fonte.store.state.database import StateDatabase
+from fonte.store.state.tables import episodes, facts
+from fonte.text.codes import canonical, lookup_key
+
+LONGEST_TEXT = 20_000
+LONGEST_FIELD = 500
+MOST_FACTS = 200  # of one episode, and as many things that it is about
+
+
+class Episodes:
+    """`owner` is a `Principal.owner`. Reading creates no file."""
+
+    def __init__(self, database: StateDatabase) -> None:
+        self._database = database
+
+    def add(
+        self,
+        owner: str,
+        kind: EpisodeKind,
+        text: str,
+        *,
+        on: date | None = None,
+        about: Sequence[str] = (),
+        stated: Sequence[Assertion] = (),
+    ) -> str:
+        """Gives the new episode's id."""
+        on, episode = on or date.today(), secrets.token_hex(6)
+        check(kind, text, about, stated, on)
+        rows = [
+            {name: storable(getattr(fact, name)).strip() for name in ("subject", "serial", "predicate", "value")}
+            | {"episode": episode, "place": place, "valid_from": fact.valid_from or on, "valid_until": fact.valid_until}
+            for place, fact in enumerate(stated)
+        ]
+        things = list(dict.fromkeys(storable(thing).strip() for thing in about))
+        with self._database.transaction() as connection:
+            connection.execute(
+                insert(episodes).values(id=episode, user=owner, kind=kind, day=on, text=storable(text), about=things)
+            )
+            if rows:
+                connection.execute(insert(facts), rows)
+        return episode
+
+    def has_any(self, owner: str) -> bool:
+        if not self._database.exists:
+            return False
+        with self._database.transaction() as connection:
+            return connection.scalar(select(episodes.c.id).where(episodes.c.user == owner).limit(1)) is not None
+
+    def listed(self, owner: str, *, kind: EpisodeKind | None = None, as_of: date | None = None) -> list[Episode]:
+        """The oldest first, each with its facts, closed ones too. `as_of` leaves out later episodes."""
+        if not self._database.exists:
+            return []
+        mine = episodes.c.user == owner
+        shown = select(*(episodes.c[name] for name in ("id", "kind", "day", "text", "about"))).where(mine)
+        stated = select(*(facts.c[name] for name in DatedFact.__annotations__)).join_from(
+            facts, episodes, facts.c.episode == episodes.c.id
+        )
+        with self._database.transaction() as connection:
+            rows = connection.execute(shown.order_by(episodes.c.day, episodes.c.number)).all()
+            in_order = stated.where(mine).order_by(episodes.c.number, facts.c.place)
+            found = [DatedFact(*row) for row in connection.execute(in_order)]
+        held: defaultdict[str, list[DatedFact]] = defaultdict(list)
+        for fact in closed(found, map(matter, found)):
+            held[fact.episode].append(fact)
+        return [
+            Episode(row.id, row.kind, row.day, row.text, tuple(row.about), tuple(held[row.id]))
+            for row in rows
+            if kind in (None, row.kind) and row.day <= (as_of or date.max)
+        ]
+
+    def facts(
+        self, owner: str, *, subject: str | None = None, predicate: str | None = None, as_of: date | None = None
+    ) -> list[DatedFact]:
+        """Their course over time, the oldest first. With `as_of`, only those in force on that day."""
+        found = [
+            fact
+            for episode in self.listed(owner)
+            for fact in episode.facts
+            if (subject is None or canonical(subject) == canonical(fact.subject))
+            and (predicate is None or canonical(predicate) == canonical(fact.predicate))
+            and (as_of is None or fact.holds(as_of))
+        ]
+        return sorted(found, key=lambda fact: fact.valid_from)
+
+    def forget(self, owner: str, episode: str | None) -> int:
+        """Erases one episode, or with `None` all of them, with their facts. Counts the episodes."""
+        if not self._database.exists:
+            return 0
+        meant = [episodes.c.user == owner, *([] if episode is None else [episodes.c.id == storable(episode)])]
+        with self._database.transaction() as connection:
+            connection.execute(delete(facts).where(facts.c.episode.in_(select(episodes.c.id).where(*meant))))
+            erased = connection.execute(delete(episodes).where(*meant)).rowcount
+        self._database.scrub()
+        return erased
+
+    def vectors(self, owner: str, encoder: str) -> dict[str, bytes]:
+        """By episode, for those that this encoder has embedded."""
+        kept = select(episodes.c.id, episodes.c.vector).filter_by(user=owner, encoder=encoder)
+        with self._database.transaction() as connection:
+            return {row.id: row.vector for row in connection.execute(kept)}
+
+    def keep_vectors(self, encoder: str, vectors: Mapping[str, bytes]) -> None:
+        with self._database.transaction() as connection:
+            for episode, vector in vectors.items():
+                connection.execute(update(episodes).filter_by(id=episode).values(encoder=encoder, vector=vector))
+
+
+def matter(fact: DatedFact) -> tuple[str, str, str]:
+    """What facts must share for one to close another."""
+    return canonical(fact.subject), lookup_key(fact.serial), canonical(fact.predicate)
+
+
+def check(kind: str, text: str, about: Sequence[str], stated: Sequence[Assertion], on: date) -> None:
+    if kind not in get_args(EpisodeKind):
+        raise UsageError(f"{kind!r:.40} is not a kind of episode (valid: {', '.join(get_args(EpisodeKind))}).")
+    if not storable(text).strip() or len(text) > LONGEST_TEXT:
+        raise UsageError(f"An episode needs a text, of at most {LONGEST_TEXT} characters.")
+    if max(len(about), len(stated)) > MOST_FACTS:
+        raise UsageError(f"An episode has at most {MOST_FACTS} facts, and is about at most as many things.")
+    needed = [*about, *(part for fact in stated for part in (fact.subject, fact.predicate, fact.value))]
+    if not all(storable(part).strip() for part in needed):
+        raise UsageError("A subject, a predicate or a value is empty.")
+    if any(len(part) > LONGEST_FIELD for part in (*needed, *(fact.serial for fact in stated))):
+        raise UsageError(f"A subject, a predicate or a value is longer than {LONGEST_FIELD} characters.")
+    if any(fact.valid_until and fact.valid_until <= (fact.valid_from or on) for fact in stated):
+        raise UsageError("A fact must end after it begins.")
