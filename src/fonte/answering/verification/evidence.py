@@ -15,4 +15,6 @@ class ReadGround:
         self.labels: list[Token] = content([t for r in (self.about, *self.limits) for t in r.tokens])
         self.tokens = [token for reading in (self.claim, self.about, *self.limits) for token in reading.tokens]
         dimensions = {f"{sign}{token.dimension}" for token in self.claim.tokens for sign in "#~"} - {"#length"}
-        self.keys = frozenset(dimensions).union(*(token.keys for token in self.tokens))
+        units = {f"%{token.unit}" for token in self.claim.tokens if token.unit}
+        relations = {f">{ground.link.relation}", ">compatible_with"} if ground.link else set()
+        self.keys = frozenset(dimensions | units | relations).union(*(token.keys for token in self.tokens))

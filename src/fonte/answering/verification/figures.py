@@ -34,12 +34,17 @@ def stretches(tokens: Sequence[Token], anchors: Sequence[Token]) -> dict[Token, 
     places = [tokens.index(anchor) for anchor in anchors]
     cuts = [-1, len(tokens)]
     for first, last in pairwise(places):
-        firmest = max(range(first, last), key=lambda n: tokens[n].strength)
+        firmest = max(range(first, last), key=lambda n: _firmness(tokens[n]))
         cuts += [firmest] * bool(tokens[firmest].strength)
     return {
         anchor: list(tokens[max(c for c in cuts if c < place) + 1 : min(c for c in cuts if c > place)])
         for anchor, place in zip(anchors, places, strict=True)
     }
+
+
+def _firmness(token: Token) -> float:
+    """An "if" or a "when" belongs with the words before it, so any other break is a better place to cut."""
+    return COMMA / 2 if token.strength == CLAUSE and not token.text else token.strength
 
 
 def _misplaced(figure: Token, said: Reading, cited: Sequence[ReadGround]) -> bool:
@@ -74,6 +79,8 @@ def _misplaced(figure: Token, said: Reading, cited: Sequence[ReadGround]) -> boo
         return False
     if all(any(_nearer(near, mine, rival, labelled=figure.kind == "value") for rival in rivals) for mine in own):
         return True
+    stated = keys_of([token for token in clause if token.unit])
+    others = [other for other in others if not keys_of(other) & stated]  # their words came with their own value
     clause = [token for token in clause if not token.keys & labels]
     return bool(figure.unit and narrow) and all(any(_nearer(clause, m, other) for other in others) for m in narrow)
 

@@ -14,6 +14,10 @@ from fonte.text.words import CJK, entries, fold, is_han, stem, words
 
 _LETTER = rf"[^\W_{CJK}]"
 _VALUES = (*range(21), *range(30, 101, 10), 1000, 1000000)
+_PAIRS = """on off, open closed, tight loose, rise fall, high low, clockwise anticlockwise, left right, inner outer,
+hot cold, connect disconnect, insert remove, wet dry, inlet outlet, front rear, must may, customer seller, net gross,
+working calendar, half double, upper under"""
+OPPOSITE = {f"^{a}": f"^{b}" for pair in _PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])}
 
 
 def data(language: str) -> dict[str, Any]:
@@ -139,6 +143,18 @@ def _han_numbers(text: str) -> str:
 
 def _counts(rest: str) -> bool:
     return any(parse_unit(rest[:size]) for size in range(1, 5) if rest)
+
+
+def is_listed(keys: frozenset[str]) -> bool:
+    """Whether the glossary knows a word."""
+    return any(key[0] in "#!" for key in keys)
+
+
+def time_unit(word: str, language: str) -> str:
+    """The unit that a word such as "hour" names with no number before it."""
+    spelled = [min(names) for names, start, end in wordings("spelled", language).find(word) if end - start == len(word)]
+    unit = parse_unit(spelled[0] if spelled else word) if len(word) > 2 or is_han(word) else None
+    return unit.symbol if unit and unit.dimension == "time" else ""
 
 
 def forms(word: str, language: str) -> frozenset[str]:

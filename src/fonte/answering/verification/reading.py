@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from fonte.answering.verification.lexicon import data, forms, in_figures, meanings, wordings
+from fonte.answering.verification.lexicon import data, forms, in_figures, meanings, time_unit, wordings
 from fonte.text.codes import CHUNK, canonical, looks_like_code
 from fonte.text.glossary import compound_parts, stop_words
 from fonte.text.quantities import find_quantities
@@ -37,7 +37,7 @@ class Token:
     unit: str = ""
     dimension: str = ""
     bound: str = ""  # upper or lower
-    strength: int = 0  # of a break
+    strength: int = 0  # of a break, which has a text if it is written and not implied by a cue
     filler: bool = False
     negated: bool = False
     order: str = ""  # before or after, where its clause opens so
@@ -59,10 +59,10 @@ def cues(tokens: Sequence[Token]) -> frozenset[str]:
     return keys_of([token for token in tokens if token.kind == "cue"])
 
 
-def split(tokens: Sequence[Token], strength: int) -> list[list[Token]]:
+def split(tokens: Sequence[Token], strength: int, *, written: bool = False) -> list[list[Token]]:
     pieces: list[list[Token]] = [[]]
     for token in tokens:
-        if token.strength >= strength:
+        if token.strength >= strength and (token.text or not written):
             pieces.append([])
         else:
             pieces[-1].append(token)
@@ -102,10 +102,15 @@ class Reading:
 
     def _codes(self) -> Iterator[Token]:
         for chunk in CHUNK.finditer(self._rest):
-            letter = len(chunk[0]) == 1 and chunk[0].isupper() and chunk.start() > 0
+            letter = len(chunk[0]) == 1 and chunk[0].isupper() and not self._opens_sentence(chunk)
             letter = letter and self._rest[chunk.end() : chunk.end() + 1] != "'"
             if has_digit(chunk[0]) or looks_like_code(chunk[0]) or letter:
                 yield Token("code", *chunk.span(), frozenset([f"={canonical(chunk[0])}"]), chunk[0])
+
+    def _opens_sentence(self, word: re.Match[str]) -> bool:
+        before, after = self.text[: word.start()], self.text[word.end() :]
+        common = word[0].lower() in stop_words(self.language) and re.match(r" \w", after)
+        return not before or bool(common and re.search(r"\w{4}[.!?:] $|[\d)%]\. $", before))
 
     def _cues(self) -> Iterator[Token]:
         for names, start, end in wordings("cues", self.language).find(self._rest):
@@ -113,10 +118,10 @@ class Reading:
                 yield Token("cue", start, end, frozenset(f"?{name}" for name in names), self._rest[start:end])
 
     def _breaks(self, tokens: Sequence[Token]) -> Iterator[Token]:
-        for stop in re.finditer(r"[;,、。!?]|\.(?= +[^\Wa-zà-ÿ]|\s*$)", self._rest):
+        for stop in re.finditer(r"[;,、。!?]|\.(?= +[^\Wa-zà-ÿ]|\s*$)", self.text):
             shortened = re.search(r"(?i)\b(?:max|min|rev|no|nr|n|approx|ca)$", self.text[: stop.start()])
-            if not (stop[0] == "." and shortened):
-                yield Token("break", stop.start(), stop.start(), strength=_BREAKS[stop[0]])
+            if self._rest[stop.start()] == stop[0] and not (stop[0] == "." and shortened):
+                yield Token("break", stop.start(), stop.start(), text=stop[0], strength=_BREAKS[stop[0]])
         for cue in (token for token in tokens if token.kind == "cue"):
             names = {key[1:] for key in cue.keys}
             if any(name.endswith("_behind") for name in names):
@@ -130,13 +135,15 @@ class Reading:
             (frozenset(f"{sign}{name}" for name in names - {"plain"}), start, end)
             for sign, section in (("^", "poles"), (">", "relations"), ("", "filler"))
             for names, start, end in wordings(section, language).find(self.text)
-            if section != "poles" or "plain" not in names
         ]
+        idle = {place for keys_, first, last in named if "filler" in keys_ for place in range(first, last)}
         spans = word_spans(rest)
         for n, (start, end) in enumerate(spans):
             word = rest[start:end]
             listed = {key for keys, first, last in named if first < end and start < last for key in keys}
             keys = listed - {"filler"}
+            if is_han(word) and not set(range(start, end)) <= idle:  # a light character may be part of a weighty word
+                listed = keys.copy()
             common = fold(word) in stop_words("zh" if is_han(word) else language) and not word.isupper()
             if (common or (len(word) == 1 and not is_han(word))) and not any(key[0] == "^" for key in keys):
                 keys |= {key for key in meanings(word, language) if key[0] == "~"}
@@ -146,7 +153,8 @@ class Reading:
             for first, last in ((a, b) for a in range(max(0, n - 2), n + 1) for b in range(max(n, a + 1), a + 3)):
                 if last < len(spans):
                     keys |= meanings(self.text[spans[first][0] : spans[last][1]].lower(), language)
-            keys |= forms(word, language) | meanings(word.lower(), language)
+            unit = time_unit(word, language)
+            keys |= forms(word, language) | ({f"%{unit}"} if unit else meanings(word.lower(), language))
             parts = compound_parts(fold(word)) if language == "de" and not meanings(word.lower(), language) else None
             for part in parts or ("",):
                 own = {part, *meanings(part, language)} if part else set()
@@ -161,23 +169,26 @@ class Reading:
         clauses: list[list[Token]] = []
         for whole in split(self.tokens, CLAUSE):
             merged: list[list[Token]] = []
+            opening, listing = True, False  # only a list's items so far; the last piece was one
             for piece in split(whole, COMMA):
-                negates = bool(cues(piece[:2]) & {"?no", "?denied"}) and self._short(piece)
-                opening = len(merged) == 1 and self._short(merged[0]) and not cues(merged[0])
-                if merged and not negates and (opening or self._short(piece)):
+                short = self._short(piece, 2 if listing else 1)
+                negates = bool(cues(piece[:2]) & {"?no", "?denied"}) and short
+                if merged and not negates and (opening or short):
                     merged[-1] += piece
                 else:
                     merged.append(piece)
+                listing = short and not cues(piece)
+                opening = opening and listing
             clauses += merged
         return clauses
 
-    def _short(self, piece: Sequence[Token]) -> bool:
+    def _short(self, piece: Sequence[Token], most: int) -> bool:
         stretch = re.match(r"[^,;.]*", self.text[piece[-1].end :])
         before = re.search(r"[^,;.]{0,6}$", self.text[: piece[0].start])
         text = self.text[piece[0].start : piece[-1].end]
         around = f"{before[0] if before else ''}{text}{stretch[0][:4] if stretch else ''}"
         verb = any("verbs" in names for names, _, _ in wordings("verbs", self.language).find(around))
-        return len(content(piece)) <= 1 and not verb
+        return len(content(piece)) <= most and not verb
 
     def _ranges(self) -> None:
         """Two figures joined by "to" are the ends of a range; the first of "10 or 12 Nm" takes the unit."""
@@ -202,7 +213,7 @@ def _read_clause(clause: list[Token]) -> None:
     negated = bool(names & {"no", "without"}) != ("denied" in names)
     for cue in (token for token in clause if token.kind == "cue"):
         name = next((name for name in _BOUNDS if f"?{name}" in cue.keys), "")
-        if name and (figure := _bounded(cue, clause, behind=name.startswith("or_"))):
+        if name and (figure := _bounded(cue, clause, behind=name.startswith("or_"))) and not figure.bound:
             figure.bound = _BOUNDS[name]
             if negated and name in ("above", "below"):  # "do not exceed" is "at most"
                 figure.bound, negated = "upper" if name == "above" else "lower", False

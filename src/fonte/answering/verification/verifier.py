@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 
 from fonte.answering.package import Package
+from fonte.answering.verification.additions import word_fault
 from fonte.answering.verification.evidence import ReadGround
 from fonte.answering.verification.figures import figure_fault
-from fonte.answering.verification.meaning import sense_fault, word_fault
+from fonte.answering.verification.meaning import sense_fault
+from fonte.answering.verification.qualifiers import qualifier_fault
 from fonte.answering.verification.reading import CLAUSE, Reading, content, cues, keys_of, split
 from fonte.answering.verification.stream import LONGEST, MARK
+from fonte.answering.verification.verdict import parted, verdict_fault
 from fonte.models.encoders import Encoders
 from fonte.text.glossary import detect_language
 from fonte.text.phrases import phrasebook
@@ -38,6 +41,7 @@ class Verifier:
         text = MARK.sub("", sentence).strip()
         if fault := self._form_fault(text, cited):
             return fault
+        verdict, text = parted(text, self._language)
         said = Reading(text, self._language)
         for ground in (ground for ground in cited if ground.ground.kind != "quote"):
             _as_written(said, ground)
@@ -46,7 +50,8 @@ class Verifier:
             or figure_fault(said, cited)
             or sense_fault(said, cited)
             or self._marks_fault(sentence, said, cited)
-            or self._verdict_fault(said, cited)
+            or qualifier_fault(said, cited)
+            or verdict_fault(verdict, said, cited, self._asked)
         )
         earlier = [reading.keys for other, reading in self._passed.items() if _marks(other) >= marks]
         if not fault and any(all(token.keys & keys for token in content(said.tokens)) for keys in earlier):
@@ -106,14 +111,6 @@ class Verifier:
             own = labels.union(*(self._grounds[n].keys for n in _marks(marks)))
             if any(token.figure and not token.keys & own for token in Reading(stretch, self._language).tokens):
                 return "cites the wrong evidence for a value"
-        return None
-
-    def _verdict_fault(self, said: Reading, cited: Sequence[ReadGround]) -> str | None:
-        """A "yes" affirms the question, so all of the question must be in the evidence."""
-        keys = frozenset().union(*(ground.keys for ground in cited))
-        borne_out = all(token.keys & keys for token in content(self._asked.tokens))
-        if "?yes" in said.keys and (not borne_out or any(token.negated for token in said.tokens)):
-            return "affirms what the evidence does not"
         return None
 
 

@@ -1,0 +1,93 @@
+"""Checks that a sentence adds no claim: each word is the evidence's, a translation of one, or harmless."""
+
+from collections.abc import Sequence
+
+from fonte.answering.verification.evidence import ReadGround
+from fonte.answering.verification.lexicon import data, is_listed
+from fonte.answering.verification.reading import COMMA, Reading, Token, content, keys_of, split
+from fonte.models.encoders import Encoders
+from fonte.text.words import entries, is_han
+
+_SAME_WORD = 0.85  # cosine of two words
+_TRANSLATION = 0.75  # the same, across languages, where each is the other's nearest
+_MOST_UNKNOWN = 6  # words of a sentence that only the encoder can vouch for
+
+
+def word_fault(said: Reading, cited: Sequence[ReadGround], asked: Reading, encoders: Encoders) -> str | None:
+    """Also gives a word the keys of the evidence's word that the encoder finds it to translate."""
+    everything = frozenset().union(*(ground.keys for ground in cited))
+    text = " ".join(ground.ground.text for ground in cited)
+    unknown = [t for t in content(said.tokens) if t.kind == "word" and not _supported(t, everything, text)]
+    unknown = [t for t in unknown if not (t.keys & {"~serial", "~revision", "~scope"} and cited[0].limits)]
+    if len(unknown) > _MOST_UNKNOWN or any(_is_name(token, said) for token in unknown):
+        return "adds a claim"
+    if any(_contradicts(said, ground.claim) or _contradicts(ground.claim, said) for ground in cited):
+        return "says the opposite of its evidence"
+    foreign = any(g.claim.language != said.language or g.ground.kind != "quote" for g in cited)
+    unused = [t for g in cited for t in content(g.tokens) if t.kind == "word" and not t.keys & said.keys]
+    unknown = _untranslated(unknown, unused, _TRANSLATION if foreign else _SAME_WORD, encoders)
+    said.keys = keys_of(said.tokens)
+    for piece in split(said.tokens, COMMA):
+        if content(piece) and all(token in unknown and not token.keys & asked.keys for token in content(piece)):
+            return "adds a claim"
+    if not any(_supported(token, ground.claim.keys, text) for ground in cited for token in content(said.tokens)):
+        return "says nothing of its evidence"
+    added = [token for token in unknown if not token.keys & asked.keys]
+    if len(added) > 1 or any(is_listed(token.keys) for token in added):
+        return "adds a claim"
+    return "changes a word" if any(_displaces(token, said, cited, asked) for token in unknown) else None
+
+
+def _supported(token: Token, keys: frozenset[str], text: str) -> bool:
+    shared = {key for key in token.keys & keys if key != "^must"}
+    return bool(shared) or "^must" in token.keys or (is_han(token.text) and token.text in text)
+
+
+def _is_name(token: Token, said: Reading) -> bool:
+    """A material, a colour, a unit, a button or a maker is never guessed to be a translation."""
+    opens = not said.text[: token.start].strip() or said.text[: token.start].rstrip()[-1] in ":."
+    capital = token.text.isupper() or (token.text[0].isupper() and said.language != "de" and not opens)
+    return capital or any(key[0] in "!%" for key in token.keys)
+
+
+def _contradicts(one: Reading, other: Reading) -> bool:
+    """Whether one has "unused" where the other has "used", with no negation to make up for it."""
+    prefixes = entries(data(one.language)["negating"])
+    ours, theirs = ({t.text.lower(): t.negated for t in r.tokens if t.kind == "word"} for r in (one, other))
+    return any(
+        ours.get(prefix + word) == negated and prefix + word not in theirs and word not in ours
+        for word, negated in theirs.items()
+        for prefix in prefixes
+    )
+
+
+def _untranslated(unknown: list[Token], unused: Sequence[Token], least: float, encoders: Encoders) -> list[Token]:
+    if not (unknown and unused):
+        return unknown
+    vectors = encoders.embed([token.text.lower() for token in (*unknown, *unused)])
+    cosines = vectors[: len(unknown)] @ vectors[len(unknown) :].T
+    left = []
+    for token, row in zip(unknown, cosines, strict=True):
+        nearest = unused[row.argmax()]
+        alike = row.max() >= (least if row.max() == cosines[:, row.argmax()].max() else _SAME_WORD)
+        if alike and not (is_listed(token.keys) and is_listed(nearest.keys)):  # the glossary would know them as one
+            token.keys |= nearest.keys
+        else:
+            left.append(token)
+    return left
+
+
+def _displaces(token: Token, said: Reading, cited: Sequence[ReadGround], asked: Reading) -> bool:
+    """Whether the evidence has a word of its own, which the sentence lacks, beside this word's neighbours."""
+    words = content(said.tokens)
+    place = words.index(token)
+    neighbours = keys_of(words[max(0, place - 1) : place + 2])
+    for piece in (content(piece) for ground in cited for piece in split(ground.claim.tokens, COMMA)):
+        for n, lost in enumerate(piece):
+            if lost.kind == "word" and not _supported(lost, said.keys, said.text):
+                beside = bool(keys_of(piece[max(0, n - 1) : n + 2]) & neighbours)
+                if is_listed(lost.keys) and is_listed(token.keys):
+                    beside = bool(keys_of(piece) & said.keys)
+                if beside:
+                    return True
+    return False
