@@ -4,8 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
 from fonte.domain.answer import Answer, Hit
 from fonte.domain.conversation import Memory
@@ -14,7 +16,7 @@ from fonte.domain.request import Request
 from fonte.errors import UsageError
 from fonte.observing import Observer
 from fonte.pipeline.access import principal_of
-from fonte.pipeline.asking import quoted
+from fonte.pipeline.asking import Quoted, quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.history import rights
 from fonte.pipeline.lookups import Steps, answered
@@ -23,6 +25,9 @@ from fonte.pipeline.searching import search
 from fonte.pipeline.session import Session
 from fonte.pipeline.writing import written
 from fonte.sources.context import Context
+
+if TYPE_CHECKING:
+    from fonte.planner.steering import Steering
 
 MOST_HITS = 1000
 
@@ -50,9 +55,13 @@ class Desk:
             with journal.stage("replay"):
                 memory = replayed(request, self.session)
         context = self._context(request, memory.language, journal)
-        found = quoted(request.question, memory, request.as_of, context)
-        answer = written(found, context.assistant.model_for("write"), self._background, context)
-        answer = _traced(answer, journal, started)
+        found = self._steered(request, memory, context) if settings.planner.policy else None
+        if found is None:
+            found = quoted(request.question, memory, request.as_of, context)
+            found = replace(
+                found, answer=written(found, context.assistant.model_for("write"), self._background, context)
+            )
+        answer = _traced(found.answer, journal, started)
         if conversation:
             kept.add(user, conversation, request.question, answer, found.memory, journal.id, rights(context))
         self._observer.record(request.question, user, conversation, answer, journal, context.settings)
@@ -72,6 +81,19 @@ class Desk:
             raise UsageError(f"k should be between 1 and {MOST_HITS}.")
         context = self._context(request, "", Journal())
         return search(request.question, k or context.settings.retrieval.results, context)
+
+    def _steered(self, request: Request, memory: Memory, context: Context) -> Quoted | None:
+        from fonte.planner.answering import Answering
+
+        return self._steering.answer(
+            request.question, Answering(memory, request.as_of, context, self._background), context
+        )
+
+    @cached_property
+    def _steering(self) -> "Steering":
+        from fonte.planner.steering import Steering
+
+        return Steering(self.session)
 
     def _context(self, request: Request, language: str, journal: Journal) -> Context:
         return self.session.context(

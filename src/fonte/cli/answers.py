@@ -3,12 +3,14 @@
 import json
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from fonte.cli.common import show
 from fonte.domain.answer import Answer
 from fonte.domain.journal import Event
 
 _STATUS_WIDTH = 24
+_QUESTION_CHARS = 100
 
 
 def show_answer(answer: Answer, *, explain: bool = False) -> None:
@@ -47,5 +49,16 @@ def _show_sources(answer: Answer, explain: bool) -> None:
         show(f"\nstatus  {answer.status}\nroute   {' > '.join(answer.route)}\ntime    {timings}")
         if "written_by" in trace or "fallback" in trace:
             show(f"wording {trace.get('written_by') or 'quoted, since ' + trace['fallback']}")
+        if "workflow" in trace:
+            show_workflow(trace["workflow"], " " * 8)
         for step in (*trace["steps"], *trace.get("calls", ())):
             show(f"        {json.dumps(step, ensure_ascii=False)}")
+
+
+def show_workflow(node: dict[str, Any], indent: str = "") -> None:
+    question = " ".join(node["question"].split())
+    show(indent + question[:_QUESTION_CHARS] + "…" * (len(question) > _QUESTION_CHARS), bold=True)
+    for call in node["calls"]:
+        show(f"{indent}  {call['role']:10}  {call['model']}  {call['cost']:.6f}")
+        for child in node["children"] if call["role"] == "planner" else ():
+            show_workflow(child, f"{indent}    ")

@@ -36,6 +36,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="POLICY", help="The folder to write the policy to.")],
     outcomes: Annotated[Path | None, _file(OUTCOMES)] = None,
     live: Annotated[Path | None, _file("Tasks to put to the configured models, as JSON Lines.")] = None,
+    questions: Annotated[Path | None, _file("The company's questions file, asked of the store.")] = None,
     simulator: Annotated[bool, typer.Option("--simulator", help="Learn from invented queries and models.")] = False,
     dev: Annotated[Path | None, _file("Other queries, on which the checkpoint is chosen.")] = None,
     models: Annotated[Path | None, _file(MODELS)] = None,
@@ -55,7 +56,7 @@ def train(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a policy by PPO, and keep the checkpoint that does best on the dev split."""
-    from fonte.cli.planner_sources import called, simulated
+    from fonte.cli.planner_sources import asked, called, simulated
     from fonte.planner import training
     from fonte.planner.process import Limits
 
@@ -65,16 +66,18 @@ def train(
     options = replace(options, embedder=embedder or options.embedder, resume=resume)
     with ExitStack() as stack:
         # Each source gives its training and dev environments, and the options with its own defaults.
-        if sum(map(bool, (outcomes, live, simulator))) > 1:
+        if sum(map(bool, (outcomes, live, questions, simulator))) > 1:
             raise UsageError("Learn from one source at a time.")
         if live:
             environment, held_out, options = stack.enter_context(called(live, dev, settings, store, cap, options))
+        elif questions:
+            environment, held_out, options = stack.enter_context(asked(questions, dev, store, cap, options))
         elif simulator:
             environment, held_out, options = simulated(options)
         elif outcomes:
             environment, held_out, options = recorded(outcomes, dev, models, options)
         else:
-            raise UsageError("Say what to learn from: --outcomes, --live or --simulator.")
+            raise UsageError("Say what to learn from: --outcomes, --live, --questions or --simulator.")
         embed = stack.enter_context(vectors(options.embedder))
         options = replace(options, updates=updates or options.updates)
         summary = training.train(environment, held_out, embed, options, out, tell)

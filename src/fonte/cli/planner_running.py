@@ -2,17 +2,17 @@
 
 from contextlib import closing
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from fonte.cli.answers import show_workflow
 from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
 from fonte.cli.ingesting import counted
 from fonte.cli.planner import Inductive, PolicyFolder, SettingsFile
 from fonte.errors import SourceError, UsageError
 
 app = typer.Typer()
-_QUESTION_CHARS = 100
 
 
 @app.command()
@@ -61,16 +61,7 @@ def run(
         show_json({"answer": workflow.answer, "cost": workflow.cost, "workflow": workflow.tree(), "warnings": faults})
         return
     show(f"{workflow.answer}\n")
-    _show_tree(workflow.tree())
+    show_workflow(workflow.tree())
     show(f"\n{counted({'calls': len(workflow.steps)})}, cost {workflow.cost:.6f}. Not verified.")
     for fault in faults:
         show(f"warning: {fault}", err=True)
-
-
-def _show_tree(node: dict[str, Any], indent: str = "") -> None:
-    question = " ".join(node["question"].split())
-    show(indent + question[:_QUESTION_CHARS] + "…" * (len(question) > _QUESTION_CHARS), bold=True)
-    for call in node["calls"]:
-        show(f"{indent}  {call['role']:10}  {call['model']}  {call['cost']:.6f}")
-        for child in node["children"] if call["role"] == "planner" else ():
-            _show_tree(child, f"{indent}    ")

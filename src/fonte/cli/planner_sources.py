@@ -1,17 +1,18 @@
-"""The live and simulated sources of `fonte planner train`: two environments each, and their own options."""
+"""The live, simulated and company's own sources of `fonte planner train`: two environments each, and their own options."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from fonte.cli.common import show
+from fonte.cli.common import session, show
 from fonte.errors import FonteError, SourceError, UsageError
 from fonte.planner import live, simulator
 from fonte.planner.environment import Environment
 from fonte.planner.replies import Replies
 from fonte.planner.tasks import check_apart, read_tasks
 from fonte.planner.training import Options
+from fonte.settings.models import Model
 
 Source = tuple[Environment, Environment, Options]
 
@@ -30,8 +31,7 @@ def called(
         raise UsageError("--live also needs --dev, a file of other tasks.")
     train, held_out, models = read_tasks(tasks), read_tasks(dev), live.configured_models(settings, store)
     check_apart(train, held_out)
-    if cap is None and any(model.input_price or model.output_price for model in models.values()):
-        raise UsageError("These models have prices, so say with --cap how much this run may spend.")
+    _check_cap(cap, models)
     with closing(live.Pool(models, cap, Replies())) as pool:
         try:
             yield live.Live(pool, train), live.Live(pool, held_out), replace(options, **live.SCHEDULE)
@@ -42,3 +42,27 @@ def called(
             calls = pool.journal.calls
             failed = sum(bool(call.failure) for call in calls)
             show(f"Spent {pool.spent:.6f}. New calls: {len(calls):,}, failed or cut short: {failed:,}.", err=True)
+
+
+@contextmanager
+def asked(questions: Path, dev: Path | None, store: Path, cap: float | None, options: Options) -> Iterator[Source]:
+    from fonte.answering.expectations import read_cases
+    from fonte.planner.questions import Questions, held_apart
+
+    cases = (read_cases(questions), read_cases(dev)) if dev else held_apart(read_cases(questions))
+    with session(store) as opened:
+        settings, purse = opened.company().settings, live.Purse()
+        _check_cap(cap, settings.models or live.configured_models(None, store))
+        options = replace(options, embedder=settings.encoders.embedder, **(live.SCHEDULE | {"updates": 40}))
+        options = replace(options, limits=replace(options.limits, thinker=False, verifier=False))
+        try:
+            yield Questions(opened, cases[0], purse, cap), Questions(opened, cases[1], purse, cap), options
+        except (live.CapReached, SourceError) as error:
+            raise FonteError(f"Training stopped. {error} Repeat the command with --resume to go on.") from None
+        finally:
+            show(f"Spent {purse.spent:.6f}.", err=True)
+
+
+def _check_cap(cap: float | None, models: Mapping[str, Model]) -> None:
+    if cap is None and any(model.input_price or model.output_price for model in models.values()):
+        raise UsageError("These models have prices, so say with --cap how much this run may spend.")

@@ -46,6 +46,7 @@ class Journal:
     spans: list[Span] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
+    episode: Callable[[], bytes] | None = None  # the planner's record of its workflow, to keep until a thumb scores it
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # not in the Answer, which is the same each time
 
     @contextmanager

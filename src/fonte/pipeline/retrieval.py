@@ -37,6 +37,11 @@ class Retriever:
     assistant: Assistant | None = None
     hosted: Cohere | None = None
 
+    @property
+    def models(self) -> tuple[str | None, ...]:
+        """The language models that have a say now, which a planner changes from call to call."""
+        return (self.assistant.model_for("grade"), self.assistant.model_for("rewrite")) if self.assistant else ()
+
     def retrieve(
         self,
         question: str,

@@ -61,7 +61,7 @@ class Retrievals:
         usual = "concept_relation" if any(source.side == "graph" for source in sources) else "daily_search"
         choice = choose(self.strategy, Strategy(scenario).scenario or usual, self.view.settings)
         searched = tuple((source.name, source.side, cache_key(source)) for source in sources)
-        key = self.asker, question, searched, choice, rewrite, limit, logits
+        key = self.asker, question, searched, choice, rewrite, limit, logits, self.retriever.models
         if found := self.cache.get(key):
             self._note(found, choice, cached=True)
             return found

@@ -9,11 +9,13 @@ from fonte.pipeline.background import Background
 from fonte.sources.context import Context
 
 
-def written(quoted: Quoted, model: str | None, background: Background, context: Context) -> Answer:
+def written(
+    quoted: Quoted, model: str | None, background: Background, context: Context, *, shown: bool = True
+) -> Answer:
     answer, released = quoted.answer, []
 
     def release(text: str) -> None:
-        if text:
+        if text and shown:
             released.append(text)
             context.journal.tell(Event("text", text=text))
 

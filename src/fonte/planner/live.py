@@ -48,7 +48,7 @@ def configured_models(settings: Path | None, store: Path) -> dict[str, Model]:
     return models
 
 
-class _Purse:
+class Purse:
     def __init__(self) -> None:
         self.spent = 0.0
 
@@ -68,7 +68,7 @@ class Pool:
         self.cards = tuple(Card(name, m.description, m.input_price, m.output_price) for name, m in models.items())
         self.journal = Journal()  # the calls that were really made
         self._models = {name: LanguageModel(name, model) for name, model in models.items()}
-        self._cap, self._replies, self._purse = cap, replies, _Purse()
+        self._cap, self._replies, self._purse = cap, replies, Purse()
         self._assistant = Assistant(self._models, Assist(rest_seconds=0), self._purse, self.journal)
 
     @property

@@ -58,9 +58,8 @@ class Service:
         answer = self.desk.ask(request, journal)
         settings = self.session.company().settings
         question = request.question if settings.logs.enabled and settings.logs.questions else ""
-        self.session.state.questions.add(
-            journal.id, principal_of(request.user, settings).owner, question, answer.status
-        )
+        owner, episode = principal_of(request.user, settings).owner, journal.episode() if journal.episode else None
+        self.session.state.questions.add(journal.id, owner, question, answer.status, episode)
         self.metrics.answered(answer, journal)
         return Reply(id=journal.id, **vars(answer))
 

@@ -13,7 +13,7 @@ from fonte.errors import SettingsError, UnreadableError
 from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, Intents, RelationType, User
 from fonte.settings.connections import Api, Import, LiveQuery, named_queries
 from fonte.settings.logs import Logs
-from fonte.settings.models import Assist, Model, Role
+from fonte.settings.models import QUOTED, Assist, Model, Planner, Role
 from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import CohereSettings, EncoderSettings, RetrievalSettings, Scenarios
 from fonte.settings.section import Section
@@ -41,6 +41,7 @@ class Settings(Section):
     web: WebSettings | None = None
     models: dict[str, Model] = Field(default_factory=dict)
     assist: Assist = Field(default_factory=Assist)
+    planner: Planner = Field(default_factory=Planner)
     users: dict[str, User] = Field(default_factory=dict)
     access: Access = Field(default_factory=Access)
     tables: dict[str, TableOptions] = Field(default_factory=dict)
@@ -72,6 +73,8 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _roles_name_known_models(self) -> Self:
+        if QUOTED in self.models:
+            raise ValueError(f"models.{QUOTED}: that name stands for the answer with no model; choose another")
         for role in get_args(Role):
             if isinstance(name := getattr(self.assist, role), str) and name not in self.models:
                 valid = ", ".join([*self.models, "true", "false"])
@@ -98,6 +101,7 @@ _NO_SECRETS = set(Settings.model_fields) - {
     "cohere",
     "models",
     "assist",
+    "planner",
     "jwt",
 }
 

@@ -8,6 +8,7 @@ from fonte.settings.connections import DAY_SECONDS, http_url
 from fonte.settings.section import Section
 
 Role = Literal["understand", "grade", "rewrite", "write", "relations", "study"]
+QUOTED = "quoted"  # what the planner calls the answer that needs no model
 _MILLION = 1_000_000
 
 
@@ -53,3 +54,9 @@ class Assist(Section):
 
     daily_cost: NonNegativeFloat | None = None  # in the prices' currency, for a UTC day
     rest_seconds: NonNegativeInt = 30  # how long a model that failed is left alone
+
+
+class Planner(Section):
+    policy: str = ""  # the folder that `fonte planner train` wrote; a relative path starts at the company's folder
+    inductive: bool = False
+    thumbs: NonNegativeInt = 1000  # how many of the latest enter its history

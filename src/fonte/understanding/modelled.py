@@ -83,10 +83,10 @@ def planned(reading: Reading, sources: Sequence[str], assistant: Assistant) -> l
     if len(plan.parts) == 1:
         return [Part(reading, plan.parts[0].source)]
     parts = [Part(Reading(part.question, reading.sentence.language, reading.view), part.source) for part in plan.parts]
-    return parts if _adds_up([part.reading for part in parts], reading) else []
+    return parts if adds_up([part.reading for part in parts], reading) else []
 
 
-def _adds_up(parts: Sequence[Reading], whole: Reading) -> bool:
+def adds_up(parts: Sequence[Reading], whole: Reading) -> bool:
     """The same codes, numbers and denials, and no word lost: "foot bolt torque" must not become "torque"."""
 
     def fixed(reading: Reading) -> set[object]:

@@ -31,18 +31,26 @@ class Questions:
     def add(self, answer_id: str, user: str, question: str, status: str, episode: bytes | None = None) -> None:
         with self._database.transaction() as connection:
             connection.execute(
-                insert(questions).values(id=answer_id, user=user, asked_at=now(), question=question, status=status, episode=episode)
+                insert(questions).values(
+                    id=answer_id, user=user, asked_at=now(), question=question, status=status, episode=episode
+                )
             )
 
     def rate(self, answer_id: str, user: str, *, helpful: bool, comment: str | None) -> bool:
         """False unless that answer was given to this user."""
         theirs = update(questions).filter_by(id=answer_id, user=user)
         with self._database.transaction() as connection:
-            return bool(connection.execute(theirs.values(helpful=helpful, comment=comment, rated_at=datetime.now(UTC).isoformat())).rowcount)
+            return bool(
+                connection.execute(
+                    theirs.values(helpful=helpful, comment=comment, rated_at=datetime.now(UTC).isoformat())
+                ).rowcount
+            )
 
     def failed(self) -> list[Asked]:
         """Unanswered or thumbed down, the latest first."""
-        failed = select(*(questions.c[name] for name in Asked.__annotations__)).where((questions.c.status == "not_found") | questions.c.helpful.is_(False))
+        failed = select(*(questions.c[name] for name in Asked.__annotations__)).where(
+            (questions.c.status == "not_found") | questions.c.helpful.is_(False)
+        )
         with self._database.transaction() as connection:
             return [
                 Asked(*row)
@@ -60,9 +68,14 @@ class Questions:
         """The planner's latest workflows that were given a thumb, the oldest first."""
         if not self._database.exists:
             return []
-        rated = select(questions.c.episode, questions.c.helpful).where(questions.c.rated_at.is_not(None), questions.c.episode.is_not(None))
+        rated = select(questions.c.episode, questions.c.helpful).where(
+            questions.c.rated_at.is_not(None), questions.c.episode.is_not(None)
+        )
         with self._database.transaction() as connection:
-            return [(row.episode, row.helpful) for row in connection.execute(rated.order_by(questions.c.rated_at.desc()).limit(most))][::-1]
+            return [
+                (row.episode, row.helpful)
+                for row in connection.execute(rated.order_by(questions.c.rated_at.desc()).limit(most))
+            ][::-1]
 
     def expire(self, days: int) -> None:
         if self._database.exists:

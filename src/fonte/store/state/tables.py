@@ -1,7 +1,6 @@
 """The state's tables. The migrations create them, and a test holds the two alike."""
 
 from sqlalchemy import JSON, Boolean, Column, Date, Float, Index, Integer, LargeBinary, MetaData, Table, Text
-from sqlalchemy import LargeBinary
 
 metadata = MetaData()
 turns = Table(

@@ -2,7 +2,6 @@
 
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Date, Float, Integer, LargeBinary, Text
-from sqlalchemy import LargeBinary
 
 revision = "0001"
 down_revision = None

@@ -1,0 +1,100 @@
+"""A workflow's calls, carried out by Fonte's own pipeline under the asker's principal."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from fonte.answering.assembly import assemble
+from fonte.domain.conversation import Memory
+from fonte.errors import SourceError
+from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.background import Background
+from fonte.pipeline.writing import written
+from fonte.planner.environment import EXECUTOR, PLANNER, SUMMARISER, Card, Job, Outcome
+from fonte.planner.prompts import form_for, prompt, read_plan
+from fonte.settings.file import Settings
+from fonte.settings.models import QUOTED
+from fonte.sources.context import Context
+from fonte.understanding.modelled import adds_up
+from fonte.understanding.reading import Reading
+
+_FREE = Card(
+    QUOTED, "Finds the answer by rule and quotes the sources, with no language model.", roles=(EXECUTOR, SUMMARISER)
+)
+
+
+def cards_of(settings: Settings) -> tuple[Card, ...]:
+    """No thinker and no verifier: an unverified draft has no place here, and every answer is verified by rule."""
+    roles = (PLANNER, EXECUTOR, SUMMARISER)
+    return _FREE, *(
+        Card(name, m.description, m.input_price, m.output_price, roles) for name, m in settings.models.items()
+    )
+
+
+class Answering:
+    """Only a planner's questions come from a model. Answers pass from call to call as evidence, never as its text."""
+
+    def __init__(self, memory: Memory, on: date | None, context: Context, background: Background) -> None:
+        self.found: dict[tuple[int, ...], Quoted] = {}  # by node, in the order of their closing
+        self._memory, self._on, self._context, self._background = memory, on, context, background
+
+    def call(self, job: Job) -> Outcome:
+        calls = self._context.journal.calls
+        before, model = len(calls), None if job.model == QUOTED else job.model
+        with self._context.assistant.using(model):
+            if job.role == PLANNER:
+                text = "\n".join(self._split(job))
+            else:
+                self.found[job.path] = self._solved(job)
+                text = self.found[job.path].answer.answer
+        return Outcome(text, sum(call.cost for call in calls[before:]))
+
+    def utility(self, answer: str) -> float:
+        """Unknown until its asker gives a thumb."""
+        return 0.0
+
+    def _split(self, job: Job) -> list[str]:
+        context = self._context
+        try:
+            with context.journal.stage("plan"):
+                parts = read_plan("".join(context.assistant.reply(PLANNER, job.model, prompt(job), form_for(job))))
+        except SourceError:
+            return []
+        whole, *readings = (Reading(text, context.language, context.view) for text in (job.question, *parts))
+        if 1 < len(parts) <= job.width and adds_up(readings, whole):
+            return parts
+        context.notes.append({"model": PLANNER, "failure": "its parts do not add up to the question"})
+        return []
+
+    def _solved(self, job: Job) -> Quoted:
+        if job.children:
+            found = self._merged(job.question, [self.found[(*job.path, n)] for n in range(len(job.children))])
+        elif job.path in self.found:
+            found = self.found[job.path]  # the root, summarised
+        else:
+            memory = next((earlier.memory for earlier in reversed(self.found.values())), self._memory)
+            found = quoted(job.question, memory, self._on, self._context)
+        if job.path:
+            return found  # only the root's wording is ever shown, so no other is paid for
+        model = None if "written_by" in found.answer.trace else self._context.assistant.model_for("write")
+        return replace(found, answer=written(found, model, self._background, self._context, shown=job.final))
+
+    def _merged(self, question: str, parts: Sequence[Quoted]) -> Quoted:
+        if len(parts) == 1:
+            return parts[0]
+        context = self._context
+        findings = [
+            finding
+            for n, part in enumerate(parts)
+            for finding in part.findings
+            if not any(finding in p.findings for p in parts[:n])
+        ]
+        entities = {
+            entity.code: entity
+            for part in reversed(parts)
+            for entity in part.answer.entities
+            if entity.match != "context"
+        }
+        answer = assemble(findings, parts[0].answer.language, context.settings.answers)
+        answer = replace(answer, route=tuple(context.route), entities=tuple(entities.values()))
+        return Quoted(question, answer, findings, parts[-1].memory)

@@ -1,0 +1,93 @@
+"""A company's questions file as an environment: the utility is whether Fonte's answer holds what is expected."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from fonte.answering.expectations import Case
+from fonte.domain.conversation import Memory
+from fonte.domain.plan import Filters
+from fonte.errors import SourceError, UsageError
+from fonte.models.assistant import OVER_BUDGET
+from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.background import Background
+from fonte.pipeline.session import Session
+from fonte.planner.answering import Answering, cards_of
+from fonte.planner.environment import Job, Outcome
+from fonte.planner.live import CapReached, Purse
+from fonte.sources.context import Context
+
+_DEV_EVERY = 5
+Calls = tuple[Job, ...]
+
+
+@dataclass
+class _Question:
+    case: Case
+    memory: Memory  # of its conversation so far
+    # Replies may hold restricted text, so they are remembered for this run only, and never on disk.
+    made: dict[Calls, tuple[Outcome, dict[tuple[int, ...], Quoted]]] = field(default_factory=dict)
+
+
+def held_apart(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
+    """Every fifth question or conversation is for choosing the checkpoint."""
+    groups = [(case.user, case.conversation) if case.conversation else case.question for case in cases]
+    if not (held := set(list(dict.fromkeys(groups))[_DEV_EVERY - 1 :: _DEV_EVERY])):
+        raise UsageError(f"Training needs at least {_DEV_EVERY} questions, or a --dev file.")
+    pairs = list(zip(cases, groups, strict=True))
+    return [case for case, group in pairs if group not in held], [case for case, group in pairs if group in held]
+
+
+class Questions:
+    def __init__(self, session: Session, cases: Sequence[Case], purse: Purse, cap: float | None) -> None:
+        self.cards, self.queries = cards_of(session.company().settings), [case.question for case in cases]
+        self._session, self._purse, self._cap, self._background = session, purse, cap, Background()
+        self._questions: list[_Question] = []
+        memories: dict[tuple[str | None, str | None], Memory] = {}
+        for case in cases:
+            self._questions.append(question := _Question(case, memories.get((case.user, case.conversation), Memory())))
+            context = self._context(question)  # an unknown user is refused here, before anything is spent
+            if case.conversation:
+                with context.assistant.using(None):
+                    memories[case.user, case.conversation] = quoted(
+                        case.question, question.memory, None, context
+                    ).memory
+
+    def start(self, query: int) -> "_Attempt":
+        question = self._questions[query]
+        context = self._context(question)
+        return _Attempt(question, Answering(question.memory, None, context, self._background), context)
+
+    def _context(self, question: _Question) -> Context:
+        context = self._session.context(question.case.question, question.case.user, Filters(), question.memory.language)
+        context.assistant.charge(self._purse, self._cap)
+        return context
+
+
+@dataclass
+class _Attempt:
+    question: _Question
+    answering: Answering
+    context: Context
+    calls: Calls = ()
+
+    def call(self, job: Job) -> Outcome:
+        self.calls += (job,)
+        if self.calls not in self.question.made:
+            outcome = self.answering.call(job)
+            self._check_calls()
+            self.question.made[self.calls] = outcome, dict(self.answering.found)
+        outcome, found = self.question.made[self.calls]
+        self.answering.found = dict(found)
+        self.context.route[:] = dict.fromkeys(source for part in found.values() for source in part.answer.route)
+        return outcome
+
+    def utility(self, answer: str) -> float:
+        return float(all(self.question.case.expect.checks(self.answering.found[()].answer).values()))
+
+    def _check_calls(self) -> None:
+        """A model that was down or not paid for would be learned as a useless one."""
+        for call in self.context.journal.calls:
+            if call.failure == OVER_BUDGET:
+                raise CapReached("The next call might have passed the cap.")
+            if call.failure and not call.input_tokens:
+                raise SourceError(f"{call.failure}.")

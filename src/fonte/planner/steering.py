@@ -1,0 +1,65 @@
+"""Lets the configured policy build each question's workflow, with the thumbs so far in its history."""
+
+import logging
+import threading
+from collections.abc import Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fonte.errors import UsageError
+from fonte.pipeline.asking import Quoted
+from fonte.pipeline.session import Session
+from fonte.planner.answering import Answering, cards_of
+from fonte.planner.history import History
+from fonte.planner.policy import MANIFEST, Policy, PolicyChooser
+from fonte.planner.process import run
+from fonte.settings.file import Settings
+from fonte.sources.context import Context
+from fonte.store.index import stamp
+
+log = logging.getLogger("fonte")
+
+
+class Steering:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._made: tuple[Hashable, PolicyChooser | None] | None = None
+        self._lock = threading.Lock()
+
+    def answer(self, question: str, task: Answering, context: Context) -> Quoted | None:
+        """None if the policy cannot be used, which is logged once."""
+        settings = context.settings
+        if not (chooser := self._chooser(settings)):
+            return None
+        limits = replace(chooser.policy.limits, thinker=False, verifier=False)
+        workflow = run(question, task, cards_of(settings), chooser, limits)
+        embed = self._session.encoders(settings.encoders).embed
+        context.journal.episode = lambda: History.of(workflow, embed).to_bytes()
+        found = task.found[()]
+        trace = found.answer.trace | {"workflow": _without_answers(workflow.tree())}
+        return replace(found, answer=replace(found.answer, trace=trace))
+
+    def _chooser(self, settings: Settings) -> PolicyChooser | None:
+        own, rated = settings.planner, self._session.state.questions
+        folder, cards = Path(self._session.company().folder, own.policy), cards_of(settings)
+        version = own, cards, stamp(folder / MANIFEST), rated.thumbs()
+        with self._lock:
+            if self._made is None or self._made[0] != version:
+                try:
+                    policy = Policy.load(folder, settings.encoders.embedder)
+                    policy = policy.remembering(
+                        (History.from_bytes(e), float(up)) for e, up in rated.episodes(own.thumbs)
+                    )
+                    embed = self._session.encoders(settings.encoders).embed
+                    self._made = version, policy.chooser(cards, embed, inductive=own.inductive)
+                except UsageError as error:
+                    log.warning("%s Until then, questions are answered without it.", error)
+                    self._made = version, None
+            return self._made[1]
+
+
+def _without_answers(node: dict[str, Any]) -> dict[str, Any]:
+    """A part's marks are not the whole answer's."""
+    calls = [call | {"cost": round(call["cost"], 8)} for call in node["calls"]]
+    return {"question": node["question"], "calls": calls, "children": list(map(_without_answers, node["children"]))}
