@@ -9,6 +9,7 @@ from fonte.domain.answer import Source
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import Fact, Finding, say
 from fonte.domain.plan import Word
+from fonte.observing.summary import wording_key
 from fonte.sources.context import Context
 from fonte.store.index import Part
 from fonte.store.view import View
@@ -24,6 +25,7 @@ from fonte.understanding.reading import Reading
 
 @dataclass(frozen=True)
 class _Gist:
+    language: str
     wording: tuple[str, ...]
     codes: tuple[tuple[str, str], ...]  # in order: "does A replace B" is not "does B replace A"
     figures: tuple[object, ...]  # and any other word that has no synonyms
@@ -58,10 +60,10 @@ def approved(clauses: Sequence[Reading], remembered: Sequence[Node], context: Co
         reading = Reading(" ".join(clause.sentence.original for clause in clauses), reading.sentence.language, view)
     implied = tuple(remembered) if reading.cued("pronoun") and not reading.marks else ()
     asked = _gist(reading, implied)
-    fitting = [(gist.wording != asked.wording, part) for gist, part in _known[view] if asked.means(gist)]
+    fitting = [(gist, part) for gist, part in _known[view] if asked.means(gist)]
     if not fitting:
         return None
-    _, part = min(fitting, key=lambda found: found[0])
+    _, part = min(fitting, key=lambda found: (found[0].wording != asked.wording, found[0].language != asked.language))
     text = part.facts.understood["answer"]
     context.consults("documents")
     context.notes.append({"step": "approved", "status": "answered"})
@@ -80,14 +82,14 @@ def _gist(reading: Reading, implied: Sequence[Node] = ()) -> _Gist:
     sentence = reading.sentence
     codes = [(node.brand, canonical(node.name)) for node in implied]
     for mark in sorted(reading.marks, key=lambda mark: mark.start):
-        codes.append((mark.node.brand, canonical(mark.node.name)) if mark.node else ("", canonical(mark.text)))
+        codes.append((mark.node.brand, canonical(mark.node.name)) if mark.node else ("", wording_key(mark.text)))
     marked = {position for mark in reading.marks for position in mark.positions}
     found = {
         kind: {at + n for p in patterns for at in occurrences(p, sentence.folded) for n in range(len(p))} - marked
         for kind, patterns in _small_words(sentence.language).items()
     }
     small = set[int]().union(*found.values())
-    words = reading.words(beside=small)
+    words = reading.words(beside=small | marked)
     explained = marked | small | {at for word in words for at in word.positions}
     explained |= {at for measure in reading.measures for at in range(measure.start, measure.end)}
     rest = [
@@ -96,6 +98,7 @@ def _gist(reading: Reading, implied: Sequence[Node] = ()) -> _Gist:
         if not (at in explained or token.stop) or (at not in marked and token.folded[:1].isdigit())
     ]
     return _Gist(
+        sentence.language,
         (*sentence.folded, *(repr(measure.quantity) for measure in reading.measures)),
         tuple(codes),
         (*rest, *(measure.quantity for measure in reading.measures)),
