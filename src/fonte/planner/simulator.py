@@ -88,9 +88,9 @@ def _invent(kind: str, count: int) -> list[Invented]:
 
 
 @lru_cache(maxsize=1 << 17)
-def _luck(query: str, path: tuple[int, ...], role: str, model: str) -> float:
-    """Drawn once, as a model at temperature 0 repeats itself."""
-    return random.Random(repr((query, path, role, model))).random()
+def _luck(query: str, question: str, role: str, model: str) -> float:
+    """Drawn once: a model at temperature 0 repeats itself, also when a planner hands it the same question."""
+    return random.Random(repr((query, question, role, model))).random()
 
 
 class _Attempt:
@@ -119,7 +119,7 @@ class _Attempt:
         margin = _SKILLS[job.model][kind.subject]
 
         def manages(difficulty: float) -> bool:
-            return _luck(self._query.text, job.path, job.role, job.model) < 1 / (1 + math.exp(difficulty - margin))
+            return _luck(self._query.text, job.question, job.role, job.model) < 1 / (1 + math.exp(difficulty - margin))
 
         difficulty, words = kind.difficulty + kind.load * (parts - 1), kind.reply_tokens * parts
         if job.role == PLANNER:
