@@ -4,7 +4,7 @@ import { reviewPage } from "./admin/review.js";
 import { sourcesPage } from "./admin/sources.js";
 import { chatPage } from "./chat/page.js";
 import { signIn } from "./dialogs.js";
-import { fill } from "./dom.js";
+import { announce, fill } from "./dom.js";
 import { closeEvidence } from "./evidence/panel.js";
 import { loadLanguage, t } from "./i18n.js";
 import { documentsPage } from "./pages/documents.js";
@@ -55,6 +55,7 @@ function pageAt(path) {
 
 function showPage({ focus }) {
   closeEvidence();
+  announce(""); // or the last answer would outlive its page, and a sign-out
   fill(main, pageAt(location.hash.slice(2))).scrollTo(0, 0);
   markCurrent();
   const heading = main.querySelector(".page h1");

@@ -2,6 +2,8 @@ import { announce, fill, h } from "./dom.js";
 import { t } from "./i18n.js";
 import { icon } from "./icons.js";
 
+const SHORT_LIST = 5;
+
 export const button = (selector, symbol, label, onclick) =>
   h(`button.button${selector}`, { type: "button", onclick }, symbol && icon(symbol), label);
 
@@ -25,12 +27,13 @@ export function facts(pairs, selector = "dl.facts") {
   return given.length > 0 && h(selector, given.map(([label, value]) => h("", h("dt", label), h("dd", value))));
 }
 
-/** The first cell of a row is its header. The frame scrolls, so the keyboard must reach it. */
+/** The first cell of a row is its header. The frame may scroll, so the keyboard must reach it. */
 export function table(label, headers, rows) {
   const heading = (text) => (text ? h("th", { scope: "col" }, text) : h("td"));
-  const row = ([first, ...rest]) => h("tr", h("th", { scope: "row" }, first), rest.map((cell) => h("td", cell)));
+  const cell = (content, index) => h("td", { "data-label": typeof headers[index] === "string" && headers[index] }, content);
+  const row = (cells) => h("tr", cells.map((content, index) => (index ? cell(content, index) : h("th", { scope: "row" }, content))));
   return h(
-    ".table",
+    ".table.folding",
     { role: "group", "aria-label": label, tabindex: 0 },
     h("table", h("thead", h("tr", headers.map(heading))), h("tbody", rows.map(row))),
   );
@@ -48,8 +51,9 @@ export function batched(items, draw, size = 50) {
   return show(size);
 }
 
-/** A box that narrows `items` to those that hold every typed word. */
+/** A list, with a box that narrows a long one to those that hold every typed word. */
 export function filtered(items, draw) {
+  if (items.length <= SHORT_LIST) return draw(items);
   const list = h("", draw(items));
   const texts = items.map((item) => Object.values(item).join(" ").toLowerCase());
   const oninput = (event) => {

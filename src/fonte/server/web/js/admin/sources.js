@@ -16,23 +16,29 @@ export function sourcesPage() {
     ];
   });
   const progress = ingestProgress(list.reload);
-  const refused = h(".stack");
-  const folder = h("input", { placeholder: t("sources.folder"), "aria-label": t("sources.folder") });
+  const remarks = h(".stack");
+  const tell = ({ detail }) => detail && remarks.append(h(".notice", icon("info"), h("p", detail)));
+  const folder = h("input.filter", { placeholder: t("sources.folder"), "aria-label": t("sources.folder") });
 
   async function onfiles(files) {
-    fill(refused);
+    let started = false;
+    fill(remarks);
     for (const file of files) {
       fill(progress.element, h(".card.ingest", h(".row", h("i.spinner"), t("sources.sending", { file: file.name }))));
-      await upload("sources", { file, folder: folder.value.trim() }).catch((error) =>
-        refused.append(failure(new Error(`${file.name}: ${error.message}`))),
-      );
+      try {
+        tell(await upload("sources", { file, folder: folder.value.trim() }));
+        started = true;
+      } catch (error) {
+        remarks.append(failure(new Error(`${file.name}: ${error.message}`)));
+      }
     }
-    await progress.follow({ started: refused.children.length < files.length });
+    await progress.follow({ started });
   }
 
   function confirmRemoval(file) {
     const submit = async () => {
-      await remove("sources", { file });
+      fill(remarks);
+      tell(await remove("sources", { file }));
       progress.follow();
     };
     formDialog({ title: t("sources.remove", { file }), text: t("sources.remove.text"), confirm: t("remove"), tone: "danger", submit });
@@ -44,7 +50,7 @@ export function sourcesPage() {
     t("sources.lead"),
     dropZone({ title: t("sources.choose"), hint: t("sources.hint"), multiple: true, onfiles }),
     h(".row.apart", folder, button("", "refresh", t("sources.reread"), reread)),
-    refused,
+    remarks,
     progress.element,
     list,
   );

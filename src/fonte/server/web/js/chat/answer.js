@@ -5,10 +5,11 @@ import { sourceButton } from "../evidence/panel.js";
 import { t } from "../i18n.js";
 import { siteLink } from "../links.js";
 import { badge } from "../widgets.js";
+import { comparison } from "./comparison.js";
 import { feedbackBar } from "./feedback.js";
 import { liveValues } from "./live.js";
-import { products } from "./products.js";
-import { comparisonIn, prose } from "./prose.js";
+import { listing, products } from "./products.js";
+import { inlineFor, prose } from "./prose.js";
 
 const MOST_CARDS = 50;
 const STATUS = {
@@ -22,16 +23,19 @@ const STATUS = {
 /** `ask` sends a reply to a question back; it is absent once the conversation has moved on. */
 export async function drawAnswer(answer, { question, ask }) {
   const cards = await cardsOf(answer);
+  const asksBack = answer.status === "clarify";
+  const inline = inlineFor(answer, asksBack ? new Map() : cards);
+  const tabled = comparison(answer, inline) ?? listing(answer, cards, inline);
   const unsettled = !["answered", "clarify"].includes(answer.status);
   const { code, name } = answer.entities[0] ?? {};
   return [
     answer.status in STATUS && h("", badge(t(`status.${answer.status}`), ...STATUS[answer.status])),
-    prose(answer, cards),
+    prose(asksBack ? shortened(answer, cards) : answer, inline, tabled),
     options(answer.options ?? [], cards, ask),
     unsettled && h(".row", siteLink("hand_over", { question, code, name }, "a.button")),
     liveValues(answer.evidence),
     answer.conflicts.map(conflictCard),
-    !comparisonIn(answer) && products(answer, cards),
+    !tabled && products(answer, cards),
     sources(answer),
     feedbackBar(answer),
   ];
@@ -43,6 +47,13 @@ async function cardsOf({ results, entities, options = [] }) {
   const code = [...new Set([...options, ...[...named, ...results].map((one) => one.code)])].slice(0, MOST_CARDS);
   const { cards } = code.length ? await get("cards", { code }).catch(() => ({ cards: [] })) : { cards: [] };
   return new Map(cards.map((card) => [card.code, card]));
+}
+
+/** A question back without the products' names, which its buttons carry. */
+function shortened(answer, cards) {
+  const offered = (answer.options ?? []).filter((code) => cards.has(code));
+  const text = offered.reduce((text, code) => text.replace(`${code} (${cards.get(code).name})`, () => code), answer.answer);
+  return { ...answer, answer: text };
 }
 
 function options(replies, cards, ask) {

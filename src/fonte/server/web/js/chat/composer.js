@@ -16,7 +16,6 @@ export function composer({ draft, onask, onstop }) {
   const list = h("ul.completions", { id: "completions", role: "listbox", "aria-label": t("chat.codes"), hidden: true });
   const input = h("textarea", {
     rows: 1,
-    maxlength: 2000,
     enterkeyhint: "send",
     spellcheck: "false",
     placeholder: t("chat.placeholder"),
@@ -93,6 +92,9 @@ export function composer({ draft, onask, onstop }) {
     event.preventDefault();
   }
 
+  /** With a mouse, the next question can be typed at once. On a phone, the keyboard would cover the answer. */
+  const rest = () => (matchMedia("(pointer: fine)").matches ? input.focus() : input.blur());
+
   function setBusy(value) {
     busy = value;
     send.title = t(busy ? "chat.stop" : "chat.send");
@@ -102,5 +104,6 @@ export function composer({ draft, onask, onstop }) {
 
   input.value = draft;
   setBusy(false);
-  return { element: h(".composer", h(".composer-box", list, input, send), h("p.footnote", t("chat.footnote"))), setBusy };
+  const element = h(".composer", h(".composer-box", list, input, send), h("p.footnote", t("chat.footnote")));
+  return { element, setBusy, rest };
 }

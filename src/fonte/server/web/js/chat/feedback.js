@@ -31,7 +31,7 @@ export function feedbackBar(answer) {
 
   function commentForm() {
     const label = t("feedback.comment");
-    const input = h("input", { "aria-label": label, placeholder: label, maxlength: 1000, required: true });
+    const input = h("input", { "aria-label": label, placeholder: label, maxlength: 2000, required: true });
     const onsubmit = action(async () => {
       await send(false, input.value);
       thumbs[1].focus();

@@ -41,6 +41,7 @@ export function chatPage(known) {
     const { signal } = (running = new AbortController());
     const again = () => answerInto(reply, question);
     box.setBusy(true);
+    box.rest();
     try {
       const answer = await streamInto(reply, { question, conversation }, signal);
       fill(reply, await drawAnswer(answer, { question, ask }));

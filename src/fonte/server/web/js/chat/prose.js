@@ -1,70 +1,58 @@
 // An answer's plain text, with its marks as buttons and its product codes as links.
 import { h } from "../dom.js";
 import { markButton } from "../evidence/panel.js";
-import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { codeLink, productLinks } from "../links.js";
-import { table } from "../widgets.js";
+import { codeLink } from "../links.js";
 
 const STEP = /^(\d{1,2})[.)]\s+(.*)$/;
 const SIGNAL_WORD = /^(⚠|(\p{Lu}{6,}|警告|注意|危险)\s?[:：!！])/u;
-const COMPARED = /^(.+?)(?:: |：)(.+ \| .+?) ?((?:\[\d+\])+)[.。]?$/;
+const MARKS = / ?((?:\[\d+\])+[.。:：,;]?)/;
 
 const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
-/** The lines "Label: a | b [1][2]." under a heading that names the products, if every one has a value for each. */
-export function comparisonIn({ answer, results }) {
-  const lines = answer.split("\n");
-  const start = lines.findIndex((line) => {
-    const parts = line.split(" | ");
-    return parts.length > 1 && parts.length === results.length && parts.every((part, i) => part.includes(results[i].code));
-  });
-  const rows = [];
-  for (const line of start < 0 ? [] : lines.slice(start + 1)) {
-    const [, label, values, marks] = line.match(COMPARED) ?? [];
-    if (values?.split(" | ").length !== results.length) break;
-    rows.push({ label, values: values.split(" | "), marks });
-  }
-  return rows.length ? { start, rows } : null;
-}
-
-export function prose(answer, cards) {
+/** A function from a stretch of the answer to its nodes. */
+export function inlineFor(answer, cards) {
   const evidence = new Map(answer.evidence.map((item) => [`[${item.n}]`, item]));
   const codes = [...cards.keys()].filter((code) => /\D/.test(code)); // a bare number may as well be a measure
-  const patterns = codes.sort((a, b) => b.length - a.length).map((code) => `|(?<![\\w-])${escaped(code)}(?![\\w-])`);
-  const pieces = new RegExp(`(\\[\\d+\\]${patterns.join("")})`);
-  const inline = (text) =>
-    text
-      .replace(/ (?=\[\d+\])/g, "\u00a0")
-      .split(pieces)
-      .map((piece, index) => {
-        if (evidence.has(piece)) return markButton(evidence.get(piece));
-        return index % 2 && cards.has(piece) ? codeLink(piece) : piece;
-      });
+  const anyCode = new RegExp(`(?<![\\w-])(${codes.sort((a, b) => b.length - a.length).map(escaped).join("|")})(?![\\w-])`);
+  const linked = (text) => (codes.length ? text.split(anyCode) : [text]).map((piece, i) => (i % 2 ? codeLink(piece) : piece));
+  const marks = (text) => text.split(/(\[\d+\])/).map((one) => (evidence.has(one) ? markButton(evidence.get(one)) : one));
+  return (text) => {
+    const nodes = [];
+    text.split(MARKS).forEach((piece, index) => {
+      if (index % 2 === 0) return nodes.push(...linked(piece));
+      const before = nodes.pop();
+      const cut = before.search(/\S{0,12}$/); // a mark never starts a line: it takes the last word with it
+      nodes.push(before.slice(0, cut), h("span.nowrap", before.slice(cut), " ", marks(piece)));
+    });
+    return nodes;
+  };
+}
 
-  const blocks = answer.answer.split("\n").map((line) => block(line, inline));
-  const comparison = comparisonIn(answer);
-  if (comparison) {
-    blocks.splice(comparison.start, comparison.rows.length + 1, comparisonTable(comparison.rows, answer.results, inline));
+/** `tabled` is a run of the lines that is shown as a table instead: { start, length, element }. */
+export function prose(answer, inline, tabled) {
+  const lines = answer.answer.split("\n");
+  const blocks = [];
+  for (let at = 0; at < lines.length; at += 1) {
+    const step = lines[at].match(STEP);
+    if (at === tabled?.start) {
+      blocks.push(tabled.element);
+      at += tabled.length - 1;
+    } else if (step) blocks.push(h("p.step", h("b", step[1]), h("span", inline(step[2]))));
+    else if (SIGNAL_WORD.test(lines[at])) {
+      const warning = lines.slice(at, warningEnd(lines, at));
+      blocks.push(h(".notice.caution", icon("alert"), h("p", inline(warning.join(" ")))));
+      at += warning.length - 1;
+    } else if (lines[at].trim()) blocks.push(h("p", inline(lines[at])));
   }
   return h(".prose", { lang: answer.language }, blocks);
 }
 
-function block(line, inline) {
-  const step = line.match(STEP);
-  if (step) return h("p.step", h("b", step[1]), h("span", inline(step[2])));
-  if (SIGNAL_WORD.test(line)) return h(".notice.caution", icon("alert"), h("p", inline(line)));
-  return line.trim() && h("p", inline(line));
-}
-
-function comparisonTable(rows, results, inline) {
-  const heading = ({ code, name }) => h(".titled", codeLink(code), h("small", name));
-  const row = ({ label, values, marks }) => [
-    label,
-    ...values.map((value) => (new Set(values).size > 1 ? h("strong", value) : value)),
-    h(".nowrap", inline(marks)),
-  ];
-  const links = results.map(productLinks);
-  const last = links[0].length ? [[h("span.unseen", t("links")), ...links.map((some) => h(".row", some)), ""]] : [];
-  return table(t("chat.comparison"), ["", ...results.map(heading), ""], [...rows.map(row), ...last]);
+/** A warning's further sentences come a line each. They end at the next step, warning or mark. */
+function warningEnd(lines, start) {
+  let end = start + 1;
+  while (end < lines.length && !MARKS.test(lines[end - 1]) && !STEP.test(lines[end]) && !SIGNAL_WORD.test(lines[end])) {
+    end += 1;
+  }
+  return end;
 }

@@ -34,7 +34,7 @@ function timings(trace) {
 function modelCalls(calls) {
   const row = (call) => [
     call.model,
-    named("role", call.role),
+    named("stage", call.role),
     `${number(call.input_tokens ?? 0)} / ${number(call.output_tokens ?? 0)}`,
     duration(call.call_ms ?? 0),
   ];

@@ -1,9 +1,11 @@
 // What a source looks like: a page, a row, a stretch of text or a live reading.
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { named } from "../i18n.js";
+import { named, t } from "../i18n.js";
 import { facts, loaded } from "../widgets.js";
 import { pageViewer } from "./pages.js";
+
+const LONG_QUOTATION = 220; // longer, it would push the page out of sight
 
 export const liveFacts = (data = {}) =>
   facts(Object.entries(data).map(([column, value]) => [named("column", column), value === null ? null : String(value)]));
@@ -12,7 +14,10 @@ export function evidenceContent({ kind, text, data, source }) {
   const quotation = text && h("blockquote", text);
   if (kind === "live") return [quotation, liveFacts(data)];
   if (!source.file) return quotation;
-  if (source.page || /\.pdf$/i.test(source.file)) return [quotation, pageViewer(source)];
+  if (source.page || /\.pdf$/i.test(source.file)) {
+    const folded = source.box && text?.length > LONG_QUOTATION && h("details", h("summary", t("source.quoted")), quotation);
+    return [folded || quotation, pageViewer(source)];
+  }
   // Not everything that can be cited can be opened; then the quotation is all there is.
   const orQuotation = (error) => (error.status === 404 && quotation) || Promise.reject(error);
   return loaded(() => (source.row ? row(source, kind, text) : passages(source, text)).catch(orQuotation));
@@ -40,7 +45,7 @@ async function passages({ file, section }, quoted = "") {
   const sheet = h(
     ".paper",
     passages.map((passage, index) => [
-      passage.section && passage.section !== passages[index - 1]?.section && h("h3", passage.section),
+      passage.section && passage.section !== passages[index - 1]?.section && h("h3", passage.section.split(" > ").at(-1)),
       h("p", marked(passage.text)),
     ]),
   );

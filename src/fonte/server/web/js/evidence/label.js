@@ -8,7 +8,8 @@ export function serialRange({ serial_from: low, serial_to: high }) {
 }
 
 export function sourceName({ file, document, revision, system, url }) {
-  const name = document ?? (file ? baseName(file) : (system ?? url ?? t("source")));
+  const unnamed = !document || file?.startsWith(`${document}.`); // a document with no number goes by its path
+  const name = (unnamed ? file && baseName(file) : document) ?? system ?? url ?? t("source");
   return revision ? t("source.revised", { name, revision }) : name;
 }
 

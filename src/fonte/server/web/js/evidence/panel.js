@@ -51,6 +51,7 @@ export function openEvidence(evidence, opener) {
   if (wide.matches) dialog.show();
   else dialog.showModal();
   dialog.querySelector(".evidence-head > :last-child").focus();
+  opener.scrollIntoView({ block: "nearest" }); // the page beside the panel has narrowed
 }
 
 // A table may hold closed columns, so it is shown a row at a time and never handed out.
@@ -66,7 +67,7 @@ function particulars({ source, data, kind }) {
       [t("source.serials"), serialRange(source)],
       [t("source.sheet"), source.sheet],
       [t("source.row"), source.row],
-      [t("source.section"), source.section],
+      [t("source.section"), source.section?.split(" > ").at(-1)],
       [t("source.read_at"), source.read_at && moment(source.read_at)],
     ]),
   ];

@@ -20,7 +20,7 @@ export function documentTable(documents) {
       h(".titled", h("button.link", { type: "button", onclick }, source.title || baseName(source.file)), h("small", source.file)),
       source.type && named("type", source.type),
       source.revision,
-      h(".nowrap", serialRange(source)),
+      serialRange(source),
       source.language?.toUpperCase(),
     ];
   };

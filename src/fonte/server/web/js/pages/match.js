@@ -2,7 +2,7 @@ import { upload } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { codeLink } from "../links.js";
-import { badge, batched, dropZone, empty, loaded, page, table } from "../widgets.js";
+import { badge, batched, certaintyBadge, dropZone, empty, loaded, page, table } from "../widgets.js";
 
 const CANDIDATES = 3;
 
@@ -15,10 +15,10 @@ export function matchPage() {
 
 function results({ matches }) {
   if (!matches.length) return empty("match", t("match.empty"));
-  const row = ({ id, match, hits }) => [
-    h("span.code", id),
+  const row = ({ id, name, match, certainty, hits }) => [
+    h(".titled", h("span.code", id), h("small", name)),
     match
-      ? h(".titled", h(".row", codeLink(match), badge(t("match.proposed"), "accent")), h("small", hits.find((hit) => hit.id === match)?.text))
+      ? h(".titled", h(".row", codeLink(match), certaintyBadge(certainty)), h("small", hits.find((hit) => hit.id === match)?.name))
       : badge(t("match.none")),
     h(".row", hits.filter((hit) => hit.id !== match).slice(0, CANDIDATES).map((hit) => codeLink(hit.id))),
   ];
