@@ -120,7 +120,8 @@ def _some(names: list[str], separator: str) -> str:
 def _show_file(file: FileReport) -> None:
     summary = counted(file.counts) or file.cause or ("" if file.status == "removed" else "nothing to index")
     show(f"{file.status:8}{file.file}{summary and ': '}{summary}", bold=file.status == "skipped")
-    for line in filter(None, [_edition(file.understood)] if file.kind == "document" else _columns(file.understood)):
+    is_text = file.kind in ("document", "note", "canvas")
+    for line in filter(None, [_edition(file.understood)] if is_text else _columns(file.understood)):
         show(f"        {line}", dim=True)
     for warning in file.warnings:
         show(f"        ! {warning}", fg="yellow")

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Literal
 
 from fonte.domain.catalogue import Attribute, Node
+from fonte.domain.notes import Concept
 from fonte.domain.quantity import Quantity, Unit
 
 GAP = "\ufffc"
@@ -122,6 +123,27 @@ class Follow:
 
 
 @dataclass(frozen=True, slots=True)
+class Connect:
+    """The shortest path between two products, along any relations."""
+
+    about: "About"
+    other: Node
+    situation: Situation = Situation()
+
+
+@dataclass(frozen=True, slots=True)
+class ReadNotes:
+    """Ask a vault. Several concepts are namesakes."""
+
+    asks: Literal["definition", "path", "links_to", "links_from", "tagged"]
+    concepts: tuple[Concept, ...] = ()
+    others: tuple[Concept, ...] = ()  # the far end of a path
+    typed: str = ""  # a tag, or a far end that is no note
+    on: date | None = None
+    about: "About" = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Identify:
     about: "About"
     aliases: tuple[Attribute, ...] = ()
@@ -200,7 +222,19 @@ class Decline:
     about: "About" = ()
 
 
-Step = Find | Follow | Identify | Describe | Consult | ListDocuments | ReadLive | Substitute | Decline
+Step = (
+    Find
+    | Follow
+    | Connect
+    | ReadNotes
+    | Identify
+    | Describe
+    | Consult
+    | ListDocuments
+    | ReadLive
+    | Substitute
+    | Decline
+)
 About = tuple[Node, ...] | Find | Follow
 
 

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from fonte.domain.report import FileReport
 from fonte.readers.documents import DOCUMENT_SUFFIXES
+from fonte.readers.notes import NOTE_SUFFIXES
 from fonte.readers.tables import table_suffix
 from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE
 from fonte.store.index import INDEX_FILE, stamp
 
+_VAULT = ".obsidian"
 _SILENT = {SETTINGS_FILE, ONTOLOGY_FILE, "thumbs.db", "desktop.ini"}
 
 
@@ -20,6 +22,7 @@ class Entry:
     path: Path
     suffix: str
     stamp: tuple[int, int]
+    in_vault: bool = False
 
 
 def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list[FileReport]]:
@@ -35,6 +38,7 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
         folders[:] = [name for name in folders if name[0] != "." and stamp(Path(root, name, INDEX_FILE)) == (0, 0)]
         for link in (Path(root, name) for name in folders if Path(root, name).is_symlink()):
             others.append(FileReport(_name(link, folder), "ignored", cause="a link to a folder is not followed"))
+        in_vault = any(os.path.isdir(above / _VAULT) for above in (Path(root), *Path(root).parents))  # noqa: PTH112
         for name in names:
             path = Path(root, name)
             if name.startswith((".", "~$")) or name.lower() in _SILENT or Path(os.path.realpath(path)) in passed_over:
@@ -44,7 +48,7 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
             if not table_suffix(name) and suffix not in DOCUMENT_SUFFIXES:
                 others.append(FileReport(file, "ignored", cause="not a type of file that Fonte reads"))
             elif os.path.isfile(path):  # noqa: PTH113  # unlike Path.is_file, it never raises
-                entries.append(Entry(file, path, suffix, stamp(path)))
+                entries.append(Entry(file, path, suffix, stamp(path), in_vault and suffix in NOTE_SUFFIXES))
             else:
                 others.append(FileReport(file, "skipped", cause="not a regular file, or a broken link"))
     return sorted(entries, key=lambda entry: (entry.suffix in DOCUMENT_SUFFIXES, entry.file)), others

@@ -59,14 +59,14 @@ class Intake:
             return Item(file, PartFacts(), skipped=str(error))
 
     def _file(self, entry: Entry) -> Item:
-        old, recipe = self._published.get(entry.file), self._recipe(entry.file, entry.suffix)
+        old, recipe = self._published.get(entry.file), self._recipe(entry.file, entry.suffix, entry.in_vault)
         if old and old.facts.settled and old.facts.stamp == entry.stamp and self._stands(old, recipe):
             return Item(entry.file, old.facts)
         if entry.stamp[0] > self._settings.limits.file_mb * 2**20:
             raise UnreadableError(f"the file is larger than {self._settings.limits.file_mb} MB (limits.file_mb)")
         settled = time.time_ns() - entry.stamp[1] > _CLOCK_TICK_NS
         facts = PartFacts(self._keep(_blocks(entry)), recipe, entry.stamp, settled, now(), _dated(entry))
-        return self._item(entry.file, entry.suffix, facts)
+        return self._item(entry.file, entry.suffix, facts, in_vault=entry.in_vault)
 
     def _import(self, name: str) -> Item:
         file, table = IMPORTS + name, self._connections.import_table(name)
@@ -75,14 +75,16 @@ class Intake:
         )
         return self._item(file, IMPORT, facts, table.notes)
 
-    def _item(self, file: str, suffix: str, facts: PartFacts, notes: tuple[str, ...] = ()) -> Item:
+    def _item(
+        self, file: str, suffix: str, facts: PartFacts, notes: tuple[str, ...] = (), in_vault: bool = False
+    ) -> Item:
         old, item = self._published.get(file), Item(file, facts)
         if old and old.facts.content == facts.content and self._stands(old, facts.recipe):
             return Item(file, replace(old.facts, stamp=facts.stamp, settled=facts.settled))
         if cause := self._ignored.get(item.reading):
             return replace(item, ignored=cause)
         original, folder = self._index.originals / facts.content, self._index.parsed / item.reading
-        job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes)
+        job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes, in_vault)
         return replace(item, parse=Parse(job, self._settings.limits))
 
     def _stands(self, old: Part, recipe: str) -> bool:
@@ -90,11 +92,11 @@ class Intake:
             return not self._proposer.can_go_on(old.file)
         return old.facts.recipe == recipe
 
-    def _recipe(self, file: str, suffix: str) -> str:
+    def _recipe(self, file: str, suffix: str, in_vault: bool = False) -> str:
         """All that shapes a reading, besides the file. With OCR newly installed, scanned pages are read at last."""
         options = table_options(file, self._settings).model_dump_json()
         helped = (
-            suffix == ".pdf" and _has_ocr(),
+            in_vault or (suffix == ".pdf" and _has_ocr()),
             *filter(None, [suffix in DOCUMENT_SUFFIXES and self._proposer.recipe]),
         )
         return digest(options, repr(self._settings.relations), release(), *helped)[:16]

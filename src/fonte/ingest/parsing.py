@@ -16,6 +16,7 @@ from fonte.errors import FonteError, UnreadableError
 from fonte.ingest.approved import SUFFIX, read_approved
 from fonte.ingest.parts import PartBuilder
 from fonte.readers.documents import DOCUMENT_SUFFIXES, read_document
+from fonte.readers.notes import NOTE_SUFFIXES, read_note
 from fonte.readers.register import table_options
 from fonte.readers.tables import OtherFormatError, Reading, interpret, read_tables
 from fonte.settings.file import parse_settings
@@ -36,6 +37,7 @@ class Job:
     folder: str
     settings: dict[str, Any]  # only the sections that shape a reading: a worker is told no secret
     notes: tuple[str, ...] = ()
+    in_vault: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ def parse(job: Job, written: Callable[[int], None]) -> Outcome:
         builder = PartBuilder(job.file, PartRows(emit), settings)
         original, options = Path(job.original), table_options(job.file, settings)
         approved = read_approved(original, job.file) if job.file.lower().endswith(SUFFIX) else None
-        if job.suffix in DOCUMENT_SUFFIXES:
+        if job.suffix in NOTE_SUFFIXES:
+            builder.note(*read_note(original, job.file, settings.limits, in_vault=job.in_vault))
+        elif job.suffix in DOCUMENT_SUFFIXES:
             builder.document(read_document(original, job.suffix, settings.limits))
         elif not approved:
             imported = job.suffix == IMPORT

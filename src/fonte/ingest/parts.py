@@ -6,10 +6,12 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 
 from fonte.domain.content import Document, Line, Passage, Row, Table
+from fonte.domain.notes import Outline
 from fonte.domain.records import Edition, PassageRecord, Place, ProductRecord, Record, RelationRecord, TermRecord
 from fonte.ingest.editions import read_edition
 from fonte.ingest.extraction import stated_relations
 from fonte.ingest.report import describe
+from fonte.readers.canvas import SUFFIX as CANVAS
 from fonte.readers.tables import Reading, interpret
 from fonte.settings.file import Settings
 from fonte.settings.ontology import Ontology
@@ -38,17 +40,33 @@ class PartBuilder:
         self._understood: dict[str, str] = {}
         self._warnings: list[str] = []
         self._edition: Edition | None = None
+        self._outline: Outline | None = None
         self._title = ""
 
+    def note(self, document: Document, outline: Outline) -> None:
+        """A manual that is kept in a vault is still a manual, with its revisions and its tables of products."""
+        self._outline, edition = outline, read_edition(self._file, document)
+        self._counts.update({"links": len(outline.links)} if outline.links else {})
+        if self._file.lower().endswith(CANVAS):
+            self._document(document, Edition(self._file, self._file, language=edition.language), "canvas")
+        elif (outline.in_vault or outline.links) and not (edition.revision or edition.type):
+            self._document(document, replace(edition, document=self._file), "note")  # a later date replaces no note
+        else:
+            self._document(document, edition, "document")
+
     def document(self, document: Document) -> None:
-        edition = self._edition = read_edition(self._file, document)
-        self._title = document.title
-        self._kinds.append("document")
+        self._document(document, read_edition(self._file, document), "document")
+
+    def _document(self, document: Document, edition: Edition, kind: str) -> None:
+        self._edition, self._title = edition, document.title
+        self._kinds.append(kind)
         self._warnings += document.warnings
         self._counts.update({"pages": document.pages} if document.pages else {})
         for table, group in groupby(document.passages, key=lambda passage: passage.table):
             passages = list(group)
-            for passage in passages if table is None else self._catalogue_table(passages, edition):
+            for passage in (
+                passages if table is None or kind != "document" else self._catalogue_table(passages, edition)
+            ):
                 self._open_headers.update(header for header, _ in passage.cells)
                 self._passage(passage, edition.language, self._file, Place(page=passage.page))
                 for relation in stated_relations(passage, edition.language):
@@ -85,6 +103,7 @@ class PartBuilder:
             kind=", ".join(dict.fromkeys(self._kinds)),
             title=self._title,
             edition=self._edition,
+            outline=self._outline,
             register=tuple(self._register),
             relations=tuple(sorted(self._relations)),
             open_headers=tuple(sorted(self._open_headers - {""})),

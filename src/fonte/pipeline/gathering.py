@@ -13,9 +13,10 @@ from fonte.sources.catalogue import find
 from fonte.sources.context import Context
 from fonte.sources.documents import consult
 from fonte.sources.equivalents import substitute
-from fonte.sources.graph import follow
+from fonte.sources.graph import connect, follow
 from fonte.sources.identity import decline, identify
 from fonte.sources.live import read_live
+from fonte.sources.notes import read_notes
 from fonte.sources.register import list_documents
 from fonte.sources.variants import variants
 
@@ -26,6 +27,8 @@ _SOURCES: dict[type, Source] = {
     plan.Describe: describe,
     plan.Find: lambda step, nodes, context: (variants if step.variants else find)(step, nodes, context),
     plan.Follow: follow,
+    plan.Connect: connect,
+    plan.ReadNotes: read_notes,
     plan.Consult: consult,
     plan.ListDocuments: list_documents,
     plan.ReadLive: read_live,

@@ -10,6 +10,7 @@ from fonte.ranking.grade import shares
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
+from fonte.sources.neighbourhood import note_sources
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import scope_of
 from fonte.understanding.reading import Reading
@@ -34,8 +35,13 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     sources: list[CandidateSource] = [
         DenseSource(view.vectors, context.encoders, scope),
         KeywordSource(view.vectors, scope, context.language),
+        *note_sources(query, view, scope, context.language),
     ]
-    retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1))
+    # Memory is on the graph's side, but must not choose a fusion under which it could displace the documents.
+    scenario = None if any(source.side == "graph" for source in sources) else "daily_search"
+    memory = context.memory if filters == Filters() else None
+    sources += memory.sources(context) if memory else []
+    retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1), scenario=scenario)
     found = retrieved.candidates
     passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
     keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])
@@ -45,6 +51,9 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
             hits.setdefault(passage.ref, Hit(passage.ref, round(share, 4), passage.passage.text, passage.source))
         elif product := products.get(keys.get(candidate.id, "")):
             hits.setdefault(product.code, _product_hit(product, round(share, 4)))
+        elif memory and candidate.kind == "memory":
+            hit = memory.hit(candidate, round(share, 4), context.language)
+            hits.setdefault(hit.id, hit)
     return list(hits.values())[:k]
 
 

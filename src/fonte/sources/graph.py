@@ -1,19 +1,21 @@
 """Follows relations as a question asks, and writes the path as short cited statements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from fonte.domain.answer import Certainty
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
-from fonte.domain.plan import Find, Follow
+from fonte.domain.plan import Connect, Find, Follow
 from fonte.sources.context import Context
 from fonte.sources.facts import MOST_OPTIONS, range_notes, which_of
+from fonte.sources.paths import Path, shortest_path
 from fonte.sources.traversal import Traversal
 from fonte.sources.walk import Link, Walker
 
 # What a product suits or is made of may be in a document or a column. For the rest, the graph's silence is the answer.
 _ALSO_ELSEWHERE = {"suitable_for", "belongs_to", "component_of", "equivalent_to", "variant_of"}
+_MOST_VISITS = 200  # products whose relations are read in search of one path
 
 
 def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
@@ -37,6 +39,29 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
         statements.append(say("live_cut", count=str(len(last))))
     results = _results(step, levels, traversal.walker)
     return Finding("answered", tuple(statements), tuple(reversed(results) if replacements else results), about)
+
+
+def connect(step: Connect, nodes: Sequence[Node], context: Context) -> Finding:
+    context.consults("graph")
+    walker, relations = Walker(step.situation, context), sorted(context.view.graph.ontology.recorded)
+
+    def around(node: Node) -> Iterator[tuple[Link, Node]]:
+        links = [link for outgoing in (True, False) for link in walker.links(node, relations, outgoing=outgoing)]
+        return ((link, link.end) for link in sorted(links, key=lambda link: not link.validated))
+
+    path: Path[Link] = shortest_path(nodes, [step.other], around, hops=context.settings.graph.hops, visits=_MOST_VISITS)
+    ends = {"start": nodes[0].title, "other": step.other.title}
+    if not path.links:
+        noted = all(context.view.notes.named(node.name) for node in (nodes[0], step.other))  # their notes may link
+        return Finding(
+            "not_found", (say("path_cut" if path.cut or walker.cut else "no_path", **ends),), final=not noted
+        )
+    opening = (say("path", count=str(len(path.links)), **ends),) if path.links[1:] else ()
+    steps = (
+        say("path_step", _fact(link), relation=_written([link])[0], product=link.end.title, notes=_notes(link))
+        for link in path.links
+    )
+    return Finding("answered", (*opening, *steps))
 
 
 def _results(step: Follow, levels: Sequence[Sequence[Link]], walker: Walker) -> list[tuple[Node, Certainty]]:

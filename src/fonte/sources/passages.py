@@ -12,6 +12,7 @@ from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
 from fonte.errors import SourceError
 from fonte.sources.context import Context
+from fonte.sources.neighbourhood import note_sources
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
@@ -104,6 +105,7 @@ class PassageSearch:
         for scope in scopes:
             sources.append(DenseSource(vectors, context.encoders, scope))
             sources.append(Widened(KeywordSource(vectors, scope, context.language), self._step.words))
+        sources += note_sources(self._question, context.view, scopes[0], context.language)
         retrieved = context.retrieve(self._question, sources, rewrite=True, limit=_CANDIDATES, logits=True)
         self._cosines = dict(retrieved.source_scores.get("dense", {}))
         if retrieved.failures and not retrieved.candidates:
@@ -121,10 +123,10 @@ class PassageSearch:
         return self._shelf.volumes[found.part].title if found.part in self._shelf.volumes else ""
 
     def _headed(self, found: IndexedPassage, text: str) -> str:
-        """A document's title stands over all its passages, so it shows nothing about one of them."""
+        """A document's title stands over all its passages, so it shows nothing about one of them. A note's does."""
         headings = found.passage.headings
         titled = len(headings) > 1 and headings[0] == self._title(found)
-        return " ".join([*headings[1 if titled else 0 :][-2:], text])
+        return " ".join([*self._context.view.notes.names_of(found.part), *headings[1 if titled else 0 :][-2:], text])
 
     def _line_signals(self, found: IndexedPassage, logit: float) -> dict[int, Signals]:
         """For each line that could answer, what is known before the encoders have read it alone."""
@@ -186,11 +188,12 @@ class PassageSearch:
 
     def _narrowed(self, found: IndexedPassage, signals: dict[int, Signals], count: int, *, scored: bool) -> Quote:
         encoders, lines = self._context.encoders, found.passage.lines
+        over = dict.fromkeys([*self._context.view.notes.names_of(found.part)[:2], *found.passage.headings[-1:]])
 
         def strongest(most: int) -> dict[int, str]:
             ranked = sorted(signals, key=lambda n: -signals[n].strength)
             places = [n for n in ranked[:most] if signals[n].strength > signals[ranked[0]].strength - _CLOSE]
-            return {n: "\n".join([*found.passage.headings[-1:], lines[n].text]) for n in places}
+            return {n: "\n".join([*over, lines[n].text]) for n in places}
 
         if len(signals) > 1:
             texts = strongest(2 * count)

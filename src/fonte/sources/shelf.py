@@ -76,7 +76,8 @@ def shelf_for(step: Consult, nodes: Sequence[Node], context: Context) -> Shelf:
     visible = [
         v for v in view.volumes if passes(v.edition, context.filters) and not (step.priced and v.edition.type in _SALES)
     ]
-    names, named = _named(words, visible, view)
+    # A note's name is a topic, of which other notes speak too.
+    names, named = _named(words, [v for v in visible if v.part not in view.notes.parts], view)
     if situation.documents:
         named = [v for v in visible if not situation.documents.isdisjoint((v.edition.document, *v.edition.amends))]
     own = [volume for volume in own_volumes(nodes, situation, context) if volume in visible]

@@ -6,6 +6,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from fonte.domain.notes import Outline
 from fonte.domain.records import Edition
 
 # Fields of a product that are not attribute columns.
@@ -26,6 +27,7 @@ class PartFacts:
     title: str = ""
     edition: Edition | None = None  # as read from the document itself
     register: tuple[Edition, ...] = ()  # the rows of a documents table
+    outline: Outline | None = None  # of a Markdown file or a canvas
     relations: tuple[str, ...] = ()
     open_headers: tuple[str, ...] = ()  # columns that went into names and embedded text, so cannot be closed alone
     counts: dict[str, int] = field(default_factory=dict)

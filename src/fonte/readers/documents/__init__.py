@@ -20,7 +20,7 @@ _READERS = {
     "pictures": (".png", ".jpg", ".jpeg", ".tif", ".tiff"),
 }
 _MODULES = {suffix: module for module, suffixes in _READERS.items() for suffix in suffixes}
-DOCUMENT_SUFFIXES = frozenset(_MODULES)
+DOCUMENT_SUFFIXES = frozenset({*_MODULES, ".canvas"})  # a canvas is read by `readers.notes`
 
 
 def read_document(path: Path, suffix: str, limits: Limits) -> Document:

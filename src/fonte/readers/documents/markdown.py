@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from fonte.readers.documents.blocks import Content
 from fonte.readers.documents.cues import has_label, is_listed, is_warning
@@ -19,11 +20,26 @@ _ALERT = re.compile(r"^(> ?)\[!(\w+)\]", re.M)
 
 
 def read(path: Path, limits: Limits) -> Content:
-    text = "\n".join(read_text(path.read_bytes()).replace("\xa0", " ").splitlines()) + "\n"
+    text = markdown_text(path)
     front = _FRONT_MATTER.match(text)
+    parser = markdown_parser(limits)
+    content = rendered(parser, parser.parse(_ALERT.sub(r"\1\2:", text[front.end() :] if front else text)), limits)
+    if front:
+        content.margins += front[2].splitlines()
+        content.title = title[1] if (title := _TITLE.search(front[2])) else content.title
+    return content
+
+
+def markdown_text(path: Path) -> str:
+    return "\n".join(read_text(path.read_bytes()).replace("\xa0", " ").splitlines()) + "\n"
+
+
+def markdown_parser(limits: Limits) -> MarkdownIt:
     # The parser drops what is nested past its own limit, so that lies beyond the one that refuses the file.
-    parser = MarkdownIt("commonmark", {"maxNesting": limits.nesting + 5}).enable(["table", "strikethrough"])
-    tokens = parser.parse(_ALERT.sub(r"\1\2:", text[front.end() :] if front else text))
+    return MarkdownIt("commonmark", {"maxNesting": limits.nesting + 5}).enable(["table", "strikethrough"])
+
+
+def rendered(parser: MarkdownIt, tokens: list[Token], limits: Limits) -> Content:
     for token in tokens:
         children = token.children or []
         for index, child in enumerate(children):
@@ -31,8 +47,4 @@ def read(path: Path, limits: Limits) -> Content:
                 line = "".join(each.content for each in children[index + 1 : index + 6])
                 if has_label(line) or is_warning(line) or is_listed(line):
                     child.type = "hardbreak"
-    content = html_content(f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>", limits)
-    if front:
-        content.margins += front[2].splitlines()
-        content.title = title[1] if (title := _TITLE.search(front[2])) else content.title
-    return content
+    return html_content(f"<body>{parser.renderer.render(tokens, parser.options, {})}</body>", limits)

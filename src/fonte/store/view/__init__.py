@@ -3,6 +3,7 @@
 from fonte.settings.file import Settings
 from fonte.store.view.files import FileView
 from fonte.store.view.graph import GraphView
+from fonte.store.view.notes import NoteView
 from fonte.store.view.passages import PassageView
 from fonte.store.view.products import ProductView
 from fonte.store.view.sight import Sight
@@ -20,3 +21,4 @@ class View:
         self.passages = PassageView(sight, settings)
         self.graph = GraphView(sight, settings, self.products)
         self.contents = FileView(sight, self.products)
+        self.notes = NoteView(self.contents, self.passages)

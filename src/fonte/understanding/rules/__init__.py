@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fonte.domain.plan import Decline, Step
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.live import asked_queries
-from fonte.understanding.rules import documents, equivalents, live, products, relations
+from fonte.understanding.rules import documents, equivalents, live, notes, products, relations
 from fonte.understanding.rules.ask import Ask, Carried
 
 __all__ = ["Ask", "Carried", "plan"]
@@ -15,6 +15,7 @@ _SHORT_CLASS = 5  # characters of a size or class, such as M99
 def plan(ask: Ask) -> Iterator[Step]:
     """Lazy, so that a question which facts settle is never planned further."""
     reading = ask.reading
+    yield from notes.steps(ask)
     for mark in reading.marked("collision"):
         found = mark.resolution.products if mark.resolution else ()
         branded = len({product.code for product in found}) < len(found)

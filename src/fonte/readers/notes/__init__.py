@@ -1,0 +1,25 @@
+"""The files of a vault: Markdown as Obsidian writes it, and canvases."""
+
+from pathlib import Path, PurePosixPath
+
+from fonte.domain.content import Document
+from fonte.domain.notes import Outline
+from fonte.readers.canvas import SUFFIX, read_canvas
+from fonte.readers.documents import read_document
+from fonte.readers.documents.passages import make_document
+from fonte.settings.reading import Limits
+
+NOTE_SUFFIXES = frozenset({".md", ".markdown", SUFFIX})
+
+
+def read_note(path: Path, file: str, limits: Limits, *, in_vault: bool) -> tuple[Document, Outline]:
+    """Markdown that is outside a vault and has no wikilink is read as any other document."""
+    from fonte.readers.notes.cards import read_cards
+    from fonte.readers.notes.note import read_markdown
+
+    name = PurePosixPath(file)
+    if name.suffix.lower() == SUFFIX:
+        content, outline = read_cards(read_canvas(path), name.stem, limits)
+        return make_document(content), outline
+    note, outline = read_markdown(path, name.stem, limits, in_vault=in_vault)
+    return make_document(note) if note else read_document(path, name.suffix, limits), outline

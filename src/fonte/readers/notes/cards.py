@@ -1,0 +1,75 @@
+"""A canvas as concepts, relations and passages.
+
+A colour marks how well a learner knows a card, or marks the learner's own words, and people differ on which colour says
+what. So only a card without colour is ever quoted. Of any other, at most the title is read.
+"""
+
+from dataclasses import replace
+
+from fonte.domain.canvas import BOARD_KEY, YELLOW, Canvas, CanvasNode
+from fonte.domain.notes import Outline, WrittenLink
+from fonte.readers.documents.blocks import Content, Grid, Heading
+from fonte.readers.documents.cues import BULLET
+from fonte.readers.documents.typography import tidy
+from fonte.readers.notes.syntax import WIKILINK, link_parts, read_marked
+from fonte.readers.tables import OtherFormatError
+from fonte.settings.reading import Limits
+from fonte.text.names import name_key
+
+_LONGEST_TITLE = 80
+_LONGEST_NAME = 6  # words; a longer line that stands alone says something
+_LONGEST_LABEL = 400
+
+
+def read_cards(canvas: Canvas, name: str, limits: Limits) -> tuple[Content, Outline]:
+    if BOARD_KEY in canvas.extra:
+        raise OtherFormatError("a study board that Fonte wrote is no source")
+    content = Content([], name, warnings=list(canvas.warnings))
+    ends: dict[str, str] = {}  # by node: a title, or the note that it shows
+    titles: list[str] = []
+    links: list[WrittenLink] = []
+    for node in (node for node in canvas.nodes if not _is_yellow(node.color)):
+        if target := _note_shown(node):
+            ends[node.id] = target
+        elif node.type == "text":
+            title, body = _titled(node, limits)
+            if title:
+                ends[node.id] = title
+                titles.append(title)
+            if title and not node.color and (marked := read_marked(body, limits)).content.blocks:
+                content.blocks += [Heading(title, 0), *marked.content.blocks]
+                links += [replace(link, start=title, section=title) for link in marked.links]
+    for edge in canvas.edges:
+        start, end = ends.get(edge.from_node), ends.get(edge.to_node)
+        if start and end:
+            start, end = (end, start) if (edge.from_end, edge.to_end) == ("arrow", "none") else (start, end)
+            label = WIKILINK.sub(lambda link: link_parts(link[2])[1], edge.label[:_LONGEST_LABEL])
+            links.append(WrittenLink(end, tidy(label), start=start, drawn=True))
+    return content, Outline(links=tuple(links), cards=tuple(dict.fromkeys(titles)), in_vault=True)
+
+
+def _note_shown(node: CanvasNode) -> str:
+    link = WIKILINK.fullmatch(node.text.strip().partition("\n")[0].strip("#* "))
+    return link_parts(link[2])[0] if link else node.file
+
+
+def _titled(node: CanvasNode, limits: Limits) -> tuple[str, str]:
+    """A card's title and the rest. Running text goes by its first words, unless they may be the learner's own."""
+    first, _, rest = node.text.strip().partition("\n")
+    blocks = read_marked(first, limits).content.blocks
+    if not blocks or isinstance(blocks[0], Grid):
+        return "", ""
+    title = tidy(BULLET.sub("", blocks[0].text, 1) if BULLET.match(blocks[0].text) else blocks[0].text)
+    if len(title) <= _LONGEST_TITLE and not title.endswith((".", "!", "。", "！")):
+        return title.rstrip(":： "), rest or (first if len(name_key(title)) > _LONGEST_NAME else "")
+    return "" if node.color else title[: _LONGEST_TITLE // 2].strip() + "…" * (
+        len(title) > _LONGEST_TITLE // 2
+    ), node.text
+
+
+def _is_yellow(color: str) -> bool:
+    try:
+        red, green, blue = bytes.fromhex(color.removeprefix("#"))
+    except ValueError:
+        return color == YELLOW
+    return min(red, green) > max(170, blue + 30) and abs(red - green) < 60

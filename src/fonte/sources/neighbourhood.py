@@ -1,0 +1,74 @@
+"""The graph's side of retrieval in a vault: passages of the notes that a query names, and of their neighbours."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from fonte.domain.catalogue import IndexedPassage
+from fonte.domain.notes import Concept
+from fonte.domain.search import Candidate, CandidateSource, Scope
+from fonte.store.view import View
+from fonte.text.glossary import stop_words
+from fonte.text.names import Name, name_key
+
+_NAMED, _LINKING, _NEIGHBOUR = 1.0, 0.85, 0.65  # how close a passage is to a named note
+_MOST_NAMED = 8
+_MOST_NEIGHBOURS = 24
+
+
+def note_sources(query: str, view: View, scope: Scope, language: str) -> list[CandidateSource]:
+    """None unless the query names a note, so that any other retrieval keeps its scenario."""
+    return [NoteSource(view, scope, language)] if view.notes.mentioned(query, language) else []
+
+
+@dataclass(frozen=True, slots=True)
+class NoteSource:
+    """A score is the passage's closeness, halved if it accounts for none of the query's words and whole if for all.
+
+    So a cascade keeps to the graph only for a query that is about the notes which it names.
+    """
+
+    view: View
+    scope: Scope
+    language: str
+    name: str = "notes"
+    side: Literal["graph", "documents"] = "graph"
+
+    @property
+    def key(self) -> Hashable:
+        return self.view, self.scope, self.language
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        mentioned = self.view.notes.mentioned(query, self.language).items()
+        named = dict([(concept, name) for concept, name in mentioned if self.scope.sees(concept.part)][:_MOST_NAMED])
+        small = {piece for word in stop_words(self.language) for piece in name_key(word)}
+        wanted = set(name_key(query)) - small | {piece for name in named.values() for piece in name}
+        found = []
+        for each, closeness, about in self._near(named):
+            text = each.passage.headed_text
+            held = {*name_key(text), *(piece for concept in about for piece in named.get(concept, ()))}
+            found.append(Candidate(each.id, "passage", text, closeness * (1 + len(wanted & held) / len(wanted)) / 2))
+        return sorted(found, key=lambda candidate: -candidate.score)[:limit]
+
+    def _near(self, named: Mapping[Concept, Name]) -> Iterator[tuple[IndexedPassage, float, set[Concept]]]:
+        """Each passage with its closeness, and the concepts that it is about or links to."""
+        notes = self.view.notes
+        shared = Counter(other for concept in named for other in notes.neighbours(concept) if other not in named)
+        for concept in (*named, *(other for other, _ in shared.most_common(_MOST_NEIGHBOURS))):
+            links = [link for link in notes.links(concept) if link.start == concept and link.end in named]
+            for place, each in enumerate(filter(self._is_in_scope, notes.passages(concept))):
+                linked = {link.end for link in links if link.quote and not link.drawn and _holds(each, link.quote)}
+                if concept in named or linked:
+                    yield each, _NAMED if concept in named else _LINKING, {concept, *linked}
+                elif place == 0:  # a neighbour of two named notes is what joins them
+                    joined = {other for other in notes.neighbours(concept) if other in named}
+                    yield each, _LINKING if len(joined) > 1 else _NEIGHBOUR, joined
+
+    def _is_in_scope(self, found: IndexedPassage) -> bool:
+        listed = self.scope.ids is None or found.id in self.scope.ids
+        return listed and self.scope.sees(found.part) and found.passage.kind != "contents"
+
+
+def _holds(found: IndexedPassage, quote: str) -> bool:
+    return "".join(quote.split()) in "".join(found.passage.text.split())

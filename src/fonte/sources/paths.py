@@ -1,0 +1,45 @@
+"""The shortest chain of recorded links between two things, whichever way each link points."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+End = TypeVar("End", bound=Hashable)
+Tie = TypeVar("Tie")
+
+
+@dataclass(frozen=True)
+class Path(Generic[Tie]):
+    links: tuple[Tie, ...] = ()
+    cut: bool = False  # none was found, but a limit stopped the search
+
+
+def shortest_path(
+    starts: Sequence[End],
+    goals: Sequence[End],
+    around: Callable[[End], Iterable[tuple[Tie, End]]],
+    *,
+    hops: int,
+    visits: int,
+) -> Path[Tie]:
+    """Searches from both ends, a level at a time. Of equally short paths, the links that `around` gives first win."""
+    trails: list[dict[End, tuple[Tie, ...]]] = [dict.fromkeys(starts, ()), dict.fromkeys(goals, ())]
+    frontiers = [list(starts), list(goals)]
+    for _ in range(hops):
+        # An inherited link shows from one end only, so a side that has run dry does not end the search.
+        if not any(frontiers):
+            return Path()
+        side = min((side for side in (0, 1) if frontiers[side]), key=lambda side: len(frontiers[side]))
+        own, other, reached = trails[side], trails[1 - side], []
+        for node in frontiers[side]:
+            if (visits := visits - 1) < 0:
+                return Path(cut=all(frontiers))
+            for link, end in around(node):
+                if end in other:
+                    links = (*own[node], link, *reversed(other[end]))
+                    return Path(links[::-1] if side else links)
+                if end not in own:
+                    own[end] = (*own[node], link)
+                    reached.append(end)
+        frontiers[side] = reached
+    return Path(cut=all(frontiers))
