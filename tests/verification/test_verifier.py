@@ -33,13 +33,15 @@ def packed(*findings):
     return package(findings, assemble(findings, "en", Answers()), Answers())
 
 
-@pytest.mark.parametrize("name", ["development.txt", "second.txt"])
-def test_labelled_sentences(encoders, name):
+@pytest.mark.parametrize(
+    ("name", "share"), [("development", 0.9), ("second", 0.9), ("independent", 0.85), ("further", 0.8), ("last", 0.8)]
+)
+def test_labelled_sentences(encoders, name, share):
     verdicts = runpy.run_path(str(ROOT / "benchmarks/verification.py"))["verdicts"]
-    found = list(verdicts(ROOT / "tests/data/verification" / name, encoders))
+    found = list(verdicts(ROOT / f"tests/data/verification/{name}.txt", encoders))
     assert [sentence for faithful, sentence, fault in found if not faithful and not fault] == []
     faults = [fault for faithful, _, fault in found if faithful]
-    assert faults.count(None) >= 0.9 * len(faults)
+    assert faults.count(None) >= share * len(faults)
 
 
 def test_steps_hazards_and_failures_stay_as_quoted():
@@ -62,6 +64,39 @@ def test_omissions(encoders):
     assert verifier.omission(["Tighten the nut to 12 Nm [1]."]) == "leaves out evidence 2"
     assert verifier.omission(["Tighten the nut [1].", "Use oil [2]."]) == "leaves out part of evidence 1"
     assert verifier.omission(["Tighten the nut to 12 Nm [1].", "Use oil [2]."]) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "claim", "part", "rest"),
+    [
+        ("How heavy is it?", "Width: 40 mm; Weight: 3 kg", "It is 40 mm wide [1].", "It weighs 3 kg [1]."),
+        ("How is it cleaned?", "Use a cloth. Never use solvents.", "Use a cloth [1].", "Never use solvents [1]."),
+        ("What is E4?", "Cause: Low oil; Remedy: Fill the tank.", "The oil is low [1].", "Fill the tank [1]."),
+    ],
+)
+def test_an_answer_needs_the_value_asked_for_every_ban_and_the_remedy(encoders, question, claim, part, rest):
+    verifier = Verifier(Package((Ground(1, claim, claim),)), question, "en", encoders)
+    assert verifier.omission([part]) == "leaves out part of evidence 1"
+    assert verifier.omission([part, rest]) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "claim", "verdict"),
+    [
+        ("Is the lid lockable?", "The lid is lockable", "Yes"),
+        ("Is the lid lockable?", "The lid is not lockable", "No"),
+        ("Is the valve open?", "The valve is closed", "No"),
+        ("Is the lid brass?", "The lid is steel", "No"),
+        ("Is oil prohibited?", "Oil is prohibited", "Yes"),
+        ("Is the lid lockable?", "The door is not lockable", None),
+    ],
+)
+def test_only_the_right_yes_or_no_passes(encoders, question, claim, verdict):
+    def passes(opening):
+        verifier = Verifier(Package((Ground(1, claim, claim),)), question, "en", encoders)
+        return verifier.fault(f"{opening}, {claim.lower()} [1].") is None
+
+    assert [opening for opening in ("Yes", "No") if passes(opening)] == [verdict] * bool(verdict)
 
 
 def test_sentences_keep_their_marks():

@@ -1,12 +1,14 @@
 """Checks that a sentence adds no claim: each word is the evidence's, a translation of one, or harmless."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from fonte.answering.verification.evidence import ReadGround
-from fonte.answering.verification.lexicon import data, is_listed
+from fonte.answering.verification.lexicon import OPPOSITE, data, is_listed
 from fonte.answering.verification.reading import COMMA, Reading, Token, content, keys_of, split
 from fonte.models.encoders import Encoders
-from fonte.text.words import entries, is_han
+from fonte.text.glossary import stop_words
+from fonte.text.words import entries, fold, is_han, words
 
 _SAME_WORD = 0.85  # cosine of two words
 _TRANSLATION = 0.75  # the same, across languages, where each is the other's nearest
@@ -19,12 +21,12 @@ def word_fault(said: Reading, cited: Sequence[ReadGround], asked: Reading, encod
     text = " ".join(ground.ground.text for ground in cited)
     unknown = [t for t in content(said.tokens) if t.kind == "word" and not _supported(t, everything, text)]
     unknown = [t for t in unknown if not (t.keys & {"~serial", "~revision", "~scope"} and cited[0].limits)]
-    if len(unknown) > _MOST_UNKNOWN or any(_is_name(token, said) for token in unknown):
+    if len(unknown) > _MOST_UNKNOWN or any(_is_name(token, said, asked) for token in unknown):
         return "adds a claim"
     if any(_contradicts(said, ground.claim) or _contradicts(ground.claim, said) for ground in cited):
         return "says the opposite of its evidence"
     foreign = any(g.claim.language != said.language or g.ground.kind != "quote" for g in cited)
-    unused = [t for g in cited for t in content(g.tokens) if t.kind == "word" and not t.keys & said.keys]
+    unused = [t for g in cited for t in g.tokens if t.kind == "word" and not t.keys & said.keys]
     unknown = _untranslated(unknown, unused, _TRANSLATION if foreign else _SAME_WORD, encoders)
     said.keys = keys_of(said.tokens)
     for piece in split(said.tokens, COMMA):
@@ -35,19 +37,21 @@ def word_fault(said: Reading, cited: Sequence[ReadGround], asked: Reading, encod
     added = [token for token in unknown if not token.keys & asked.keys]
     if len(added) > 1 or any(is_listed(token.keys) for token in added):
         return "adds a claim"
-    return "changes a word" if any(_displaces(token, said, cited, asked) for token in unknown) else None
+    changed = any(_displaces(token, said, cited) for token in unknown)
+    return "changes a word" if changed or any(_renames(said, ground) for ground in cited) else None
 
 
 def _supported(token: Token, keys: frozenset[str], text: str) -> bool:
     shared = {key for key in token.keys & keys if key != "^must"}
-    return bool(shared) or "^must" in token.keys or (is_han(token.text) and token.text in text)
+    copied = token.text in text if is_han(token.text) else fold(token.text) in words(text)
+    return bool(shared) or "^must" in token.keys or copied
 
 
-def _is_name(token: Token, said: Reading) -> bool:
+def _is_name(token: Token, said: Reading, asked: Reading) -> bool:
     """A material, a colour, a unit, a button or a maker is never guessed to be a translation."""
     opens = not said.text[: token.start].strip() or said.text[: token.start].rstrip()[-1] in ":."
     capital = token.text.isupper() or (token.text[0].isupper() and said.language != "de" and not opens)
-    return capital or any(key[0] in "!%" for key in token.keys)
+    return (capital and not token.keys & asked.keys) or any(key[0] in "!%" for key in token.keys)
 
 
 def _contradicts(one: Reading, other: Reading) -> bool:
@@ -70,18 +74,27 @@ def _untranslated(unknown: list[Token], unused: Sequence[Token], least: float, e
     for token, row in zip(unknown, cosines, strict=True):
         nearest = unused[row.argmax()]
         alike = row.max() >= (least if row.max() == cosines[:, row.argmax()].max() else _SAME_WORD)
-        if alike and not (is_listed(token.keys) and is_listed(nearest.keys)):  # the glossary would know them as one
+        # If the glossary knew both as one, or the poles did, they would have met already.
+        differ = (is_listed(token.keys) and is_listed(nearest.keys)) or all(
+            t.keys & OPPOSITE.keys() for t in (token, nearest)
+        )
+        if (alike and not differ) or _are_cognates(token.text, nearest.text):
             token.keys |= nearest.keys
         else:
             left.append(token)
     return left
 
 
-def _displaces(token: Token, said: Reading, cited: Sequence[ReadGround], asked: Reading) -> bool:
+def _are_cognates(one: str, other: str) -> bool:
+    shorter, longer = sorted((fold(one), fold(other)), key=len)
+    return len(shorter) >= 8 and len(longer) - len(shorter) <= 3 and longer.startswith(shorter[:-2])
+
+
+def _displaces(token: Token, said: Reading, cited: Sequence[ReadGround]) -> bool:
     """Whether the evidence has a word of its own, which the sentence lacks, beside this word's neighbours."""
-    words = content(said.tokens)
-    place = words.index(token)
-    neighbours = keys_of(words[max(0, place - 1) : place + 2])
+    told = content(said.tokens)
+    place = told.index(token)
+    neighbours = keys_of(told[max(0, place - 1) : place + 2])
     for piece in (content(piece) for ground in cited for piece in split(ground.claim.tokens, COMMA)):
         for n, lost in enumerate(piece):
             if lost.kind == "word" and not _supported(lost, said.keys, said.text):
@@ -91,3 +104,24 @@ def _displaces(token: Token, said: Reading, cited: Sequence[ReadGround], asked: 
                 if beside:
                     return True
     return False
+
+
+def _renames(said: Reading, ground: ReadGround) -> bool:
+    """A word that claims nothing alone may still name another thing: "standard tank" for "recovery tank"."""
+    return said.language == ground.claim.language and any(
+        light.filler and fold(light.text) not in stop_words(said.language) and not lost.filler and noun.keys & same.keys
+        for light, noun in _compounds(said)
+        for lost, same in _compounds(ground.claim)
+        if not (light.keys & ground.keys or lost.keys & said.keys)
+    )
+
+
+def _compounds(reading: Reading) -> list[tuple[Token, Token]]:
+    """Each modifier with its noun. A language says on which side it stands."""
+    pairs = [
+        (first, last)
+        for first, last in pairwise(reading.tokens)
+        if first.kind == last.kind == "word" and not reading.text[first.end : last.start].strip(" -")
+    ]
+    pairs = [pair[::-1] for pair in pairs] if data(reading.language).get("modifier_follows") else pairs
+    return [(modifier, noun) for modifier, noun in pairs if not noun.filler]

@@ -1,7 +1,7 @@
 """Checks a sentence's numbers and codes: each is in the evidence, with its own unit, bound and subject."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
 
 from fonte.answering.verification.evidence import ReadGround
 from fonte.answering.verification.reading import CLAUSE, COMMA, SENTENCE, Reading, Token, content, keys_of, split
@@ -17,6 +17,8 @@ def figure_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
             return "changes a minimum or a maximum"
         if _misplaced(figure, said, cited):
             return f"gives a {figure.kind} to something that the evidence does not give it to"
+    if _mismatched(said, cited):
+        return "pairs values that the evidence does not pair"
     if any(token.kind == "word" and token.dimension and _misplaced(token, said, cited) for token in said.tokens):
         return "gives a material or a colour to something that the evidence does not give it to"
     for ground in cited:
@@ -40,6 +42,21 @@ def stretches(tokens: Sequence[Token], anchors: Sequence[Token]) -> dict[Token, 
         anchor: list(tokens[max(c for c in cuts if c < place) + 1 : min(c for c in cuts if c > place)])
         for anchor, place in zip(anchors, places, strict=True)
     }
+
+
+def _mismatched(said: Reading, cited: Sequence[ReadGround]) -> bool:
+    """Of "35 % at 250 A, 100 % at 150 A", a sentence may not make "100 % at 250 A"."""
+    pairs = [pair for ground in cited for pair in _pairs(ground.claim)]
+    for one, other in _pairs(said):
+        partners = [b for a, b in pairs if a.keys & one.keys and b.unit == other.unit]
+        if partners and not keys_of(partners) & other.keys:
+            return True
+    return False
+
+
+def _pairs(reading: Reading) -> Iterator[tuple[Token, Token]]:
+    for piece in split(reading.tokens, COMMA):
+        yield from ((a, b) for a, b in permutations([t for t in piece if t.unit], 2) if a.unit != b.unit)
 
 
 def _firmness(token: Token) -> float:

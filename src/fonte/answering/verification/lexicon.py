@@ -16,7 +16,7 @@ _LETTER = rf"[^\W_{CJK}]"
 _VALUES = (*range(21), *range(30, 101, 10), 1000, 1000000)
 _PAIRS = """on off, open closed, tight loose, rise fall, high low, clockwise anticlockwise, left right, inner outer,
 hot cold, connect disconnect, insert remove, wet dry, inlet outlet, front rear, must may, customer seller, net gross,
-working calendar, half double, upper under"""
+working calendar, half double, upper under, first last, charging draining"""
 OPPOSITE = {f"^{a}": f"^{b}" for pair in _PAIRS.split(",") for a, b in (pair.split(), pair.split()[::-1])}
 
 
@@ -102,9 +102,12 @@ def _number_words(text: str, language: str) -> str:
     word = "|".join(sorted(numbers, key=len, reverse=True))
     joint = rf"[ -]?(?:{own['within_numbers']}[ -]?)?" if "within_numbers" in own else "[ -]?"
     ones = entries(own["one"])
+    plain = {start for names, start, _ in wordings("poles", language).find(text) if "plain" in names}
 
     def digits(match: re.Match[str]) -> str:
         written = match[0].lower()
+        if match.start() in plain:
+            return match[0]
         if written in ones:
             unit = re.match(r" (\w{3,})", text[match.end() :])
             spelled = unit and (parse_unit(unit[1]) or any(wordings("spelled", language).find(unit[1])))

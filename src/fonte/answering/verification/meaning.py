@@ -30,8 +30,6 @@ def sense_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
             sources = [other for other in clauses if token.keys & keys_of(other) and not token.keys & labels]
             if token.kind == "word" and sources and all(other[0].negated for other in sources):
                 return "drops a negation"
-        if best and all(other[0].order != clause[0].order and (other[0].order or _ordered(clauses)) for other in best):
-            return "changes what comes before and after"
         keys = keys_of(clause)
         for one, other in (("?above", "?below"), ("?below", "?above")):
             if one in keys and best and all(keys_of(c) & {one, other} == {other} and not _bounds(c) for c in best):
@@ -41,6 +39,8 @@ def sense_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
             unsaid = OPPOSITE[pole] in everything and pole not in everything
             if OPPOSITE[pole] not in keys and (unsaid or (opposed and all(opposed))):
                 return "says the opposite of its evidence"
+    if _reordered(said, clauses):
+        return "changes what comes before and after"
     if said.keys & _NEVER_ADDED - everything:
         return "adds a claim"
     return _hedge_fault(said, cited) or next(filter(None, (_link_fault(said, ground) for ground in cited)), None)
@@ -50,8 +50,16 @@ def _bounds(clause: Sequence[Token]) -> bool:
     return any(token.bound for token in clause)
 
 
-def _ordered(clauses: Sequence[Sequence[Token]]) -> bool:
-    return any(clause[0].order for clause in clauses)
+def _reordered(said: Reading, clauses: Sequence[Sequence[Token]]) -> bool:
+    """The first word that follows "before" or "after" tells which event is meant."""
+    known = [token for clause in clauses for token in content(clause)]
+    for clause in said.clauses if any(token.order for token in known) else ():
+        orders = [found for t in content(clause) if (found := {other.order for other in known if other.keys & t.keys})]
+        if clause[0].order and orders and clause[0].order not in orders[0]:
+            return True
+    spoken = {"", *(token.order for token in said.tokens)}
+    meant = [{other.order for other in known if other.keys & token.keys} for token in content(said.tokens)]
+    return any(orders and not orders & spoken for orders in meant)
 
 
 def _named(said: Reading, code: str) -> list[Token]:
@@ -75,7 +83,7 @@ def _link_fault(said: Reading, ground: ReadGround) -> str | None:
     if not (link := ground.ground.link):
         return "reverses a relation" if _direction(said) & {(b, a) for a, b in _direction(ground.claim)} else None
     relations = {name for names, _, _ in wordings("relations", said.language).find(said.text) for name in names}
-    fits = link.relation in _FITTING and "compatible_with" in relations
+    fits = link.relation in _FITTING and bool(relations & {"compatible_with", "suitable_for"})
     if not _named(said, link.answer) or not (link.relation in relations or fits):
         return f"does not state the relation of evidence {ground.ground.n}"
     if link.relation in _SYMMETRIC:
@@ -85,7 +93,7 @@ def _link_fault(said: Reading, ground: ReadGround) -> str | None:
     placed = sorted([*owners, *members], key=lambda token: token.start)
     verdicts = [token in (owners if role == "owner" else members) for token, role in _roles(said, placed)]
     # Where no wording shows the direction, the ends must come in the evidence's order.
-    right = verdicts[0] if verdicts else fits or placed[-1] in _named(said, link.answer)
+    right = verdicts[0] if verdicts else link.relation not in relations or placed[-1] in _named(said, link.answer)
     return None if right else "reverses a relation"
 
 

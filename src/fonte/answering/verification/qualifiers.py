@@ -1,18 +1,18 @@
 """Checks that a sentence keeps the conditions, limits and doubts of what it takes from its evidence."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fonte.answering.verification.evidence import ReadGround
 from fonte.answering.verification.reading import CLAUSE, COMMA, Reading, Token, content, cues, keys_of, split
-from fonte.text.glossary import stop_words
 
 _CONDITIONS = {"?condition", "?without"}
 
 
 def qualifier_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
     for ground in (ground for ground in cited if ground.ground.kind != "card"):
-        claim, labels = ground.claim, keys_of(ground.labels)
-        statements = split(claim.tokens, CLAUSE, written=True)
+        labels = keys_of(ground.labels)
+        statements = split(ground.claim.tokens, CLAUSE, written=True)
         for statement in statements:
             # A word that another statement has too does not show that this one is retold.
             elsewhere = labels | keys_of([token for other in statements if other is not statement for token in other])
@@ -21,10 +21,9 @@ def qualifier_fault(said: Reading, cited: Sequence[ReadGround]) -> str | None:
                 if any(token not in condition for token in taken) and not _kept(condition, said.keys | labels):
                     return "drops a condition"
             for piece in (piece for piece in split(statement, COMMA) if any(token in taken for token in piece)):
-                figures = [token for token in piece if token.kind == "value"]
-                if any(token.bound for token in figures) and not keys_of(figures) & said.keys:
+                if any(token.kind == "value" and token.bound and not token.keys & said.keys for token in piece):
                     return "drops a limit"
-                if _is_rough(piece, claim.language) and "?roughly" not in said.keys:
+                if _is_rough(piece) and not _is_rough(said.tokens):
                     return "drops a doubt"
     return None
 
@@ -42,7 +41,6 @@ def _kept(condition: Sequence[Token], keys: frozenset[str]) -> bool:
     return not any(token.figure for token in lost) and (not lost or len(lost) <= len(condition) * 2 / 3)
 
 
-def _is_rough(piece: Sequence[Token], language: str) -> bool:
-    """A common word such as "about" is a doubt only before a value."""
-    valued = {first for first, last in zip(piece, piece[1:], strict=False) if last.kind == "value"}
-    return "?roughly" in cues([t for t in piece if t in valued or t.text.lower() not in stop_words(language)])
+def _is_rough(piece: Sequence[Token]) -> bool:
+    """A word such as "about" is a doubt only before a value."""
+    return "?roughly" in cues(piece) or any("?about" in a.keys and b.kind == "value" for a, b in pairwise(piece))

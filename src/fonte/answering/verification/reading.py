@@ -106,6 +106,10 @@ class Reading:
             letter = letter and self._rest[chunk.end() : chunk.end() + 1] != "'"
             if has_digit(chunk[0]) or looks_like_code(chunk[0]) or letter:
                 yield Token("code", *chunk.span(), frozenset([f"={canonical(chunk[0])}"]), chunk[0])
+            elif re.match(r"[A-Z]-", chunk[0]):  # the V of "V-groove"
+                yield Token(
+                    "code", chunk.start(), chunk.start() + 1, frozenset([f"={canonical(chunk[0][0])}"]), chunk[0][0]
+                )
 
     def _opens_sentence(self, word: re.Match[str]) -> bool:
         before, after = self.text[: word.start()], self.text[word.end() :]
@@ -144,6 +148,8 @@ class Reading:
             keys = listed - {"filler"}
             if is_han(word) and not set(range(start, end)) <= idle:  # a light character may be part of a weighty word
                 listed = keys.copy()
+                if not meanings(word, language):
+                    word = "".join(rest[place] for place in range(start, end) if place not in idle)
             common = fold(word) in stop_words("zh" if is_han(word) else language) and not word.isupper()
             if (common or (len(word) == 1 and not is_han(word))) and not any(key[0] == "^" for key in keys):
                 keys |= {key for key in meanings(word, language) if key[0] == "~"}
@@ -159,7 +165,8 @@ class Reading:
             for part in parts or ("",):
                 own = {part, *meanings(part, language)} if part else set()
                 material = "material" if any(key[0] == "!" for key in keys | own) else ""
-                yield Token("word", start, end, frozenset(keys | own), word, "", material, filler="filler" in listed)
+                filler = "filler" in listed or any(wordings("filler", language).find(part))
+                yield Token("word", start, end, frozenset(keys | own), word, "", material, filler=filler)
         for keys_, start, end in named:  # a pole that is part of a value or a cue: "21 working days"
             if not rest[start:end].strip() and (poles := frozenset(key for key in keys_ if key[0] == "^")):
                 yield Token("word", start, end, poles, self.text[start:end])
@@ -211,6 +218,7 @@ def _read_clause(clause: list[Token]) -> None:
     """Gives each bound to its figure, and the clause's negation and order to each token."""
     names = {key[1:].removesuffix("_behind") for key in cues(clause)}
     negated = bool(names & {"no", "without"}) != ("denied" in names)
+    negated = negated and "idle_no" not in names  # the Italian "until" takes a "not" that negates nothing
     for cue in (token for token in clause if token.kind == "cue"):
         name = next((name for name in _BOUNDS if f"?{name}" in cue.keys), "")
         if name and (figure := _bounded(cue, clause, behind=name.startswith("or_"))) and not figure.bound:

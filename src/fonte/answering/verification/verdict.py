@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fonte.answering.verification.evidence import ReadGround
 from fonte.answering.verification.lexicon import OPPOSITE, data, is_listed
 from fonte.answering.verification.reading import Reading, content, keys_of
+from fonte.text.glossary import stop_words
 from fonte.text.words import entries
 
 _OPENING = re.compile(r"\W*(\w+) ?(?:[,，:：;；!！—–]| - ) ?")
@@ -27,7 +28,7 @@ def verdict_fault(verdict: str, said: Reading, cited: Sequence[ReadGround], aske
         return None
     known = frozenset().union(*(ground.keys for ground in cited))
     known |= keys_of([token for token in said.tokens if token.keys & known])
-    topic = content(asked.tokens)
+    topic = [token for token in content(asked.tokens) if token.text.lower() not in stop_words(asked.language)]
     opposed = [t for t in topic if not t.keys & said.keys and {OPPOSITE.get(key) for key in t.keys} & said.keys]
     if materials := [t for t in topic if t.dimension == "material" and not t.keys & known]:
         opposed += materials * any(token.dimension == "material" for token in said.tokens)
