@@ -26,7 +26,11 @@ export function formDialog({ title, text, fields, confirm, tone = "primary", sub
       text && h("p.muted", text),
       fields,
       problem,
-      h(".row.end", button("", null, t("cancel"), () => dialog.close()), h(`button.button.${tone}`, confirm)),
+      h(
+        ".row.end",
+        button("", null, t("cancel"), () => dialog.close()),
+        h(`button.button.${tone}`, confirm),
+      ),
     ),
   );
   document.body.append(dialog);

@@ -45,7 +45,16 @@ function pageAt(path) {
   const signInButton = button(".primary", "user", t("sign_in"), signIn);
   if (lockedOut()) return page(session.site.title, null, empty("lock", t("locked"), t("sign_in.text"), signInButton));
   if (!route) {
-    return page(t("lost"), null, empty("search", t("lost.text"), null, button("", null, t("nav.new"), () => go("#/"))));
+    return page(
+      t("lost"),
+      null,
+      empty(
+        "search",
+        t("lost.text"),
+        null,
+        button("", null, t("nav.new"), () => go("#/")),
+      ),
+    );
   }
   if (route.group === "admin" && !session.me.admin) {
     return page(t(`nav.${route.name}`), null, empty("lock", t("locked.admin"), null, signInButton));

@@ -24,7 +24,11 @@ export function drawShell(app, routes) {
   recent = h(".recent");
   const sidebar = h(
     ".sidebar",
-    h(".sidebar-head", brand(), iconButton("close", t("close"), () => drawer.close())),
+    h(
+      ".sidebar-head",
+      brand(),
+      iconButton("close", t("close"), () => drawer.close()),
+    ),
     h(
       "nav",
       { "aria-label": t("nav.menu"), onclick: (event) => event.target.closest("a, .new") && drawer.close() },
@@ -53,7 +57,8 @@ export function drawShell(app, routes) {
   return main;
 }
 
-const brand = () => h("a.brand", { href: "#/" }, h("img", { src: "static/icon.svg", alt: "" }), h("span", session.site.title));
+const brand = () =>
+  h("a.brand", { href: "#/" }, h("img", { src: "static/icon.svg", alt: "" }), h("span", session.site.title));
 
 function account() {
   const { user, roles } = session.me;

@@ -24,14 +24,25 @@ export const field = (label, control, hint) => h("label.field", h("span", label)
 /** [label, value] pairs; those with no value are left out. */
 export function facts(pairs, selector = "dl.facts") {
   const given = pairs.filter(([, value]) => value === 0 || value);
-  return given.length > 0 && h(selector, given.map(([label, value]) => h("", h("dt", label), h("dd", value))));
+  return (
+    given.length > 0 &&
+    h(
+      selector,
+      given.map(([label, value]) => h("", h("dt", label), h("dd", value))),
+    )
+  );
 }
 
 /** The first cell of a row is its header. The frame may scroll, so the keyboard must reach it. */
 export function table(label, headers, rows) {
   const heading = (text) => (text ? h("th", { scope: "col" }, text) : h("td"));
-  const cell = (content, index) => h("td", { "data-label": typeof headers[index] === "string" && headers[index] }, content);
-  const row = (cells) => h("tr", cells.map((content, index) => (index ? cell(content, index) : h("th", { scope: "row" }, content))));
+  const cell = (content, index) =>
+    h("td", { "data-label": typeof headers[index] === "string" && headers[index] }, content);
+  const row = (cells) =>
+    h(
+      "tr",
+      cells.map((content, index) => (index ? cell(content, index) : h("th", { scope: "row" }, content))),
+    );
   return h(
     ".table.folding",
     { role: "group", "aria-label": label, tabindex: 0 },

@@ -12,7 +12,12 @@ export function questionsPage() {
     const download = action(async () => save(await getBlob("questions/export"), "questions.jsonl"));
     return [
       h(".row.end", button("", "download", t("questions.export"), download)),
-      batched(questions, (some) => h("ul.stack", some.map((item) => card(item, () => write(item, progress.follow))))),
+      batched(questions, (some) =>
+        h(
+          "ul.stack",
+          some.map((item) => card(item, () => write(item, progress.follow))),
+        ),
+      ),
     ];
   });
   const progress = ingestProgress(list.reload);
@@ -27,7 +32,9 @@ const card = ({ question, count, reason, comments = [], asked_at, approved }, on
       h("p", h("strong", question)),
       h(
         ".row",
-        reason === "unhelpful" ? badge(t("questions.unhelpful"), "caution", "down") : badge(t("questions.unanswered"), "plain", "search"),
+        reason === "unhelpful"
+          ? badge(t("questions.unhelpful"), "caution", "down")
+          : badge(t("questions.unanswered"), "plain", "search"),
         h("small", t("questions.asked", { count, time: moment(asked_at) })),
       ),
       comments.map((comment) => h("blockquote", comment)),
@@ -50,8 +57,15 @@ function write(item, onsaved) {
     ],
     confirm: t("questions.publish"),
     async submit() {
-      const named = roles.value.split(/[,，]/).map((role) => role.trim()).filter(Boolean);
-      await post("answers", { question: question.value, answer: answer.value, roles: named.length ? named : undefined });
+      const named = roles.value
+        .split(/[,，]/)
+        .map((role) => role.trim())
+        .filter(Boolean);
+      await post("answers", {
+        question: question.value,
+        answer: answer.value,
+        roles: named.length ? named : undefined,
+      });
       onsaved();
     },
   });

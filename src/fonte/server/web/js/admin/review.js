@@ -17,7 +17,14 @@ export function reviewPage() {
         toast(t(approved ? "review.approved" : "review.rejected"));
         element.querySelector("h1").focus({ preventScroll: true }); // the pressed button is gone
       });
-    return filtered(items, (found) => batched(found, (some) => h("ul.stack", some.map((item) => card(item, decide)))));
+    return filtered(items, (found) =>
+      batched(found, (some) =>
+        h(
+          "ul.stack",
+          some.map((item) => card(item, decide)),
+        ),
+      ),
+    );
   });
   const element = page(t("nav.review"), t("review.lead"), queue);
   return element;
@@ -31,7 +38,7 @@ const card = ({ id, from, relation, to, scope, method, quote, source }, decide) 
       h("p.row", h("span.code", from), h("span.relation", relationName(relation), icon("right")), h("span.code", to)),
       scope && h("p.muted", scope),
       quote && h("blockquote", quote),
-      h(".row", badge(named("method", method)), source && sourceButton({ source, text: quote })),
+      h(".row", badge(named("method", method)), source?.file && sourceButton({ source, text: quote })),
     ),
     h(
       ".row",

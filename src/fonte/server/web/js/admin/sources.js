@@ -3,7 +3,20 @@ import { formDialog } from "../dialogs.js";
 import { fill, h } from "../dom.js";
 import { named, number, t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { action, badge, batched, button, dropZone, empty, failure, filtered, iconButton, loaded, page, table } from "../widgets.js";
+import {
+  action,
+  badge,
+  batched,
+  button,
+  dropZone,
+  empty,
+  failure,
+  filtered,
+  iconButton,
+  loaded,
+  page,
+  table,
+} from "../widgets.js";
 import { ingestProgress } from "./ingest.js";
 
 export function sourcesPage() {
@@ -12,7 +25,9 @@ export function sourcesPage() {
     sources.sort((a, b) => Boolean(b.warnings?.length) - Boolean(a.warnings?.length));
     return [
       warnings.map((warning) => h(".notice.caution", icon("alert"), h("p", warning))),
-      sources.length ? filtered(sources, (found) => sourceTable(found, confirmRemoval)) : empty("database", t("sources.none")),
+      sources.length
+        ? filtered(sources, (found) => sourceTable(found, confirmRemoval))
+        : empty("database", t("sources.none")),
     ];
   });
   const progress = ingestProgress(list.reload);
@@ -41,7 +56,13 @@ export function sourcesPage() {
       tell(await remove("sources", { file }));
       progress.follow();
     };
-    formDialog({ title: t("sources.remove", { file }), text: t("sources.remove.text"), confirm: t("remove"), tone: "danger", submit });
+    formDialog({
+      title: t("sources.remove", { file }),
+      text: t("sources.remove.text"),
+      confirm: t("remove"),
+      tone: "danger",
+      submit,
+    });
   }
 
   const reread = action(() => post("ingest").then(() => progress.follow()));
@@ -58,10 +79,22 @@ export function sourcesPage() {
 
 function sourceTable(sources, onremove) {
   const row = ({ file, kind, counts = {}, warnings = [] }) => [
-    h(".titled", file, warnings.map((warning) => h("small.warning", icon("alert"), warning))),
+    h(
+      ".titled",
+      file,
+      warnings.map((warning) => h("small.warning", icon("alert"), warning)),
+    ),
     kind && badge(named("kind", kind)),
-    h(".row.muted", Object.entries(counts).map(([name, count]) => h("span.nowrap", `${named("count", name)} `, h("b", number(count))))),
-    h(".row.end", iconButton("trash", t("sources.remove", { file }), () => onremove(file))),
+    h(
+      ".row.muted",
+      Object.entries(counts).map(([name, count]) =>
+        h("span.nowrap", `${named("count", name)} `, h("b", number(count))),
+      ),
+    ),
+    h(
+      ".row.end",
+      iconButton("trash", t("sources.remove", { file }), () => onremove(file)),
+    ),
   ];
   const headers = [t("sources.file"), t("document.type"), t("sources.contents"), h("span.unseen", t("remove"))];
   return batched(sources, (some) => table(t("nav.sources"), headers, some.map(row)));

@@ -52,7 +52,10 @@ async function cardsOf({ results, entities, options = [] }) {
 /** A question back without the products' names, which its buttons carry. */
 function shortened(answer, cards) {
   const offered = (answer.options ?? []).filter((code) => cards.has(code));
-  const text = offered.reduce((text, code) => text.replace(`${code} (${cards.get(code).name})`, () => code), answer.answer);
+  const text = offered.reduce(
+    (text, code) => text.replace(`${code} (${cards.get(code).name})`, () => code),
+    answer.answer,
+  );
   return { ...answer, answer: text };
 }
 

@@ -10,7 +10,9 @@ export function comparison({ answer, results }, inline) {
   const lines = answer.split("\n");
   const start = lines.findIndex((line) => {
     const parts = line.split(" | ");
-    return parts.length > 1 && parts.length === results.length && parts.every((part, i) => part.includes(results[i].code));
+    return (
+      parts.length > 1 && parts.length === results.length && parts.every((part, i) => part.includes(results[i].code))
+    );
   });
   const rows = [];
   for (const line of start < 0 ? [] : lines.slice(start + 1)) {

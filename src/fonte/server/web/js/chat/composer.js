@@ -55,7 +55,12 @@ export function composer({ draft, onask, onstop }) {
     const option = ({ code, name }, index) =>
       h(
         "li",
-        { id: `completion-${index}`, role: "option", onmousedown: (event) => event.preventDefault(), onclick: () => accept(code) },
+        {
+          id: `completion-${index}`,
+          role: "option",
+          onmousedown: (event) => event.preventDefault(),
+          onclick: () => accept(code),
+        },
         h("span.code", code),
         h("span", name),
       );

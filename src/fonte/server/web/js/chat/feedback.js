@@ -46,12 +46,20 @@ export function feedbackBar(answer) {
     fill(why, open && whyPanel(answer)).scrollIntoView({ block: "nearest" });
   });
   explain.setAttribute("aria-expanded", "false");
-  const copy = navigator.clipboard && iconButton("copy", t("copy"), action(() => copyAnswer(answer)));
+  const copy =
+    navigator.clipboard &&
+    iconButton(
+      "copy",
+      t("copy"),
+      action(() => copyAnswer(answer)),
+    );
   return [h(".answer-actions", thumbs, copy, explain), comment, why];
 }
 
 async function copyAnswer({ answer, evidence }) {
   const cited = evidence.filter(({ n }) => answer.includes(`[${n}]`));
-  await navigator.clipboard.writeText([answer, ...cited.map(({ n, source }) => `[${n}] ${sourceLabel(source)}`)].join("\n"));
+  await navigator.clipboard.writeText(
+    [answer, ...cited.map(({ n, source }) => `[${n}] ${sourceLabel(source)}`)].join("\n"),
+  );
   toast(t("copied"));
 }

@@ -18,6 +18,9 @@ function tile({ text, data = {}, source }) {
     h("p.eyebrow", h("i.pulse"), named("query", source.query)),
     figures.length === 1 ? h("p.figure", parts.at(-1)) : liveFacts(data),
     h("p", parts[0]),
-    h("small", h("time", { datetime: source.read_at }, t("live.read", { system: source.system, time: moment(source.read_at) }))),
+    h(
+      "small",
+      h("time", { datetime: source.read_at }, t("live.read", { system: source.system, time: moment(source.read_at) })),
+    ),
   );
 }

@@ -104,7 +104,9 @@ function welcome(ask) {
     const { questions } = await get("examples", { language }).catch(() => ({ questions: [] }));
     const example = (question) =>
       h("button.example", { type: "button", onclick: () => ask(question) }, h("span", question), icon("right"));
-    return questions.length > 0 && [h("p.eyebrow", t("chat.examples")), h(".examples", questions.slice(0, 6).map(example))];
+    return (
+      questions.length > 0 && [h("p.eyebrow", t("chat.examples")), h(".examples", questions.slice(0, 6).map(example))]
+    );
   });
   return h(".welcome", h("h2", t("chat.title")), h("p.lead", t("chat.lead")), examples);
 }

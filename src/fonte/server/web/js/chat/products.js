@@ -9,13 +9,22 @@ const ON_A_CARD = 6;
 const MOST_COLUMNS = 3;
 
 // A result may also be a family or another maker's product, which has no card and so no links.
-const withCard = (result, cards) => ({ attributes: [], ...result, ...cards.get(result.code), ours: cards.has(result.code) });
+const withCard = (result, cards) => ({
+  attributes: [],
+  ...result,
+  ...cards.get(result.code),
+  ours: cards.has(result.code),
+});
 const links = (product) => (product.ours ? productLinks(product) : []);
 const title = ({ code, ours, certainty }, marks) =>
   h(".row", ours ? codeLink(code) : h("span.code", code), marks, certaintyBadge(certainty));
 
 export function products({ results, entities, status, answer }, cards) {
-  if (results.length > 1) return resultTable(results.map((result) => withCard(result, cards)), answer);
+  if (results.length > 1)
+    return resultTable(
+      results.map((result) => withCard(result, cards)),
+      answer,
+    );
   if (results.length) return card(withCard(results[0], cards), ON_A_CARD);
   const subjects = entities.filter(({ code }) => cards.has(code));
   return status === "answered" && subjects.length === 1 && card(withCard(subjects[0], cards), 0);
@@ -40,7 +49,12 @@ export function listing({ results, answer }, cards, inline) {
 const card = (product, attributes) =>
   h(
     ".card.product-card",
-    h(".product-head", h(".emblem", icon("box")), h(".titled", title(product), h("span", product.name)), h(".row", links(product))),
+    h(
+      ".product-head",
+      h(".emblem", icon("box")),
+      h(".titled", title(product), h("span", product.name)),
+      h(".row", links(product)),
+    ),
     facts(product.attributes.slice(0, attributes).map(({ label, value }) => [label, value])),
   );
 
@@ -61,7 +75,10 @@ function resultTable(results, answer, atFirst = 10) {
   const row = (product) => {
     const values = columns.map((column) => product.attributes.find(({ label }) => label === column)?.value);
     const inColumns = columns.map((column, index) => `${column}: ${values[index]}`);
-    const note = (product.said ?? "").split("; ").filter((part) => !inColumns.includes(part)).join("; ");
+    const note = (product.said ?? "")
+      .split("; ")
+      .filter((part) => !inColumns.includes(part))
+      .join("; ");
     return [
       h(".titled", title(product, product.marks), h("small", product.name), note && h("span.note", note)),
       ...values,

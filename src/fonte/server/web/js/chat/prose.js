@@ -7,6 +7,7 @@ import { codeLink } from "../links.js";
 const STEP = /^(\d{1,2})[.)]\s+(.*)$/;
 const SIGNAL_WORD = /^(⚠|(\p{Lu}{6,}|警告|注意|危险)\s?[:：!！])/u;
 const MARKS = / ?((?:\[\d+\])+[.。:：,;]?)/;
+const LAST_WORD = /(\d[\d.,]{0,8} )?\S{0,12}$/; // with its number, if it is a unit
 
 const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
@@ -14,15 +15,22 @@ const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 export function inlineFor(answer, cards) {
   const evidence = new Map(answer.evidence.map((item) => [`[${item.n}]`, item]));
   const codes = [...cards.keys()].filter((code) => /\D/.test(code)); // a bare number may as well be a measure
-  const anyCode = new RegExp(`(?<![\\w-])(${codes.sort((a, b) => b.length - a.length).map(escaped).join("|")})(?![\\w-])`);
-  const linked = (text) => (codes.length ? text.split(anyCode) : [text]).map((piece, i) => (i % 2 ? codeLink(piece) : piece));
-  const marks = (text) => text.split(/(\[\d+\])/).map((one) => (evidence.has(one) ? markButton(evidence.get(one)) : one));
+  const anyCode = new RegExp(
+    `(?<![\\w-])(${codes
+      .sort((a, b) => b.length - a.length)
+      .map(escaped)
+      .join("|")})(?![\\w-])`,
+  );
+  const linked = (text) =>
+    (codes.length ? text.split(anyCode) : [text]).map((piece, i) => (i % 2 ? codeLink(piece) : piece));
+  const marks = (text) =>
+    text.split(/(\[\d+\])/).map((one) => (evidence.has(one) ? markButton(evidence.get(one)) : one));
   return (text) => {
     const nodes = [];
     text.split(MARKS).forEach((piece, index) => {
       if (index % 2 === 0) return nodes.push(...linked(piece));
       const before = nodes.pop();
-      const cut = before.search(/\S{0,12}$/); // a mark never starts a line: it takes the last word with it
+      const cut = before.search(LAST_WORD); // a mark never starts a line
       nodes.push(before.slice(0, cut), h("span.nowrap", before.slice(cut), " ", marks(piece)));
     });
     return nodes;

@@ -28,7 +28,11 @@ function timings(trace) {
     bar.style.width = `${Math.min(100, (100 * ms) / trace.total_ms)}%`;
     return h("li", h("span", named("stage", key.slice(0, -3))), h("span.bar", bar), h("span", duration(ms)));
   };
-  return h("ul.timings", stages.map(row), h("li", h("strong", t("why.total")), h("span"), h("strong", duration(trace.total_ms))));
+  return h(
+    "ul.timings",
+    stages.map(row),
+    h("li", h("strong", t("why.total")), h("span"), h("strong", duration(trace.total_ms))),
+  );
 }
 
 function modelCalls(calls) {

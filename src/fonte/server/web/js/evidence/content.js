@@ -8,14 +8,17 @@ import { pageViewer } from "./pages.js";
 const LONG_QUOTATION = 220; // longer, it would push the page out of sight
 
 export const liveFacts = (data = {}) =>
-  facts(Object.entries(data).map(([column, value]) => [named("column", column), value === null ? null : String(value)]));
+  facts(
+    Object.entries(data).map(([column, value]) => [named("column", column), value === null ? null : String(value)]),
+  );
 
 export function evidenceContent({ kind, text, data, source }) {
   const quotation = text && h("blockquote", text);
   if (kind === "live") return [quotation, liveFacts(data)];
   if (!source.file) return quotation;
   if (source.page || /\.pdf$/i.test(source.file)) {
-    const folded = source.box && text?.length > LONG_QUOTATION && h("details", h("summary", t("source.quoted")), quotation);
+    const folded =
+      source.box && text?.length > LONG_QUOTATION && h("details", h("summary", t("source.quoted")), quotation);
     return [folded || quotation, pageViewer(source)];
   }
   // Not everything that can be cited can be opened; then the quotation is all there is.
@@ -45,7 +48,9 @@ async function passages({ file, section }, quoted = "") {
   const sheet = h(
     ".paper",
     passages.map((passage, index) => [
-      passage.section && passage.section !== passages[index - 1]?.section && h("h3", passage.section.split(" > ").at(-1)),
+      passage.section &&
+        passage.section !== passages[index - 1]?.section &&
+        h("h3", passage.section.split(" > ").at(-1)),
       h("p", marked(passage.text)),
     ]),
   );

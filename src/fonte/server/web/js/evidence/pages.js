@@ -36,7 +36,11 @@ export function pageViewer(source) {
     back.setAttribute("aria-disabled", page <= 1);
     forward.setAttribute("aria-disabled", page >= pages);
     requestAnimationFrame(reveal);
-    return h(".sheet-frame", { tabindex: 0 }, h(".sheet", image, wanted === source.page && source.box && highlight(source.box)));
+    return h(
+      ".sheet-frame",
+      { tabindex: 0 },
+      h(".sheet", image, wanted === source.page && source.box && highlight(source.box)),
+    );
   });
   const element = h(".viewer", h(".pager", back, position, forward, zoom), view);
   return element;

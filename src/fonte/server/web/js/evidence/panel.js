@@ -40,7 +40,12 @@ export function openEvidence(evidence, opener) {
       ".evidence-head",
       n ? h("span.mark.open", n) : icon(sourceIcon(source)),
       h(".titled", h("h2", sourceName(source)), h("small", source.file)),
-      isOriginal(source) && iconButton("download", t("source.download"), action(() => download(source.file))),
+      isOriginal(source) &&
+        iconButton(
+          "download",
+          t("source.download"),
+          action(() => download(source.file)),
+        ),
       iconButton("close", t("close"), closeEvidence),
     ),
     h(".evidence-body.stack", { tabindex: 0 }, particulars(evidence), evidenceContent(evidence), webLink(source)),
@@ -74,7 +79,11 @@ function particulars({ source, data, kind }) {
 }
 
 const opener = (selector, evidence, attributes, ...children) =>
-  h(selector, { type: "button", ...attributes, onclick: (event) => openEvidence(evidence, event.currentTarget) }, children);
+  h(
+    selector,
+    { type: "button", ...attributes, onclick: (event) => openEvidence(evidence, event.currentTarget) },
+    children,
+  );
 
 export function markButton(evidence) {
   const label = `${t("source")} ${evidence.n}: ${sourceLabel(evidence.source)}`;
@@ -83,7 +92,12 @@ export function markButton(evidence) {
 
 export function sourceIconButton(evidence) {
   const label = `${t("source")}: ${sourceLabel(evidence.source)}`;
-  return opener("button.icon-button", evidence, { "aria-label": label, title: label }, icon(sourceIcon(evidence.source)));
+  return opener(
+    "button.icon-button",
+    evidence,
+    { "aria-label": label, title: label },
+    icon(sourceIcon(evidence.source)),
+  );
 }
 
 /** `together` is all the evidence from the same place. */

@@ -17,7 +17,11 @@ export function documentTable(documents) {
   const row = (source) => {
     const onclick = (event) => openEvidence({ source }, event.currentTarget);
     return [
-      h(".titled", h("button.link", { type: "button", onclick }, source.title || baseName(source.file)), h("small", source.file)),
+      h(
+        ".titled",
+        h("button.link", { type: "button", onclick }, source.title || baseName(source.file)),
+        h("small", source.file),
+      ),
       source.type && named("type", source.type),
       source.revision,
       serialRange(source),

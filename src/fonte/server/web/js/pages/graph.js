@@ -32,7 +32,12 @@ function branch([label, relations]) {
   const leaves = h("ul.leaves");
   const show = (count) => {
     const rest = relations.length - count;
-    const more = rest > 0 && h("li", button(".small.quiet", "plus", t("more", { count: rest }), () => show(count * 4)));
+    const more =
+      rest > 0 &&
+      h(
+        "li",
+        button(".small.quiet", "plus", t("more", { count: rest }), () => show(count * 4)),
+      );
     return fill(leaves, relations.slice(0, count).map(leaf), more);
   };
   return h("li.branch", h("span.relation", label), show(AT_FIRST));
@@ -42,8 +47,13 @@ function leaf({ code, name, kind, certainty, scope, source }) {
   const title = kind === "product" ? codeLink(code) : h("strong", code);
   return h(
     certainty === "validated" ? "li.node" : "li.node.unsure",
-    h(".titled", h(".row", title, certaintyBadge(certainty)), name !== code && h("small", name), scope && h("small", scope)),
-    source && sourceIconButton({ source }),
+    h(
+      ".titled",
+      h(".row", title, certaintyBadge(certainty)),
+      name !== code && h("small", name),
+      scope && h("small", scope),
+    ),
+    source?.file && sourceIconButton({ source }),
   );
 }
 
@@ -51,7 +61,12 @@ function drawEdges(graph, hub, edges) {
   const origin = edges.getBoundingClientRect();
   const box = (element) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
-    return { left: left - origin.left, right: right - origin.left, bottom: bottom - origin.top, y: (top + bottom) / 2 - origin.top };
+    return {
+      left: left - origin.left,
+      right: right - origin.left,
+      bottom: bottom - origin.top,
+      y: (top + bottom) / 2 - origin.top,
+    };
   };
   const edge = (from, to) => {
     const [a, b] = [box(from), box(to)];

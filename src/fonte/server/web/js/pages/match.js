@@ -8,8 +8,17 @@ const CANDIDATES = 3;
 
 export function matchPage() {
   const outcome = h("");
-  const onfiles = ([file]) => fill(outcome, loaded(() => upload("match", { file }).then(results)));
-  const zone = dropZone({ title: t("match.choose"), hint: t("match.hint"), accept: ".csv,.tsv,.xlsx,.xls,.jsonl", onfiles });
+  const onfiles = ([file]) =>
+    fill(
+      outcome,
+      loaded(() => upload("match", { file }).then(results)),
+    );
+  const zone = dropZone({
+    title: t("match.choose"),
+    hint: t("match.hint"),
+    accept: ".csv,.tsv,.xlsx,.xls,.jsonl",
+    onfiles,
+  });
   return page(t("nav.match"), t("match.lead"), zone, outcome);
 }
 
@@ -18,13 +27,27 @@ function results({ matches }) {
   const row = ({ id, name, match, certainty, hits }) => [
     h(".titled", h("span.code", id), h("small", name)),
     match
-      ? h(".titled", h(".row", codeLink(match), certaintyBadge(certainty)), h("small", hits.find((hit) => hit.id === match)?.name))
+      ? h(
+          ".titled",
+          h(".row", codeLink(match), certaintyBadge(certainty)),
+          h("small", hits.find((hit) => hit.id === match)?.name),
+        )
       : badge(t("match.none")),
-    h(".row", hits.filter((hit) => hit.id !== match).slice(0, CANDIDATES).map((hit) => codeLink(hit.id))),
+    h(
+      ".row",
+      hits
+        .filter((hit) => hit.id !== match)
+        .slice(0, CANDIDATES)
+        .map((hit) => codeLink(hit.id)),
+    ),
   ];
   const headers = [t("match.theirs"), t("match.ours"), t("match.candidates")];
   return [
-    h("p.muted", { role: "status" }, t("match.summary", { found: matches.filter((one) => one.match).length, total: matches.length })),
+    h(
+      "p.muted",
+      { role: "status" },
+      t("match.summary", { found: matches.filter((one) => one.match).length, total: matches.length }),
+    ),
     batched(matches, (some) => table(t("nav.match"), headers, some.map(row))),
   ];
 }

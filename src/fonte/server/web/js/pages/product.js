@@ -12,14 +12,28 @@ const section = (title, content) => h("section.stack", h("h2", title), content);
 
 export function productPage(code) {
   const unknown = (error) => (error.status === 404 ? empty("search", t("product.unknown")) : Promise.reject(error));
-  const element = page(code, null, loaded(() => get(`entities/${encodeURIComponent(code)}`).then(details, unknown)));
+  const element = page(
+    code,
+    null,
+    loaded(() => get(`entities/${encodeURIComponent(code)}`).then(details, unknown)),
+  );
   if (history.length > 1) element.prepend(button(".small.quiet.back", "left", t("back"), () => history.back()));
   element.classList.add("product-page");
   return element;
 }
 
 function details(product) {
-  const { code, name, description, brand, family, category = [], attributes = [], relations = [], documents = [] } = product;
+  const {
+    code,
+    name,
+    description,
+    brand,
+    family,
+    category = [],
+    attributes = [],
+    relations = [],
+    documents = [],
+  } = product;
   const specification = ({ label, value, source }) => [
     label,
     [h("span", value), source && sourceIconButton({ kind: "attribute", text: `${code}; ${label}: ${value}`, source })],
@@ -36,8 +50,12 @@ function details(product) {
       button(".primary.small", "ask", t("product.ask"), () => startAsking(`${code}: `)),
       product.kind === "product" && productLinks(product),
     ),
-    attributes.length > 0 && section(t("product.specifications"), facts(attributes.map(specification), "dl.listing.specifications")),
-    section(t("product.relations"), relations.length ? relationGraph(product) : h("p.muted", t("product.no_relations"))),
+    attributes.length > 0 &&
+      section(t("product.specifications"), facts(attributes.map(specification), "dl.listing.specifications")),
+    section(
+      t("product.relations"),
+      relations.length ? relationGraph(product) : h("p.muted", t("product.no_relations")),
+    ),
     documents.length > 0 && section(t("nav.documents"), documentTable(documents)),
   ];
 }
