@@ -38,8 +38,8 @@ def _iterable(
 class AsyncFonte:
     """`Fonte`, with each call run in a thread so that the event loop stays free."""
 
-    def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
-        self._fonte = Fonte(store)
+    def __init__(self, store: str | os.PathLike[str] | None = None, *, local_memory: bool = False) -> None:
+        self._fonte = Fonte(store, local_memory=local_memory)
 
     async def __aenter__(self) -> Self:
         return self

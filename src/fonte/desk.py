@@ -96,9 +96,12 @@ class Desk:
         return Steering(self.session)
 
     def _context(self, request: Request, language: str, journal: Journal) -> Context:
-        return self.session.context(
+        context = self.session.context(
             request.question, request.user, request.filters, language, strategy=request.strategy, journal=journal
         )
+        if request.recalls:
+            self.session.open_memory(context, request.as_of)
+        return context
 
 
 def _traced(answer: Answer, journal: Journal, started: float) -> Answer:

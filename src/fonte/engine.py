@@ -24,7 +24,9 @@ from fonte.store.index import Index
 class Fonte:
     """A store of one company's sources. Building it touches nothing, and threads may share it."""
 
-    def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, store: str | os.PathLike[str] | None = None, *, local_memory: bool = False) -> None:
+        """With `local_memory`, a call that names no user draws on the local user's memory, as the command line does."""
+        self._local_memory = local_memory
         self._desk = Desk(Path(store or os.environ.get("FONTE_STORE") or ".fonte").absolute())
         self._session = self._desk.session
 
@@ -92,9 +94,8 @@ class Fonte:
         strategy: Strategy | None = None,
     ) -> Answer:
         """Answer as `user` may see it. `types`, `languages` and `files` limit the documents that are searched."""
-        return self._desk.ask(
-            Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
-        )
+        request = Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
+        return self._desk.ask(self._recalling(request))
 
     def stream(
         self,
@@ -110,7 +111,7 @@ class Fonte:
     ) -> Iterator[Event]:
         """`ask`, as events: each stage as it begins, the text as it is verified, and last the answer."""
         request = Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
-        return streamed(partial(self._desk.ask, request))
+        return streamed(partial(self._desk.ask, self._recalling(request)))
 
     def search(
         self,
@@ -124,6 +125,8 @@ class Fonte:
         strategy: Strategy | None = None,
     ) -> list[Hit]:
         """The `k` best passages and products, however poor."""
-        return self._desk.search(
-            Request(query, user, filters=Filters.of(types, languages, files), strategy=strategy), k
-        )
+        request = Request(query, user, filters=Filters.of(types, languages, files), strategy=strategy)
+        return self._desk.search(self._recalling(request), k)
+
+    def _recalling(self, request: Request) -> Request:
+        return replace(request, recalls=bool(request.user) or self._local_memory)

@@ -10,7 +10,7 @@ class Wording:
     def __init__(self, language: str, number: Callable[[Fact], int]) -> None:
         frames = language_data("frames")
         self._frames: dict[str, str] = frames["en"] | frames.get(language, {})
-        self._number = number
+        self._language, self._number = language, number
 
     def __call__(self, statement: Statement) -> str:
         values = {name: self._value(value) for name, value in statement.values.items()}
@@ -21,6 +21,9 @@ class Wording:
         return frame.format(**values, marks=ending).lstrip() + ("" if "{marks}" in frame else ending)
 
     def _frame(self, statement: Statement, values: dict[str, str]) -> str:
+        if statement.frame.startswith("memory_"):
+            memory = language_data("memory")
+            return str(memory.get(self._language, memory["en"])["frames"][statement.frame])
         if statement.frame != "relation":
             return self._frames[statement.frame]
         relation, direction = values["relation"], values["direction"]

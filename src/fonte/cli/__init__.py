@@ -14,7 +14,9 @@ from fonte.cli import (
     keeping,
     matching,
     mcp,
+    memory,
     planner,
+    planner_report,
     planner_running,
     serving,
     stats,
@@ -30,7 +32,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 planner.planner.add_typer(planner_running.app)
-for module in (demo, ingesting, asking, serving, mcp, matching, planner, curating, keeping, stats, doctor):
+planner.planner.add_typer(planner_report.app)
+for module in (demo, ingesting, asking, serving, mcp, matching, memory, planner, curating, keeping, stats, doctor):
     app.add_typer(module.app)
 
 

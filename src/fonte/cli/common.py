@@ -27,7 +27,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def opened(store: Path) -> "Fonte":
     from fonte.engine import Fonte
 
-    return Fonte(store)
+    return Fonte(store, local_memory=True)
 
 
 def session(store: Path) -> "closing[Session]":

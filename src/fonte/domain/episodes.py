@@ -10,6 +10,7 @@ from typing import Literal
 from fonte.domain.answer import NULLABLE, Serialisable
 
 EpisodeKind = Literal["study", "answer", "note"]
+FITTED = "fitted"  # ends the predicate of a part that was fitted or replaced
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Assertion:
     serial: str = ""  # of the one machine that is meant
     valid_from: date | None = None
     valid_until: date | None = None
+    quote: str = ""  # the words of the episode that state it
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class DatedFact(Serialisable):
     valid_from: date
     valid_until: date | None = field(metadata=NULLABLE)  # the first day on which it no longer holds
     episode: str
+    quote: str = ""
 
     def holds(self, on: date) -> bool:
         return self.valid_from <= on and (self.valid_until is None or on < self.valid_until)
@@ -60,3 +63,22 @@ def closed(facts: Sequence[DatedFact], matters: Iterable[object]) -> list[DatedF
             until = min(facts[older].valid_until or date.max, facts[newer].valid_from)
             result[older] = replace(facts[older], valid_until=until)
     return result
+
+
+@dataclass(frozen=True)
+class Recollection:
+    """What a search of memory finds, in Fonte's own store or in a Graphiti graph."""
+
+    kind: Literal["node", "fact", "episode"]
+    id: str  # of the episode, where it has one
+    text: str
+    date: date
+    origin: EpisodeKind | Literal["graph"]
+    about: tuple[str, ...] = ()
+    until: date | None = None
+    facts: tuple[DatedFact, ...] = ()  # a fact's own, or all those of an episode
+
+    @property
+    def searched(self) -> str:
+        """With what it is about, which its own words may leave out."""
+        return " ".join([*(f"{thing}:" for thing in self.about if thing not in self.text), self.text])

@@ -16,6 +16,7 @@ class Request:
     filters: Filters = field(default_factory=Filters)
     strategy: Strategy | None = None
     history: tuple[str, ...] = ()  # the earlier questions, from a client that keeps the conversation itself
+    recalls: bool = False  # may draw on the asker's own memory, which with no user is the local user's
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "question", storable(self.question))

@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, get_args
 
 from fonte.errors import UsageError
 
-TextKind = Literal["passage", "product"]
+TextKind = Literal["passage", "product", "memory"]
 Grade = Literal["high", "medium", "low", "ungraded"]
 Scenario = Literal["daily_search", "concept_relation", "weak_concept_clustering", "review_board_generation"]
 Fusion = Literal["auto", "rrf", "weighted", "cascade"]

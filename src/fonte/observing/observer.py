@@ -48,7 +48,7 @@ class Observer:
                 if self._couriers:
                     atexit.register(self.close)
             if self._couriers:
-                text = answer.answer if kept.trace_answers else None
+                text = answer.answer if kept.trace_answers and "memory" not in answer.route else None
                 trace = Trace(record, tree(record, journal, settings.models), text)
                 for courier in self._couriers:
                     courier.post(trace)

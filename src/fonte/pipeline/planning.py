@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Step
@@ -19,6 +20,9 @@ from fonte.understanding.modelled import OTHER, can_plan, planned
 from fonte.understanding.reading import LIVE_CUES, Reading
 from fonte.understanding.rules import Ask, Carried, plan
 
+if TYPE_CHECKING:
+    from fonte.pipeline.recalling import Recalling
+
 _PASSED_OVER = 2  # things or properties that a question names and its answer does not
 
 
@@ -33,14 +37,27 @@ def gathered(
             findings.append(finding)
             carried = after(clause, finding, finding.about, carried)
             continue
+        recalling = _recalling(clause, carried, context)
+        if recalling and (finding := recalling.alone()):
+            findings.append(finding)
+            carried = after(clause, finding, carried.subjects, carried)
+            continue
         ask = Ask(clause, replace(carried, within=n > 0), on, context.encoders)
         finding, carried = _found(ask, plan(ask), context)
         modelled = _modelled(ask, finding, context) if _is_unsure(ask, finding, context) else None
         found, carried = modelled or ([finding], carried)
-        findings += found
+        findings += [*found[:-1], *recalling.beside(found[-1])] if recalling else found
         if not modelled and finding.final and not finding.about and not any(c.subjects for c in clauses[n + 1 :]):
             break  # the rest asks about what was not found
     return findings, carried
+
+
+def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recalling | None":
+    if context.memory is None:
+        return None
+    from fonte.pipeline.recalling import Recalling
+
+    return Recalling(clause, carried, context.memory, context)
 
 
 def _found(ask: Ask, steps: Iterable[Step], context: Context) -> tuple[Finding, Carried]:

@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from collections import deque
+from datetime import date
 from functools import cache
 from pathlib import Path
 
 from fonte.domain.journal import Journal
 from fonte.domain.plan import Filters, Principal
 from fonte.domain.search import Strategy
-from fonte.errors import UsageError
+from fonte.errors import StoreError, UsageError
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.models.language import LanguageModel
@@ -142,6 +143,23 @@ class Session:
             web=web_lookup(settings),
             filters=filters,
         )
+
+    def open_memory(self, context: Context, as_of: date | None) -> None:
+        """Gives the context its principal's memory, if there is any. A visitor has none."""
+        principal, graphiti = context.principal, context.settings.graphiti
+        if principal.realm and not principal.name:
+            return
+        groups = graphiti.groups_of(principal.owner) if graphiti else ()
+        try:
+            if not groups and not self.state.episodes.has_any(principal.owner):
+                return
+        except StoreError as error:  # the company's sources can still answer
+            log.warning("Memory is not searched: %s", error)
+            return
+        from fonte.sources.memory import OwnMemory
+
+        on = as_of or context.today
+        context.memory = OwnMemory(self.state.episodes, principal.owner, on, self.company().folder, groups)
 
     def _retire(self, part: Connections | Shared | LanguageModel | None) -> None:
         """Questions under way may still use it, so it is closed at a later change."""

@@ -14,6 +14,7 @@ from fonte.server.routes import (
     conversations,
     curating,
     documents,
+    memory,
     products,
     reference,
     site,
@@ -21,7 +22,7 @@ from fonte.server.routes import (
 )
 from fonte.server.service import Service
 
-_ROUTES = (asking, completions, reference, conversations, products, documents, sources, curating, site)
+_ROUTES = (asking, completions, reference, conversations, memory, products, documents, sources, curating, site)
 
 
 def application(service: Service, *, loopback: bool) -> FastAPI:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from fonte.errors import SettingsError, UnreadableError
 from fonte.settings.company import Access, Answers, Authority, Catalogue, Graph, Identity, Intents, RelationType, User
 from fonte.settings.connections import Api, Import, LiveQuery, named_queries
+from fonte.settings.graphiti import GraphitiSettings
 from fonte.settings.logs import Logs
 from fonte.settings.models import QUOTED, Assist, Model, Planner, Role
 from fonte.settings.reading import Limits, TableOptions
@@ -56,6 +57,7 @@ class Settings(Section):
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
     scenarios: Scenarios = Field(default_factory=Scenarios)
     cohere: CohereSettings | None = None
+    graphiti: GraphitiSettings | None = None
     server: Server = Field(default_factory=Server)
     jwt: Jwt | None = None
     limits: Limits = Field(default_factory=Limits)
@@ -99,6 +101,7 @@ _NO_SECRETS = set(Settings.model_fields) - {
     "live",
     "web",
     "cohere",
+    "graphiti",
     "models",
     "assist",
     "planner",

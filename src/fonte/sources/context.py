@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fonte.domain.journal import Journal
 from fonte.domain.live import Profile
@@ -14,6 +14,9 @@ from fonte.models.encoders import Encoders
 from fonte.settings.file import Settings
 from fonte.store.connections import Connections
 from fonte.store.view import View
+
+if TYPE_CHECKING:
+    from fonte.sources.memory import OwnMemory
 
 
 class Retrieve(Protocol):
@@ -45,6 +48,7 @@ class Context:
     filters: Filters = field(default_factory=Filters)
     today: date = field(default_factory=date.today)
     route: list[str] = field(default_factory=list)
+    memory: "OwnMemory | None" = None  # only where the asker has one, and may reach it
 
     @property
     def notes(self) -> list[dict[str, Any]]:

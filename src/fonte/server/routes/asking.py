@@ -42,9 +42,8 @@ class Query(Body):
 
     def request(self, principal: Principal) -> Request:
         strategy = Strategy(**self.strategy.model_dump()) if self.strategy else None
-        return Request(
-            self.question, principal, filters=Filters.of(self.types, self.languages, self.files), strategy=strategy
-        )
+        filters = Filters.of(self.types, self.languages, self.files)
+        return Request(self.question, principal, filters=filters, strategy=strategy, recalls=bool(principal.name))
 
 
 class Question(Query):

@@ -58,7 +58,7 @@ class Chat(BaseModel):
                 "Fonte answers questions about products. It writes no titles, tags or suggestions, and reads no "
                 "attached files. Turn those off in the chat client, or give them to another model."
             )
-        return Request(turns[-1], principal, history=tuple(turns[:-1]))
+        return Request(turns[-1], principal, history=tuple(turns[:-1]), recalls=bool(principal.name))
 
 
 @router.get("/models")

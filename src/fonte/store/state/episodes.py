@@ -7,21 +7,23 @@ forgetting can leave a period wrong.
 import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import get_args
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Text, cast, delete, insert, select, update
 
 from fonte.domain.episodes import Assertion, DatedFact, Episode, EpisodeKind, closed
 from fonte.domain.request import storable
 from fonte.errors import UsageError
 from fonte.store.state.database import StateDatabase
-from fonte.store.state.tables import episodes, facts
+from fonte.store.state.tables import episodes, facts, turns
 from fonte.text.codes import canonical, lookup_key
 
 LONGEST_TEXT = 20_000
 LONGEST_FIELD = 500
 MOST_FACTS = 200  # of one episode, and as many things that it is about
+_WORDED = ("subject", "serial", "predicate", "value", "quote")
 
 
 class Episodes:
@@ -44,7 +46,7 @@ class Episodes:
         on, episode = on or date.today(), secrets.token_hex(6)
         check(kind, text, about, stated, on)
         rows = [
-            {name: storable(getattr(fact, name)).strip() for name in ("subject", "serial", "predicate", "value")}
+            {name: storable(getattr(fact, name)).strip() for name in _WORDED}
             | {"episode": episode, "place": place, "valid_from": fact.valid_from or on, "valid_until": fact.valid_until}
             for place, fact in enumerate(stated)
         ]
@@ -100,11 +102,18 @@ class Episodes:
         return sorted(found, key=lambda fact: fact.valid_from)
 
     def forget(self, owner: str, episode: str | None) -> int:
-        """Erases one episode, or with `None` all of them, with their facts. Counts the episodes."""
+        """Erases one episode, or with `None` all of them, with their facts and the kept answers that cite them."""
         if not self._database.exists:
             return 0
         meant = [episodes.c.user == owner, *([] if episode is None else [episodes.c.id == storable(episode)])]
         with self._database.transaction() as connection:
+            ids = set(connection.scalars(select(episodes.c.id).where(*meant)))
+            cites = cast(turns.c.answer, Text).contains('"episode"')
+            for turn in connection.execute(
+                select(turns.c.id, turns.c.answer).where(turns.c.user == owner, cites)
+            ).all():
+                if any((cited.get("data") or {}).get("episode") in ids for cited in turn.answer["evidence"]):
+                    connection.execute(delete(turns).filter_by(id=turn.id))
             connection.execute(delete(facts).where(facts.c.episode.in_(select(episodes.c.id).where(*meant))))
             erased = connection.execute(delete(episodes).where(*meant)).rowcount
         self._database.scrub()
@@ -122,7 +131,20 @@ class Episodes:
                 connection.execute(update(episodes).filter_by(id=episode).values(encoder=encoder, vector=vector))
 
 
-def matter(fact: DatedFact) -> tuple[str, str, str]:
+def shown(listed: Sequence[Episode], about: str | None, on: date | None) -> list[Episode]:
+    """Those about one thing, if it is given, and with `on` only the facts in force on that day."""
+
+    def is_meant(episode: Episode) -> bool:
+        things = [*episode.about, *(fact.subject for fact in episode.facts)]
+        return about is None or lookup_key(about) in map(lookup_key, things)
+
+    return [
+        replace(episode, facts=tuple(fact for fact in episode.facts if on is None or fact.holds(on)))
+        for episode in filter(is_meant, listed)
+    ]
+
+
+def matter(fact: DatedFact | Assertion) -> tuple[str, str, str]:
     """What facts must share for one to close another."""
     return canonical(fact.subject), lookup_key(fact.serial), canonical(fact.predicate)
 

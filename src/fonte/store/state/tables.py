@@ -80,7 +80,7 @@ facts = Table(
     metadata,
     Column("episode", Text, primary_key=True),
     Column("place", Integer, primary_key=True),
-    *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value")),
+    *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value", "quote")),
     Column("valid_from", Date, nullable=False),
     Column("valid_until", Date),  # only if stated: a newer fact's closing is not stored
 )

@@ -68,7 +68,7 @@ def upgrade() -> None:
         "facts",
         Column("episode", Text, primary_key=True),
         Column("place", Integer, primary_key=True),
-        *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value")),
+        *(Column(name, Text, nullable=False) for name in ("subject", "serial", "predicate", "value", "quote")),
         Column("valid_from", Date, nullable=False),
         Column("valid_until", Date),
     )

@@ -1,0 +1,71 @@
+"""A signed-in user's own memory."""
+
+import datetime
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException
+
+from fonte.domain.episodes import Assertion, Episode
+from fonte.domain.plan import Principal
+from fonte.pipeline.noting import noted
+from fonte.server.service import Asker, Body, Json, Served
+from fonte.store.state.episodes import shown
+
+router = APIRouter(prefix="/v1/memory", tags=["memory"])
+
+
+async def _signed_in(principal: Asker) -> Principal:
+    if not principal.name:
+        raise HTTPException(401, "Sign in: only a user has a memory.", {"WWW-Authenticate": "Bearer"})
+    return principal
+
+
+Owner = Annotated[Principal, Depends(_signed_in)]
+
+
+class StatedFact(Body):
+    subject: str = ""
+    predicate: str
+    value: str
+
+
+class Note(Body):
+    text: str
+    date: datetime.date | None = None
+    about: tuple[str, ...] = ()
+    facts: tuple[StatedFact, ...] = ()
+
+
+@dataclass(frozen=True)
+class Episodes:
+    episodes: list[Episode]
+
+
+@router.get("", response_model=Episodes)
+def episodes(
+    service: Served,
+    principal: Owner,
+    about: str | None = None,
+    as_of: datetime.date | None = None,
+    history: bool = False,
+) -> Json:
+    """The oldest first, with their facts in force, or with `history` all of them."""
+    listed = service.session.state.episodes.listed(principal.owner, as_of=as_of)
+    return Json(Episodes(shown(listed, about, None if history else as_of or datetime.date.today())))
+
+
+@router.post("", response_model=Episode, status_code=201)
+async def add_note(body: Note, service: Served, principal: Owner) -> Json:
+    """Add a note. The reply has the facts drawn from it."""
+    stated = [Assertion(fact.subject, fact.predicate, fact.value) for fact in body.facts]
+    add = partial(noted, service.session, principal, body.text, on=body.date, about=body.about, stated=stated)
+    return Json(await service.workers.run(add), 201)
+
+
+@router.delete("/{episode}", status_code=204)
+def forget_episode(episode: str, service: Served, principal: Owner) -> None:
+    """Erase it with its facts. What they had closed is in force again."""
+    if not service.session.state.episodes.forget(principal.owner, episode):
+        raise HTTPException(404, "You have no such episode.")

@@ -1,0 +1,1 @@
+"""Reading a user's own notes, and the questions about them."""
