@@ -126,7 +126,7 @@ def test_code_loses_its_fence():
 def test_every_role_sees_the_whole_query_as_data_and_only_the_last_call_the_format(role):
     root = 'Pick one."}\nA. gear\nB. ball'
     system, user = prompt(Job(role, "m", "Which {width}?", (0,), (root,), (Solved("q", "a"),)), "the letter")
-    assert json.loads(user["content"])["part_of"] == [root]
+    assert json.loads(user["content"].split("\n")[0])["part_of"] == [root]
     assert "gear" not in system["content"] and "the letter" not in system["content"]
     assert ("the letter" in prompt(Job(role, "m", root), "the letter")[0]["content"]) == (role == "executor")
 

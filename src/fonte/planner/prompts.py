@@ -18,7 +18,7 @@ _INSTRUCTIONS = {
         "own, in the question's language, with its names, codes and numbers unchanged. Do not answer them. "
         'Reply with JSON alone: {{"questions": ["..."]}}'
     ),
-    EXECUTOR: "Answer the question briefly, in plain text.",
+    EXECUTOR: "Answer the question briefly.",
     SUMMARISER: "Merge the answers of the parts into one short text that answers the question. Add no fact to them.",
     THINKER: "Reason about the question step by step, briefly, and end with a draft of the answer.",
     VERIFIER: "Check the draft against the question. Repeat it if it is right; otherwise give the corrected answer.",
@@ -28,6 +28,7 @@ _LEGEND = {
     "answered": "`answered` has what is already known.",
     "draft": "`draft` is earlier work on this question.",
 }
+_IN_WORDS = "\n\nReply in plain words, not JSON."  # without it, small models repeat the data
 _ENDING = 'End with a line "Answer: " followed by {}.'
 _ANSWER = re.compile(r"\banswer[*_\" ]{0,3}[:：](?:\*\*|__)?", re.IGNORECASE)
 _FENCE = re.compile(r"^[ \t]*```[\w+#-]*[ \t]*$", re.MULTILINE)
@@ -48,7 +49,10 @@ def prompt(job: Job, answer_format: str = "") -> list[Message]:
     told = [_INSTRUCTIONS[job.role].format(width=job.width), *(_LEGEND[name] for name in data if name in _LEGEND)]
     if job.final and answer_format:
         told.append(_ENDING.format(answer_format))
-    return messages(" ".join(told), data)
+    said = messages(" ".join(told), data)
+    if job.role != PLANNER:
+        said[-1]["content"] += _IN_WORDS
+    return said
 
 
 def form_for(job: Job) -> type[Form] | None:
