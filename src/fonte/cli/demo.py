@@ -73,9 +73,10 @@ def _free_store(store: Path, folder: Path) -> Path:
 
 
 def _other_owner(store: Path, folder: Path) -> str | None:
-    from fonte.store.index import INDEX_FILE, Index
+    from fonte.store.index import Index
+    from fonte.store.place import place_of
 
-    if not (store / INDEX_FILE).is_file():
+    if not place_of(store).exists("index"):
         return None
     with closing(Index(store)) as index:
         owner: str | None = index.meta().get("folder")

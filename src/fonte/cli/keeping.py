@@ -51,15 +51,14 @@ def clean(
 ) -> None:
     """Erase replaced and deleted content from the disk, and logs and conversations past their time."""
     from fonte.store.cleaning import clean
-    from fonte.store.status import disk_bytes
 
     with _index(store) as index:
-        cleaned = clean(index, now=now)
+        cleaned, place = clean(index, now=now), index.place
     expired = _expire(store)
     if as_json:
         show_json(asdict(cleaned) | {"expired": expired})
         return
-    show(f"Erased {counted({'old file versions': cleaned.erased})}. The store takes {_size(disk_bytes(store))}.")
+    show(f"Erased {counted({'old file versions': cleaned.erased})}. The store takes {_size(place.size())}.")
     if expired.logs or expired.turns:
         show(f"Erased {counted({'daily logs': expired.logs, 'conversation turns': expired.turns})} as too old.")
     if cleaned.waiting:

@@ -17,7 +17,7 @@ from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.register import is_register, table_options
 from fonte.readers.tables import read_tables, table_suffix
 from fonte.settings.file import IMPORTS, SETTINGS_FILE, matches
-from fonte.store.index import INDEX_FILE
+from fonte.store.place import holds_store
 from fonte.store.schema import ROW_BITS
 from fonte.text.words import words
 
@@ -99,7 +99,7 @@ class Folder:
             or str(path).casefold() in taken
             or (file.casefold().startswith(IMPORTS) and self._company.settings.imports)
             or (self._root == self._company.index.path.resolve())
-            or any(os.path.lexists(folder / INDEX_FILE) for folder in above)
+            or any(map(holds_store, above))
             or any(step.casefold().endswith(".toml") for step in steps)
             or os.path.isdir(path)  # noqa: PTH112
         ):

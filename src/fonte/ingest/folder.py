@@ -10,7 +10,7 @@ from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.notes import NOTE_SUFFIXES
 from fonte.readers.tables import table_suffix
 from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE
-from fonte.store.index import INDEX_FILE, stamp
+from fonte.store.place import holds_store, stamp
 
 _VAULT = ".obsidian"
 _SILENT = {SETTINGS_FILE, ONTOLOGY_FILE, "thumbs.db", "desktop.ini"}
@@ -35,7 +35,7 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
         others.append(FileReport(f"{where}/", "skipped", cause=f"the folder cannot be listed: {error.strerror}"))
 
     for root, folders, names in os.walk(folder, onerror=unlisted):
-        folders[:] = [name for name in folders if name[0] != "." and stamp(Path(root, name, INDEX_FILE)) == (0, 0)]
+        folders[:] = [name for name in folders if name[0] != "." and not holds_store(Path(root, name))]
         for link in (Path(root, name) for name in folders if Path(root, name).is_symlink()):
             others.append(FileReport(_name(link, folder), "ignored", cause="a link to a folder is not followed"))
         in_vault = any(os.path.isdir(above / _VAULT) for above in (Path(root), *Path(root).parents))  # noqa: PTH112

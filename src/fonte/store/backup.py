@@ -15,8 +15,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from fonte.domain.live import now
 from fonte.errors import StoreError, UsageError
 from fonte.store import schema
-from fonte.store.index import INDEX_FILE, Index, check_format, write_lock
-from fonte.store.state import STATE_FILE, State
+from fonte.store.index import Index, check_format, write_lock
+from fonte.store.place import INDEX_FILE, STATE_FILE, Embedded, is_shared
+from fonte.store.state import State
 
 _MANIFEST = "fonte-backup.json"
 _MEMBER = re.compile(r"(index|state)\.sqlite|originals/[0-9a-f]{64}|search(/\w[\w.-]*)+", re.ASCII)
@@ -26,6 +27,7 @@ _WAIT_SECONDS = 600  # for a clean-up
 
 def backup(index: Index, target: Path, *, force: bool = False) -> None:
     """The last published snapshot and the state. Questions and an ingest may run meanwhile."""
+    _refuse_shared(index.path, "back up its two schemas with pg_dump, and then copy its folder in the bucket")
     if "folder" not in index.meta():
         raise StoreError(f"No ingest into {index.path} has finished yet, so there is nothing to back up.")
     if target.is_dir() or not target.parent.is_dir():
@@ -43,6 +45,11 @@ def backup(index: Index, target: Path, *, force: bool = False) -> None:
             draft.replace(target)
     except (OSError, sqlite3.Error) as error:
         raise StoreError(f"The backup failed, and {target} is as it was: {error}.") from error
+
+
+def _refuse_shared(store: Path, instead: str) -> None:
+    if is_shared(store):
+        raise UsageError(f"{store} is a shared store, which no ZIP file holds: {instead}. See docs/cluster.md.")
 
 
 def _pack(index: Index, archive: ZipFile, scratch: Path) -> None:
@@ -70,6 +77,7 @@ def _files(index: Index) -> Iterator[Path]:
 
 def restore(source: Path, store: Path, *, force: bool = False) -> None:
     """The store is not touched until the whole backup has been unpacked and opened."""
+    _refuse_shared(store, "restore its two schemas with pg_restore, and copy its folder back into the bucket")
     try:
         with ZipFile(source) as archive:
             members = _checked_members(archive, source)
@@ -78,7 +86,10 @@ def restore(source: Path, store: Path, *, force: bool = False) -> None:
             store.mkdir(parents=True, exist_ok=True)
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(store).free:
                 raise StoreError(f"The disk of {store} has no room for {source} unpacked.")
-            with write_lock(store), tempfile.TemporaryDirectory(prefix=".restoring-", dir=store) as scratch:
+            with (
+                write_lock(Embedded(store), store),
+                tempfile.TemporaryDirectory(prefix=".restoring-", dir=store) as scratch,
+            ):
                 archive.extractall(scratch, members)
                 with closing(Index(Path(scratch))) as index, closing(State(Path(scratch))) as state:
                     index.snapshot(index.meta()["generation"])

@@ -11,13 +11,13 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, select
 from fonte.store import schema
 from fonte.store.faults import BusyError
 from fonte.store.index import Index, set_meta
+from fonte.store.place import HASH
 from fonte.store.sqlite import transaction
 from fonte.store.writer import text_hash
 
 GRACE_SECONDS = 600  # a question that began before a part was retired may still be reading it
 INCOMING = "incoming"  # an original that is being copied
 _SCRUB_AFTER_SECONDS = 24 * 3600
-_HASH = "[0-9a-f]" * 64
 _STATE = schema.parts.c.state
 
 
@@ -49,6 +49,7 @@ def tidy(index: Index) -> None:
             _scrub(index)
         if meta.get("unoptimised"):
             index.vectors.optimise()
+            index.place.analyse(index.engine)
             index.note(unoptimised=False)
 
 
@@ -66,10 +67,9 @@ def _delete_unused(index: Index, grace_seconds: float) -> int:
     expired = schema.parts.c.changed_at <= time.time() - grace_seconds
     erased = _delete_parts(index, (_STATE == "building") | ((_STATE == "retired") & (expired | (grace_seconds == 0))))
     kept = {json.loads(row.facts).get("content") for row in index.rows(select(schema.parts.c.facts))}
-    for original in (*index.originals.glob(_HASH), index.originals / INCOMING):
-        if original.name not in kept:
-            original.unlink(missing_ok=True)
-    for reading in index.parsed.glob(_HASH):
+    index.place.erase_originals(kept)
+    (index.originals / INCOMING).unlink(missing_ok=True)
+    for reading in index.parsed.glob(HASH):
         shutil.rmtree(reading)
     return erased
 
@@ -87,15 +87,12 @@ def _delete_parts(index: Index, condition: ColumnElement[bool]) -> int:
 
 
 def _scrub(index: Index) -> None:
-    """Erase the traces of deleted rows: cached vectors, LanceDB's files, SQLite's free space and its log."""
+    """Erase the traces of deleted rows: cached vectors, LanceDB's files, the database's free space and its log."""
     index.vectors.scrub()
     used = set(map(text_hash, index.vectors.texts()))
     key = schema.vectors.c.hash
     if unused := [{"unused": row.hash} for row in index.rows(select(key)) if row.hash not in used]:
         with transaction(index.engine) as connection:
             connection.execute(delete(schema.vectors).where(key == bindparam("unused")), unused)
-    with transaction(index.engine) as connection:
-        connection.exec_driver_sql("VACUUM")
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            raise BusyError(f"Another program keeps reading {index.path}, so its log was not emptied. Try again.")
+    index.place.scrub("index", index.engine)
     index.note(unscrubbed_since=None)

@@ -8,17 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Row, delete, insert, inspect, select, update
+from sqlalchemy import Connection, Engine, Executable, Row, delete, insert, inspect, select, update
 
 from fonte.domain.records import Column
 from fonte.errors import StoreError
 from fonte.store import schema
-from fonte.store.faults import REBUILD, BusyError, fault
 from fonte.store.part import PartFacts, dump_facts, load_facts
-from fonte.store.sqlite import open_sqlite, transaction
-from fonte.store.vectors import VectorStore
-
-INDEX_FILE = "index.sqlite"
+from fonte.store.place import ORIGINALS, Place, place_of
+from fonte.store.place import stamp as stamp
+from fonte.store.sqlite import transaction
 
 
 @dataclass(frozen=True)
@@ -35,23 +33,14 @@ class Snapshot:
     unpublished: frozenset[int]
 
 
-def stamp(path: Path) -> tuple[int, int]:
-    """Changes when the file does, even if a copy tool puts its old time back. Zeros for a missing file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return 0, 0
-    return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
-
-
 class Index:
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path, self._made = path, False
-        if not create and not (path / INDEX_FILE).is_file():
+        self.path, self.place, self._made = path, place_of(path), False
+        if not create and not self.place.exists("index"):
             raise StoreError(f"There is no store at {path}. Make one with `fonte ingest FOLDER`, or pass --store.")
-        self.engine = open_sqlite(path / INDEX_FILE)
-        self.vectors = VectorStore(str(path / "search"))
-        self.originals = path / "originals"
+        self.engine = self.place.open("index")
+        self.vectors = self.place.vectors()
+        self.originals = path / ORIGINALS  # where an ingest puts them; they are read through `place`
         self.parsed = path / "parsed"  # the readings of an ingest that has not finished
         if create:
             try:
@@ -75,7 +64,7 @@ class Index:
         values = {key: json.loads(value) for key, value in rows}
         check_format(values.get("format", schema.FORMAT), f"The store at {self.path}")
         if values.get("searchable") and not self.vectors.exists():
-            raise StoreError(f"The store at {self.path} is damaged: its search index is missing. {REBUILD}")
+            raise StoreError(f"The store at {self.path} is damaged: its search index is missing. {self.place.rebuild}")
         return values
 
     def note(self, **values: Any) -> None:
@@ -86,20 +75,27 @@ class Index:
         rows = self.rows(select(schema.parts).order_by(schema.parts.c.id))
         published = [row for row in rows if row.state == "published"]
         parts = tuple(Part(row.id, row.file, load_facts(row.facts)) for row in published)
+        self.place.drop_copies({part.facts.content for part in parts})
         return Snapshot(generation, parts, frozenset(row.id for row in rows if row.state != "published"))
 
     def columns(self) -> list[tuple[int, Column]]:
-        return [
-            (row.id, Column(row.header, row.label, row.unit, row.role)) for row in self.rows(select(schema.columns))
-        ]
+        rows = self.rows(select(schema.columns).order_by(schema.columns.c.id))
+        return [(row.id, Column(row.header, row.label, row.unit, row.role)) for row in rows]
 
-    def writing(self) -> AbstractContextManager[None]:
-        return write_lock(self.path)
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        usual = self.engine
+        with write_lock(self.place, self.path) as locked:
+            self.engine = locked or usual
+            try:
+                yield
+            finally:
+                self.engine = usual
 
-    def keeping(self, wait_seconds: float = 0) -> AbstractContextManager[None]:
+    def keeping(self, wait_seconds: float = 0) -> AbstractContextManager[object]:
         """Held by a backup, which needs every file to stay, and by a clean-up, which deletes files."""
         busy = f"A backup or clean-up of {self.path} is running. Try again when it has finished."
-        return _locked(self.path / "keeper.lock", wait_seconds, busy)
+        return self.place.lock("keeper", wait_seconds, busy)
 
     def begin_part(self, file: str) -> int:
         row = insert(schema.parts).values(file=file, state="building", facts="{}", changed_at=time.time())
@@ -107,6 +103,7 @@ class Index:
 
     def publish(self, parts: Sequence[Part], retired: Collection[int], meta: Mapping[str, Any]) -> None:
         """The commit point."""
+        self.place.keep_originals({part.facts.content for part in parts} - {""})
         table, now = schema.parts, time.time()
         values = {**meta, "generation": self.meta().get("generation", 0) + 1, "searchable": self.vectors.exists()}
         with transaction(self.engine) as connection:
@@ -132,11 +129,11 @@ class Index:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"A store cannot be made at {self.path}: {error.strerror}.") from None
-        if (self.path / INDEX_FILE).exists():
+        if self.place.exists("index"):
             self.meta()  # a newer format is refused before anything is written
         with self.writing(), transaction(self.engine) as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")  # all the tables or none
-            schema.metadata.create_all(connection)
+            self.place.take_turn("index", connection)
+            self.place.create_index(connection, schema.metadata)
             set_meta(connection, {"format": schema.FORMAT})
             for folder in (self.originals, self.parsed):
                 folder.mkdir(exist_ok=True)
@@ -155,21 +152,6 @@ def set_meta(connection: Connection, values: Mapping[str, Any]) -> None:
     connection.execute(insert(schema.meta), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
 
 
-def write_lock(store: Path) -> AbstractContextManager[None]:
+def write_lock(place: Place, store: Path) -> AbstractContextManager[Engine | None]:
     """Be the only writer."""
-    return _locked(store / "writer.lock", 0, f"Another ingest is writing to {store}. Try again when it has finished.")
-
-
-@contextmanager
-def _locked(path: Path, wait_seconds: float, busy: str) -> Iterator[None]:
-    """The lock dies with its process."""
-    from filelock import FileLock, Timeout
-
-    try:
-        held = FileLock(path, timeout=wait_seconds).acquire()
-    except Timeout:
-        raise BusyError(busy) from None
-    except OSError as error:
-        raise fault(f"The store at {path.parent}", error) from error
-    with held:
-        yield
+    return place.lock("writer", 0, f"Another ingest is writing to {store}. Try again when it has finished.")

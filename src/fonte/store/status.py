@@ -8,7 +8,8 @@ from sqlalchemy import select
 
 from fonte.errors import StoreError
 from fonte.store import schema
-from fonte.store.index import Index, stamp
+from fonte.store.index import Index
+from fonte.store.place import stamp
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,5 @@ def status(index: Index) -> Status:
         skipped=meta.get("skipped", {}),
         unfinished=meta.get("unfinished", False),
         awaiting_clean_up="retired" in states or bool(meta.get("unscrubbed_since")),
-        bytes=disk_bytes(index.path),
+        bytes=index.place.size(),
     )
-
-
-def disk_bytes(store: Path) -> int:
-    return sum(stamp(path)[0] for path in store.rglob("*") if not path.is_dir())

@@ -43,7 +43,8 @@ class IndexedText:
 class VectorStore:
     """Any number of threads and processes may search while one writes."""
 
-    def __init__(self, uri: str) -> None:
+    def __init__(self, uri: str, storage_options: dict[str, str] | None = None) -> None:
+        self._storage_options = storage_options
         self._uri, self._folder = uri, Path(uri, f"{_TABLE}.lance")
         self._table: Table | None = None
         self._lock = threading.Lock()
@@ -170,7 +171,7 @@ class VectorStore:
         os.environ.setdefault("LANCEDB_LOG", "off")  # read at import
         import lancedb
 
-        return lancedb.connect(self._uri, read_consistency_interval=timedelta(0))
+        return lancedb.connect(self._uri, read_consistency_interval=timedelta(0), storage_options=self._storage_options)
 
     @contextmanager
     def _opened(self) -> Iterator[Table | None]:
@@ -181,7 +182,10 @@ class VectorStore:
                     self._table = self._connect().open_table(_TABLE)
             yield self._table
         except (OSError, RuntimeError, ValueError) as error:
-            raise fault(f"The search index at {self._uri}", error) from error
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        raise fault(f"The search index at {self._uri}", error) from error
 
 
 def _indexes(table: Table) -> dict[str, str]:

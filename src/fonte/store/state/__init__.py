@@ -16,14 +16,12 @@ from fonte.store.state.tables import decisions, proposals, spending
 from fonte.store.state.tokens import Tokens
 from fonte.text.codes import canonical, lookup_key
 
-STATE_FILE = "state.sqlite"
-
 
 class State:
     """Opened on first use, so that a question which needs none of it pays nothing."""
 
     def __init__(self, store: Path) -> None:
-        self._database = StateDatabase(store / STATE_FILE)
+        self._database = StateDatabase(store)
         self.conversations = Conversations(self._database)
         self.episodes = Episodes(self._database)
         self.questions = Questions(self._database)
@@ -39,7 +37,7 @@ class State:
             return {row.edge: row.approved for row in connection.execute(select(decisions))}
 
     def decide(self, edges: Collection[str], *, approved: bool) -> None:
-        with self._database.transaction() as connection:
+        with self._database.in_turn() as connection:
             for edge in edges:
                 connection.execute(delete(decisions).where(decisions.c.edge == edge))
                 connection.execute(insert(decisions).values(edge=edge, approved=approved, decided_at=now()))
@@ -57,7 +55,7 @@ class State:
     def propose(self, record: RelationRecord) -> None:
         key = {"source": lookup_key(record.source), "target": lookup_key(record.target)}
         key |= {"maker": canonical(record.target_brand), "scope": record.scope}
-        with self._database.transaction() as connection:
+        with self._database.in_turn() as connection:
             connection.execute(delete(proposals).filter_by(**key))
             connection.execute(insert(proposals).values(record=compact(record), added_at=now(), **key))
 

@@ -1,36 +1,49 @@
 """The state's database, opened and migrated on first use."""
 
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Column, Connection, Engine, MetaData, Table, Text, inspect, select
 
 from fonte.errors import StoreError
-from fonte.store.sqlite import open_sqlite, transaction
+from fonte.store.place import Place, place_of
+from fonte.store.sqlite import transaction
 
 REVISIONS = ("0001",)  # of the migrations, oldest first
 _version = Table("alembic_version", MetaData(), Column("version_num", Text))
 
 
 class StateDatabase:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, store: Path) -> None:
+        self._store = store
         self._engine: Engine | None = None
         self._lock = threading.Lock()
+
+    @cached_property
+    def _place(self) -> Place:
+        return place_of(self._store)
 
     @property
     def exists(self) -> bool:
         """Reading need not create it."""
-        return self._path.exists()
+        return self._place.exists("state")
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return transaction(self._open())
 
+    @contextmanager
+    def in_turn(self) -> Iterator[Connection]:
+        """For replacing a row, which two processes must not do at once."""
+        with self.transaction() as connection:
+            self._place.take_turn("state", connection)
+            yield connection
+
     def scrub(self) -> None:
         """After erasing, so that the journal keeps no copy."""
-        with self.transaction() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._place.scrub("state", self._open())
 
     def close(self) -> None:
         if self._engine:
@@ -39,7 +52,7 @@ class StateDatabase:
     def _open(self) -> Engine:
         with self._lock:
             if self._engine is None:
-                engine = open_sqlite(self._path)
+                engine = self._place.open("state")
                 if self._revision(engine) != REVISIONS[-1]:
                     self._migrate(engine)
                 self._engine = engine
@@ -52,7 +65,7 @@ class StateDatabase:
             )
         if revision and revision not in REVISIONS:
             engine.dispose()
-            raise StoreError(f"{self._path} was written by a newer Fonte. Upgrade Fonte to open it.")
+            raise StoreError(f"The state of {self._store} was written by a newer Fonte. Upgrade Fonte to open it.")
         return revision
 
     def _migrate(self, engine: Engine) -> None:
@@ -60,7 +73,7 @@ class StateDatabase:
         from alembic.config import Config
 
         with transaction(engine) as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")  # all of it or none, and one process at a time
+            self._place.take_turn("state", connection)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "fonte.store:migrations")
             command.upgrade(config, "head")

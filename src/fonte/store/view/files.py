@@ -34,7 +34,7 @@ class FileView:
         return [part for part in reversed(self.by_name.values()) if part.facts.kind == APPROVED]
 
     def original(self, part: Part) -> Path:
-        return self._sight.index.originals / part.facts.content
+        return self._sight.index.place.original(part.facts.content)
 
     def has_closed_columns(self, part: Part) -> bool:
         return any(column >> schema.ROW_BITS == part.id for column in self._sight.closed_columns)
@@ -57,7 +57,7 @@ class FileView:
             (schema.edges, _relation),
             (schema.passages, _passage),
         ):
-            for found in self._sight.rows(self._at(table, part, "row", row)):
+            for found in self._sight.rows(self._at(table, part, "row", row).order_by(table.c.id)):
                 if sheet is None or found.record["place"].get("sheet") == sheet:
                     return [(label, value) for label, value in read(found.record, part) if value]
         return []

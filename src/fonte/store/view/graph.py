@@ -16,7 +16,7 @@ from fonte.settings.ontology import Ontology
 from fonte.store import schema
 from fonte.store.codec import load_relation
 from fonte.store.view.products import ProductView
-from fonte.store.view.sight import Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks
 from fonte.text.codes import canonical, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key
 from fonte.text.mentions import DEFINED, codes_in
@@ -145,7 +145,7 @@ class GraphView:
         statement = self._sight.select(table).where(table.c.relation == EQUIVALENT)
         ends = [(edge.record.target, edge.record) for edge in (self.proposed(keys) if keys else ())]
         for side in ("target", "source"):
-            rows = self._sight.rows(statement.where(table.c[side].in_(keys)))
+            rows = self._sight.rows(statement.where(table.c[side].in_(keys)).order_by(table.c[side], table.c.id))
             ends += [(row.record[side], load_relation(row.record)) for row in rows]
         return {
             keys[lookup_key(written)]: Node(written, "foreign", brand=record.target_brand)
@@ -162,7 +162,7 @@ class GraphView:
                 statement = self._sight.select(table, "record").where(
                     column == lookup_key(text), table.c.method.not_in(("sentence", "model"))
                 )
-                for row in self._sight.rows(statement.limit(1)):
+                for row in self._sight.rows(statement.order_by(table.c.relation, table.c.id).limit(1)):
                     found[text] = Node(row.record[field], "model")
         return found
 
@@ -184,7 +184,8 @@ class GraphView:
     def pairs(self, relation: str) -> Sequence[Row[Any]]:
         """The `id` of every edge of a relation, with the lookup keys of its `source` and `target`."""
         table = schema.edges
-        return self._sight.rows(self._sight.select(table, "id", "source", "target").where(table.c.relation == relation))
+        statement = self._sight.select(table, "id", "source", "target").where(table.c.relation == relation)
+        return self._sight.rows(statement.order_by(table.c.id))
 
     def end_uses(self, relations: Collection[str], *, outgoing: bool, coded: bool) -> list[EndUse]:
         """The ends of tables' rows that are, or are not, spelled like a product. Other makers' codes are left out."""
@@ -201,13 +202,15 @@ class GraphView:
         if not outgoing:
             statement = statement.where(table.c.record["target_brand"].as_string().is_(None))
         summary = (func.min(table.c.record[side].as_string()), func.count(), func.min(table.c.id))
-        rows = self._sight.rows(statement.add_columns(*summary).group_by(table.c[side], table.c.relation))
+        ends = (table.c[side], table.c.relation)
+        rows = self._sight.rows(statement.add_columns(*summary).group_by(*ends).order_by(*ends))
         return [EndUse(outgoing, *tuple(row)) for row in rows]
 
     def terms(self) -> dict[str, list[str]]:
         """Each term with its synonyms."""
         found: dict[str, list[str]] = {}
-        for row in self._sight.rows(self._sight.select(schema.phrases).where(schema.phrases.c.kind == "term")):
+        statement = self._sight.select(schema.phrases).where(schema.phrases.c.kind == "term")
+        for row in self._sight.rows(statement.order_by(ARRIVAL)):
             found.setdefault(row.head, []).extend([row.text] if row.text != row.head else [])
         return found
 

@@ -13,7 +13,7 @@ from fonte.domain.records import Place
 from fonte.settings.file import Settings
 from fonte.store import schema
 from fonte.store.codec import load_passage
-from fonte.store.view.sight import Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks
 from fonte.text.codes import CodeRules, best_matches, lookup_keys
 
 
@@ -56,9 +56,8 @@ class PassageView:
 
     def mentions(self, typed: str, rules: CodeRules | None = None) -> list[Mention]:
         table = schema.mentions
-        rows = self._sight.rows(
-            self._sight.select(table).where(table.c.lookup.in_(self._keys(typed))).order_by(table.c.passage)
-        )
+        statement = self._sight.select(table).where(table.c.lookup.in_(self._keys(typed)))
+        rows = self._sight.rows(statement.order_by(table.c.passage, table.c.lookup, ARRIVAL))
         rules = rules or self._rules[1]
         # Documents spell one code in several ways, so every spelling counts that does not group its digits otherwise.
         same = {
@@ -80,8 +79,9 @@ class PassageView:
 
     def words_starting(self, prefix: str) -> list[str]:
         table = schema.vocabulary
-        statement = self._sight.select(table, "word").distinct().where(table.c.term.between(prefix, prefix + "\uffff"))
-        return [row.word for row in self._sight.rows(statement)]
+        statement = self._sight.select(table, "word").where(table.c.term.between(prefix, prefix + "\uffff"))
+        statement = statement.group_by(table.c.term, table.c.word).order_by(table.c.term, func.min(ARRIVAL))
+        return list(dict.fromkeys(row.word for row in self._sight.rows(statement)))
 
     def _keys(self, typed: str) -> set[str]:
         return {key for rules in self._rules for key in lookup_keys(typed, rules)}

@@ -14,7 +14,7 @@ from fonte.domain.records import Column, Place
 from fonte.settings.file import Settings, matches
 from fonte.store import schema
 from fonte.store.codec import load_quantity
-from fonte.store.view.sight import Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
 from fonte.text.glossary import phrase_key
 from fonte.text.words import fold
@@ -99,12 +99,14 @@ class ProductView:
         return [self._merged(same) for found in rows.values() if found for same in self._by_identity(found)]
 
     def keys(self, limit: int | None = None) -> list[str]:
-        statement = self._sight.select(schema.products, "key").distinct().order_by(schema.products.c.key).limit(limit)
+        """In order. A limit of 1 gives any one, which needs no sorting."""
+        statement = self._sight.select(schema.products, "key").limit(limit)
+        statement = statement if limit == 1 else statement.distinct().order_by(schema.products.c.key)
         return [row.key for row in self._sight.rows(statement)]
 
     def keys_of_rows(self, ids: Collection[int]) -> dict[int, str]:
         statement = self._sight.select(schema.products, "id", "key").where(schema.products.c.id.in_(ids))
-        return {row.id: row.key for row in self._sight.rows(statement)}
+        return {row.id: row.key for row in self._sight.rows(statement.order_by(schema.products.c.id))}
 
     def rows_of_keys(self, keys: Iterable[str]) -> frozenset[int]:
         statements = (
@@ -122,7 +124,7 @@ class ProductView:
         wanted = list(wordings)
         table = schema.words
         held: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        statement = self._sight.select(table, "term", "key", "field")
+        statement = self._sight.select(table, "term", "key", "field").order_by(table.c.term, ARRIVAL)
         for row in self._sight.rows(statement.where(table.c.term.in_({t for w in wanted for t in w}))):
             held[row.term][row.key].add(row.field)
         found: dict[str, set[int]] = defaultdict(set)
@@ -155,13 +157,15 @@ class ProductView:
             func.min(table.c.low).label("low"), func.max(table.c.high).label("high")
         )
         statement = statement.where(table.c.field.in_(fields), *([table.c.unit == unit] if unit else []))
-        return {row.key: (row.low, row.high) for row in self._sight.rows(statement.group_by(table.c.key))}
+        statement = statement.group_by(table.c.key).order_by(table.c.key)
+        return {row.key: (row.low, row.high) for row in self._sight.rows(statement)}
 
     def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
         table = schema.phrases
         found: dict[str, list[Phrase]] = defaultdict(list)
+        statement = self._sight.select(table).order_by(table.c.key, ARRIVAL)
         for chunk in chunks(set(keys)):
-            for row in self._sight.rows(self._sight.select(table).where(table.c.key.in_(chunk))):
+            for row in self._sight.rows(statement.where(table.c.key.in_(chunk))):
                 found[row.key].append(Phrase(row.kind, row.text, row.head))
         return dict(found)
 
@@ -172,7 +176,8 @@ class ProductView:
         statement = self._sight.select(table, "text", "key").where(
             table.c.kind == "term", table.c.head.in_(heads.correlate(None))
         )
-        return list(dict.fromkeys(row.text for row in self._sight.rows(statement) if row.key != key))
+        rows = self._sight.rows(statement.order_by(table.c.head, ARRIVAL))
+        return list(dict.fromkeys(row.text for row in rows if row.key != key))
 
     def collisions(self) -> list[list[str]]:
         """Codes that differ only in case or separators."""
@@ -187,7 +192,8 @@ class ProductView:
 
     def _spellings(self, lookups: Iterable[str]) -> list[Row[Any]]:
         table = schema.spellings
-        statements = (self._sight.select(table).where(table.c.lookup.in_(chunk)) for chunk in chunks(lookups))
+        ordered = self._sight.select(table).order_by(table.c.lookup, ARRIVAL)
+        statements = (ordered.where(table.c.lookup.in_(chunk)) for chunk in chunks(lookups))
         return [row for statement in statements for row in self._sight.rows(statement)]
 
     def _rank(self, row: Row[Any]) -> tuple[int, bool, str, int]:

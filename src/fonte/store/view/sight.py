@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlalchemy import Row, Select, Table, literal_column, select
+from sqlalchemy import Integer, Row, Select, Table, literal_column, select
 
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import Volume
@@ -14,6 +14,8 @@ from fonte.store.index import Index, Part
 
 T = TypeVar("T")
 _MOST_PARAMETERS = 5000
+# The order of arrival, in a table with no id. Unless it is told an order, PostgreSQL keeps none.
+ARRIVAL = literal_column("rowid", Integer)
 
 
 def chunks(items: Iterable[T]) -> Iterator[list[T]]:

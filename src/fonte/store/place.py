@@ -1,0 +1,161 @@
+"""Where a store keeps its data: in its own folder, or on the servers that the folder's `store.toml` names."""
+
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Literal, Protocol
+
+from sqlalchemy import Connection, Engine, MetaData
+
+from fonte.errors import StoreError
+from fonte.store.faults import REBUILD, BusyError, fault
+from fonte.store.sqlite import open_sqlite, transaction
+from fonte.store.vectors import VectorStore
+
+INDEX_FILE, STATE_FILE, SHARED_FILE = "index.sqlite", "state.sqlite", "store.toml"
+ORIGINALS = "originals"
+HASH = "[0-9a-f]" * 64
+Database = Literal["index", "state"]
+Lock = Literal["writer", "keeper"]
+
+
+class Place(Protocol):
+    """All that differs between an embedded store and a shared one."""
+
+    rebuild: str  # advice for a damaged index
+
+    def exists(self, database: Database) -> bool: ...
+
+    def open(self, database: Database) -> Engine: ...
+
+    def vectors(self) -> VectorStore: ...
+
+    def lock(self, name: Lock, wait_seconds: float, busy: str) -> AbstractContextManager[Engine | None]:
+        """It dies with its process. If it can be lost sooner, it gives an engine that works only while it is held."""
+
+    def take_turn(self, database: Database, connection: Connection) -> None:
+        """First in a transaction that no other such one may overlap. Even new tables are then all made, or none."""
+
+    def create_index(self, connection: Connection, tables: MetaData) -> None: ...
+
+    def analyse(self, index: Engine) -> None:
+        """After many rows were written."""
+
+    def scrub(self, database: Database, engine: Engine) -> None:
+        """After rows were deleted, so that no copy of them stays."""
+
+    def original(self, content: str) -> Path:
+        """On this machine, by its hash."""
+
+    def keep_originals(self, contents: Collection[str]) -> None:
+        """An ingest has put these into the folder, and is about to publish them."""
+
+    def erase_originals(self, but: Collection[str]) -> None: ...
+
+    def drop_copies(self, but: Collection[str]) -> None:
+        """This machine's, of originals that are kept elsewhere."""
+
+    def size(self) -> int:
+        """In bytes."""
+
+
+def place_of(store: Path) -> Place:
+    if not is_shared(store):
+        return Embedded(store)
+    if (store / INDEX_FILE).exists():
+        raise StoreError(f"{store} holds both an embedded store and a {SHARED_FILE}. Give that a folder of its own.")
+    try:
+        from fonte.store.shared import Shared
+    except ImportError:
+        raise StoreError(f'{store} is a shared store, which needs an extra: pip install ".[cluster]".') from None
+    return Shared(store)
+
+
+def is_shared(store: Path) -> bool:
+    return stamp(store / SHARED_FILE) != (0, 0)
+
+
+def holds_store(folder: Path) -> bool:
+    """A company may have a `store.toml` of its own, so that alone does not tell."""
+    if is_shared(folder):
+        return any(stamp(folder / name) != (0, 0) for name in (ORIGINALS, "logs", INDEX_FILE))
+    return stamp(folder / INDEX_FILE) != (0, 0)
+
+
+def stamp(path: Path) -> tuple[int, int]:
+    """Changes when the file does, even if a copy tool puts its old time back. Zeros for a missing file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def erase_files(folder: Path, but: Collection[str]) -> None:
+    """Of those that are named by a hash."""
+    for file in folder.glob(HASH):
+        if file.name not in but:
+            file.unlink(missing_ok=True)
+
+
+class Embedded:
+    """Two SQLite files, LanceDB and the originals, all in the store's folder."""
+
+    rebuild = REBUILD
+
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        self._files = {"index": store / INDEX_FILE, "state": store / STATE_FILE}
+
+    def exists(self, database: Database) -> bool:
+        return self._files[database].is_file()
+
+    def open(self, database: Database) -> Engine:
+        return open_sqlite(self._files[database])
+
+    def vectors(self) -> VectorStore:
+        return VectorStore(str(self._store / "search"))
+
+    @contextmanager
+    def lock(self, name: Lock, wait_seconds: float, busy: str) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self._store / f"{name}.lock", timeout=wait_seconds).acquire()
+        except Timeout:
+            raise BusyError(busy) from None
+        except OSError as error:
+            raise fault(f"The store at {self._store}", error) from error
+        with held:
+            yield
+
+    def take_turn(self, database: Database, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def create_index(self, connection: Connection, tables: MetaData) -> None:
+        tables.create_all(connection)
+
+    def analyse(self, index: Engine) -> None:
+        pass
+
+    def scrub(self, database: Database, engine: Engine) -> None:
+        with transaction(engine) as connection:
+            if database == "index":
+                connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar() and database == "index":
+                raise BusyError(f"Another program keeps reading {self._store}, so its log was not emptied. Try again.")
+
+    def original(self, content: str) -> Path:
+        return self._store / ORIGINALS / content
+
+    def keep_originals(self, contents: Collection[str]) -> None:
+        pass
+
+    def erase_originals(self, but: Collection[str]) -> None:
+        erase_files(self._store / ORIGINALS, but)
+
+    def drop_copies(self, but: Collection[str]) -> None:
+        pass
+
+    def size(self) -> int:
+        return sum(stamp(path)[0] for path in self._store.rglob("*") if not path.is_dir())
