@@ -20,7 +20,7 @@ from web.driving import MARKUP, App
 from fonte import Fonte
 from fonte.store.state import State
 
-PATIENCE_MS = 120_000  # an ingest on a busy machine
+PATIENCE_MS = 60_000  # an ingest on a busy machine
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 ADDED = {
     # The table reader drops tags but undoes entities, so this name arrives as markup.

@@ -26,11 +26,11 @@ def test_signing_in_opens_prices_and_signing_out_closes_them(visit, served):
     expect(app.page.get_by_role("main")).to_contain_text("This page is for administrators")
 
 
-def test_a_token_that_has_lapsed_is_dropped(visit):
-    app = visit()
+def test_a_token_that_has_lapsed_is_dropped(visit, served):
+    app = visit(url=None)
     app.tolerated.append("401")
-    app.page.evaluate("localStorage.setItem('fonte.token', 'lapsed')")
-    app.page.reload()
+    app.page.add_init_script("localStorage.setItem('fonte.token', 'lapsed')")
+    app.page.goto(served.url)
     expect(app.page.locator(".toast")).to_contain_text("no longer valid")
     expect(app.ask("What replaces the OF-300?")).to_contain_text("OF-320")
 

@@ -137,7 +137,7 @@ def test_a_lost_connection_is_explained_and_can_be_retried(visit):
 def test_progress_shows_while_a_model_writes(visit, settings, model):
     seen = threading.Event()
     model.script = lambda request: "The PC-100 weighs 62 kg [1]." if seen.wait(120) else ""
-    settings.write_text(settings.read_text() + model.toml())
+    settings.write_text(settings.read_text() + model.toml() + "[assist]\nwrite_facts = true\n")
     app = visit()
     app.box.fill(question := "How much does the PC-100 weigh?")
     app.box.press("Enter")
