@@ -19,7 +19,7 @@ MANIFEST = "manifest.json"
 SENTENCEPIECE = "sentencepiece.bpe.model"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "model.safetensors"
-_FORMAT = 1  # raised whenever the same model would convert to other files
+_FORMAT = 2  # raised whenever the same model would convert to other files
 
 
 def converted_model(name: str, role: Role) -> Path:

@@ -25,6 +25,7 @@ class Encoders:
 
     def __init__(self, settings: EncoderSettings) -> None:
         self.embedder_name = settings.embedder
+        self._settings = settings
         self._names: dict[Role, str] = {"embedder": settings.embedder, "reranker": settings.reranker}
         self._threads = settings.threads or min(os.cpu_count() or 1, _MOST_THREADS)
         self._sessions: dict[Role, Session] = {}
@@ -62,7 +63,7 @@ class Encoders:
 
         with self._lock:
             if role not in self._sessions:
-                self._sessions[role] = Session(converted_model(self._names[role], role))
+                self._sessions[role] = Session(converted_model(self._names[role], role), self._settings)
             return self._sessions[role]
 
     def _run(self, role: Role, query: str | None, texts: Sequence[str]) -> list[NDArray[np.float32]]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,17 @@ from numpy.typing import NDArray
 from fonte.errors import ModelError
 from fonte.models.cache import GRAPH, MANIFEST
 from fonte.models.tokens import Tokens, load_tokenizer
+from fonte.settings.retrieval import EncoderSettings
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+
+def chosen_providers(available: Collection[str], device: str) -> list[str]:
+    return [_CUDA, _CPU] if device == "auto" and _CUDA in available else [_CPU]
 
 
 class Session:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, settings: EncoderSettings) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
@@ -21,11 +29,15 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a text a thread is faster than threads within a text
         options.enable_mem_pattern = False  # every text has another length
+        options.graph_optimization_level = (
+            onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        )  # it would undo our choices
         options.log_severity_level = 3
+        providers = chosen_providers(onnxruntime.get_available_providers(), settings.device)
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-            self.tokenize = load_tokenizer(folder, manifest["max_tokens"])
-            self._runtime = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+            self.tokenize = load_tokenizer(folder, manifest["max_tokens"], settings.window)
+            self._runtime = onnxruntime.InferenceSession(folder / GRAPH, options, providers)
         except ImportError as error:
             raise ModelError(f"{folder.name} needs another tokenizer: pip install 'fonte[bert]'.") from error
         except Exception as error:  # ONNX Runtime's errors share no narrower base

@@ -1,13 +1,19 @@
 """Turns a text, or a query and a text, into the token ids that a model expects."""
 
+import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from fonte.models.cache import SENTENCEPIECE, TOKENIZER
+from fonte.models.window import best_window
 
 _START, _END, _UNKNOWN = 0, 2, 3  # XLM-RoBERTa's; its other ids are sentencepiece's plus one
 _CHARS_PER_TOKEN = 16  # more than any real text averages, so the rest would be cut anyway
+_STEM = 5  # characters
+_loaded: WeakValueDictionary[bytes, Any] = WeakValueDictionary()
 
 
 class Tokens(NamedTuple):
@@ -18,10 +24,10 @@ class Tokens(NamedTuple):
 Tokenize = Callable[[str | None, str], Tokens]
 
 
-def load_tokenizer(folder: Path, limit: int) -> Tokenize:
+def load_tokenizer(folder: Path, limit: int, window: int = 0) -> Tokenize:
     """A function of an optional query and a text, which gives at most `limit` tokens."""
     pieces = folder / SENTENCEPIECE
-    tokenize = _sentencepiece(pieces, limit) if pieces.is_file() else _general(folder / TOKENIZER, limit)
+    tokenize = _sentencepiece(pieces, limit, window) if pieces.is_file() else _general(folder / TOKENIZER, limit)
 
     def clean(text: str) -> str:
         return text[: limit * _CHARS_PER_TOKEN].encode(errors="replace").decode()  # both refuse lone surrogates
@@ -29,20 +35,33 @@ def load_tokenizer(folder: Path, limit: int) -> Tokenize:
     return lambda query, text: tokenize(None if query is None else clean(query), clean(text))
 
 
-def _sentencepiece(file: Path, limit: int) -> Tokenize:
-    from sentencepiece import SentencePieceProcessor
+def _sentencepiece(file: Path, limit: int, window: int) -> Tokenize:
+    processor = _processor(file.read_bytes())
 
-    processor = SentencePieceProcessor(model_proto=file.read_bytes())
+    @lru_cache(maxsize=50_000)
+    def stem(token: int) -> str:
+        return str(processor.id_to_piece(token - 1)).lstrip("▁").casefold()[:_STEM] if token > _UNKNOWN else ""
 
     def encode(text: str) -> list[int]:
         return [piece + 1 if piece else _UNKNOWN for piece in processor.encode(text)]
 
     def tokenize(query: str | None, text: str) -> Tokens:
         opening = [_START] if query is None else [_START, *encode(query)[: limit // 2], _END, _END]
-        ids = [*opening, *encode(text)[: limit - len(opening) - 1], _END]
+        body = best_window(opening[1:-2], encode(text), window, stem) if query and window else encode(text)
+        ids = [*opening, *body[: limit - len(opening) - 1], _END]
         return Tokens(ids, [0] * len(ids))
 
     return tokenize
+
+
+def _processor(model: bytes) -> Any:
+    """The default models have one vocabulary, which takes half a second and 70 MB to load."""
+    from sentencepiece import SentencePieceProcessor
+
+    key = hashlib.sha256(model).digest()
+    if (processor := _loaded.get(key)) is None:
+        processor = _loaded[key] = SentencePieceProcessor(model_proto=model)
+    return processor
 
 
 def _general(file: Path, limit: int) -> Tokenize:

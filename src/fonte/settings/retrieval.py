@@ -27,6 +27,8 @@ class EncoderSettings(Section):
     embedder: str = "ibm-granite/granite-embedding-107m-multilingual"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     threads: PositiveInt | None = None  # by default one a core, up to 8
+    window: NonNegativeInt = 112  # tokens of a passage that the reranker reads; 0: all
+    device: Literal["auto", "cpu"] = "auto"  # auto: CUDA, if ONNX Runtime has it
 
 
 class Grading(Section):
