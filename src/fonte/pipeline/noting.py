@@ -12,8 +12,8 @@ from fonte.pipeline.session import Session
 from fonte.sources.context import Context
 from fonte.store.state.episodes import MOST_FACTS, check, matter
 from fonte.text.glossary import detect_language
-from fonte.understanding.notes.facts import Machine, drawn
-from fonte.understanding.notes.modelled import modelled
+from fonte.understanding.memory.facts import Machine, drawn
+from fonte.understanding.memory.modelled import modelled
 from fonte.understanding.reading import Reading
 
 _LONGEST_NOTE = 4000

@@ -12,12 +12,12 @@ from fonte.sources.context import Context
 from fonte.sources.memory import OwnMemory, source_of, stated
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import scope_of
-from fonte.text import notes
+from fonte.text import memory_words
 from fonte.text.codes import code_spans, lookup_key
 from fonte.text.glossary import detect_language, phrase_terms
 from fonte.text.headers import held
 from fonte.text.product_terms import searchable_terms
-from fonte.understanding.notes.questions import Recall, recall_of
+from fonte.understanding.memory.questions import Recall, recall_of
 from fonte.understanding.reading import Reading
 from fonte.understanding.rules import Carried
 
@@ -182,7 +182,7 @@ def _may_bear_on(item: Recollection, asked: Recall) -> bool:
         is_whole = item.kind == ("fact" if item.origin == "graph" else "episode")
         return is_whole and not asked.fitting and any(held(word, terms) for word in asked.words)
     if asked.fitting or asked.setting:
-        cues = notes.cues(item.text, detect_language(item.text))
+        cues = memory_words.cues(item.text, detect_language(item.text))
         quoted = searchable_terms(" ".join(map(stated, item.facts)), "de")
         settled = any(held(word, quoted) for word in asked.words)
         things = all(held(word, terms) for word in asked.words if word.kind != "word")

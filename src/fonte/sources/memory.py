@@ -17,7 +17,7 @@ from fonte.errors import SourceError
 from fonte.patience import Patience
 from fonte.sources.context import Context
 from fonte.store.state.episodes import Episodes
-from fonte.text import notes
+from fonte.text import memory_words
 from fonte.text.terms import index_terms, query_terms
 
 _FIRST_ID = -(1 << 48)  # far from the ids of any other source
@@ -86,7 +86,7 @@ class OwnMemory:
         ]
 
     def hit(self, candidate: Candidate, score: float, language: str) -> Hit:
-        found, remark = self.found[candidate.id], notes.frame("memory_part_closed", language)
+        found, remark = self.found[candidate.id], memory_words.frame("memory_part_closed", language)
         remarks = (f" ({remark.format(text=stated(fact), date=fact.valid_until)})" for fact in self.ended(found))
         return Hit(f"memory:{found.id}", score, found.searched + "".join(remarks), source_of(found))
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -33,7 +34,8 @@ def load() -> None:
         unset = "PYTHON_DOTENV_DISABLED" not in os.environ
         os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
         try:
-            import graphiti_core  # noqa: F401
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of its use of Pydantic
+                import graphiti_core  # noqa: F401
         except ImportError:
             raise SourceError('graphiti: it is not installed. Run: pip install "fonte[graphiti]"') from None
         finally:

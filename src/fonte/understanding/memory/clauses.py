@@ -9,7 +9,7 @@ from typing import Any
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Word
 from fonte.store.view import View
-from fonte.text import notes
+from fonte.text import memory_words
 from fonte.text.glossary import concepts, phrase_terms
 from fonte.text.quantities import find_quantities
 from fonte.text.sentences import split_sentences
@@ -38,11 +38,11 @@ class Clause:
 
     @cached_property
     def reading(self) -> Reading:
-        return Reading(notes.without_cues(self.text, self.language), self.language, self.view)
+        return Reading(memory_words.without_cues(self.text, self.language), self.language, self.view)
 
     @cached_property
     def cues(self) -> frozenset[str]:
-        return notes.cues(self.text, self.language)
+        return memory_words.cues(self.text, self.language)
 
     @property
     def doubted(self) -> bool:
@@ -57,7 +57,7 @@ class Clause:
         return tokens[start].start, tokens[end - 1].end
 
     def follows(self, cue: str, offset: int) -> bool:
-        ends = (end for _, end in notes.spans(cue, self.text, self.language) if end <= offset)
+        ends = (end for _, end in memory_words.spans(cue, self.text, self.language) if end <= offset)
         return any(not self.text[end:offset].strip() for end in ends)
 
     @cached_property
@@ -88,7 +88,7 @@ class Clause:
                 runs.append([word])
         if "fitted" in self.cues:  # "on the pump" says where
             runs = [run for run in runs if not self.follows("place", self.offsets(run[0].positions[0], 1)[0])]
-        ordered = [run[::-1] if notes.head_first(self.language) else run for run in runs]
+        ordered = [run[::-1] if memory_words.head_first(self.language) else run for run in runs]
         known = [run[: max(places) + 1] for run in ordered if (places := _known(run))]
         return [run[-_LONGEST_NAME:] for run in known] or [run for run in ordered if len(run) < _LONGEST_NAME]
 
@@ -99,7 +99,7 @@ class Clause:
         said = [*reading.marks, *reading.cued("article"), *(w for name in self.names[:1] for w in name)]
         rest = reading.sentence.without(position for part in said for position in part.positions)
         for cue in ("link", "place"):
-            for start, end in reversed(notes.spans(cue, rest, self.language)):
+            for start, end in reversed(memory_words.spans(cue, rest, self.language)):
                 rest = rest[:start] + rest[end:]
         named = all(word.kind in _KNOWN or word.pieces for name in self.names for word in name)
         return named and not self.cues & {"set", "fit", "fitted", "verb"} and not any(c.isalnum() for c in rest)
@@ -107,7 +107,7 @@ class Clause:
     def _joined(self, left: Word, right: Word) -> bool:
         tokens = self.reading.sentence.tokens
         gap = self.text[tokens[left.positions[-1]].end : tokens[right.positions[0]].start].strip(" -")
-        return not gap or (0, len(gap)) in notes.spans("link", gap, self.language)
+        return not gap or (0, len(gap)) in memory_words.spans("link", gap, self.language)
 
 
 def clauses_of(text: str, language: str, view: View) -> list[Clause]:
@@ -141,7 +141,7 @@ def _with_short_modifier(word: Word) -> Word:
 
 def doubted(sentence: str, end: int, language: str) -> bool:
     """A denial or a plan holds for the rest of its sentence."""
-    return sentence.endswith(("?", "？")) or bool(notes.spans("doubt", sentence[:end], language))
+    return sentence.endswith(("?", "？")) or bool(memory_words.spans("doubt", sentence[:end], language))
 
 
 def in_english(name: Sequence[Word], language: str) -> str:
@@ -167,7 +167,9 @@ def _before(word: Word, mark: Mark) -> bool:
 
 
 def _cuts(sentence: str, language: str) -> Iterator[tuple[int, int]]:
-    breaks = sorted([*(match.span() for match in _BREAK.finditer(sentence)), *notes.spans("and", sentence, language)])
+    breaks = sorted(
+        [*(match.span() for match in _BREAK.finditer(sentence)), *memory_words.spans("and", sentence, language)]
+    )
     measured = [range(quantity.start, quantity.end) for quantity in find_quantities(sentence)]
     at = 0
     for start, end in breaks:
@@ -182,7 +184,7 @@ def _share_verbs(clauses: Sequence[Clause]) -> None:
     for previous, clause in zip([None, *clauses], clauses, strict=False):
         if previous is None or previous.number != clause.number or ";" in clause.sentence[previous.end : clause.start]:
             previous, waiting = None, []
-        if verbs := notes.spans("fitted", clause.text, clause.language):
+        if verbs := memory_words.spans("fitted", clause.text, clause.language):
             clause.fitted_by = clause
             if not any(clause.reading.sentence.tokens[w.positions[0]].start > verbs[0][0] for w in clause.words):
                 for item in waiting:

@@ -8,15 +8,16 @@ from itertools import pairwise
 from fonte.domain.episodes import FITTED, Assertion
 from fonte.domain.plan import Word
 from fonte.store.view import View
-from fonte.text import notes
+from fonte.text import memory_words
 from fonte.text.codes import lookup_key
 from fonte.text.glossary import concepts, phrase_terms
-from fonte.understanding.notes.clauses import Clause, clauses_of, in_english
+from fonte.understanding.memory.clauses import Clause, clauses_of, in_english
 from fonte.understanding.spotting import Mark
 
 _NEW = "new"  # the value of a part fitted without a code
 _LAST_NUMBER = re.compile(r"(?<![\d.,])\d[\d.,]*\D*$")
 _LONGEST_SETTING = 30
+_LONGEST_LABEL = 2  # words; more, with no colon, are prose
 
 
 @dataclass(frozen=True)
@@ -143,15 +144,16 @@ def _measured(clause: Clause, name: str, is_property: bool) -> Iterator[tuple[st
 
 
 def _is_labelled(clause: Clause, offset: int) -> bool:
-    """ "Hour meter: 4200 h", but not "ran for 20 min"."""
+    """As in "hour meter: 4200 h", but not "ran for 20 min"."""
     tokens = clause.reading.sentence.tokens
     end = tokens[max(position for word in clause.names[0] for position in word.positions)].end
-    return end <= offset and not clause.reading.sentence.text[end:offset].strip(" :=")
+    gap = clause.reading.sentence.text[end:offset].strip()
+    return end <= offset and (gap in (":", "=") or (not gap and len(clause.names[0]) <= _LONGEST_LABEL))
 
 
 def _worded(clause: Clause, is_property: bool) -> Iterator[tuple[str, str]]:
-    """ "Mode set to eco", "colour: red"."""
-    verbs = notes.spans("set", clause.text, clause.language)
+    """As in "mode set to eco" or "colour: red"."""
+    verbs = memory_words.spans("set", clause.text, clause.language)
     colons = [match.span() for match in re.finditer("[:：=]", clause.text)] if is_property else []
     for start, end in (verbs or colons)[-1:]:
         tokens = clause.reading.sentence.tokens
@@ -159,7 +161,10 @@ def _worded(clause: Clause, is_property: bool) -> Iterator[tuple[str, str]]:
         after = [word for word in clause.words if word not in before]
         value = clause.text[end:].strip(" .。!")
         if before and len(after) <= 1 and 0 < len(value) <= _LONGEST_SETTING and len(value.split()) == 1:
-            yield in_english(before[::-1] if notes.head_first(clause.language) else before, clause.language), value
+            yield (
+                in_english(before[::-1] if memory_words.head_first(clause.language) else before, clause.language),
+                value,
+            )
 
 
 def _is_property(word: Word) -> bool:

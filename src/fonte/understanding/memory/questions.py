@@ -5,9 +5,9 @@ from typing import Literal
 
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Word
-from fonte.text import notes
-from fonte.understanding.notes.clauses import topic_words
-from fonte.understanding.notes.facts import mark_code
+from fonte.text import memory_words
+from fonte.understanding.memory.clauses import topic_words
+from fonte.understanding.memory.facts import mark_code
 from fonte.understanding.reading import LIVE_CUES, Reading
 
 
@@ -26,8 +26,8 @@ class Recall:
 def recall_of(clause: Reading, subjects: tuple[Node, ...], serial: str) -> Recall:
     """`subjects` and `serial` are the conversation's."""
     text, language = clause.sentence.original, clause.sentence.language
-    cues = notes.cues(text, language)
-    bare = Reading(notes.without_cues(text, language), language, clause.view)
+    cues = memory_words.cues(text, language)
+    bare = Reading(memory_words.without_cues(text, language), language, clause.view)
     codes = tuple(map(mark_code, clause.marked("subject", "collision", "foreign", "code", "error")))
     fitting = bool(cues & {"fitted", "fit"})
     advice = "doubt" in cues or clause.cued("procedure", *LIVE_CUES)

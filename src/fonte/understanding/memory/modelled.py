@@ -9,8 +9,8 @@ from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.quantities import find_quantities
 from fonte.text.words import CJK, text_terms
-from fonte.understanding.notes.clauses import Clause, clauses_of, in_english
-from fonte.understanding.notes.facts import Machine
+from fonte.understanding.memory.clauses import Clause, clauses_of, in_english
+from fonte.understanding.memory.facts import Machine
 
 _INSTRUCTIONS = (
     "List what this service note states as true of the given subjects. For each fact give the subject, the property "
