@@ -20,13 +20,13 @@ planner = typer.Typer(help="Learn which roles and models a question deserves.", 
 app.add_typer(planner, name="planner")
 
 
-def _file(text: str) -> Any:
+def file_option(text: str) -> Any:
     return typer.Option(metavar="FILE", help=text, show_default=False)
 
 
 PolicyFolder = Annotated[Path, typer.Option("--policy", metavar="POLICY", help="The folder that `train` wrote.")]
 Inductive = Annotated[bool, typer.Option("--inductive", help="Use the weights alone, without the history.")]
-SettingsFile = Annotated[Path | None, _file("TOML with [models.*]. Default: the settings of the store.")]
+SettingsFile = Annotated[Path | None, file_option("TOML with [models.*]. Default: the settings of the store.")]
 OUTCOMES = "Recorded outcomes: JSON Lines of `query` and each model's `score`, gzipped or not."
 MODELS = "JSON: each model's description and prices."
 
@@ -34,12 +34,12 @@ MODELS = "JSON: each model's description and prices."
 @planner.command()
 def train(
     out: Annotated[Path, typer.Option(metavar="POLICY", help="The folder to write the policy to.")],
-    outcomes: Annotated[Path | None, _file(OUTCOMES)] = None,
-    live: Annotated[Path | None, _file("Tasks to put to the configured models, as JSON Lines.")] = None,
-    questions: Annotated[Path | None, _file("The company's questions file, asked of the store.")] = None,
+    outcomes: Annotated[Path | None, file_option(OUTCOMES)] = None,
+    live: Annotated[Path | None, file_option("Tasks to put to the configured models, as JSON Lines.")] = None,
+    questions: Annotated[Path | None, file_option("The company's questions file, asked of the store.")] = None,
     simulator: Annotated[bool, typer.Option("--simulator", help="Learn from invented queries and models.")] = False,
-    dev: Annotated[Path | None, _file("Other queries, on which the checkpoint is chosen.")] = None,
-    models: Annotated[Path | None, _file(MODELS)] = None,
+    dev: Annotated[Path | None, file_option("Other queries, on which the checkpoint is chosen.")] = None,
+    models: Annotated[Path | None, file_option(MODELS)] = None,
     settings: SettingsFile = None,
     cap: Annotated[float | None, typer.Option(help="The most that a live run may spend.")] = None,
     alpha: Annotated[float, typer.Option(help="The score that one call of the dearest model must be worth.")] = 0.0,
@@ -94,8 +94,8 @@ def train(
 @planner.command()
 def route(
     policy: PolicyFolder,
-    batch: Annotated[Path, _file("JSON Lines of `id` and `query`, gzipped or not.")],
-    models: Annotated[Path | None, _file(f"{MODELS} Default: those of training.")] = None,
+    batch: Annotated[Path, file_option("JSON Lines of `id` and `query`, gzipped or not.")],
+    models: Annotated[Path | None, file_option(f"{MODELS} Default: those of training.")] = None,
     inductive: Inductive = False,
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON Lines in any case.")] = False,
 ) -> None:
@@ -118,13 +118,12 @@ def route(
 def recorded(
     outcomes: Path, dev: Path | None, models: Path | None, options: "Options"
 ) -> tuple["Environment", "Environment", "Options"]:
-    from fonte.planner.process import Limits
-    from fonte.planner.recorded import Recorded, read_cards
+    from fonte.planner.recorded import SCHEDULE, Recorded, read_cards
 
     if not (dev and models):
         raise UsageError("--outcomes also needs --dev and --models.")
     cards = read_cards(models)
-    return Recorded.read(outcomes, cards), Recorded.read(dev, cards), replace(options, limits=Limits(0), survey=True)
+    return Recorded.read(outcomes, cards), Recorded.read(dev, cards), replace(options, **SCHEDULE)
 
 
 def vectors(embedder: str) -> AbstractContextManager["Embed"]:

@@ -13,7 +13,10 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from fonte.errors import UsageError
 from fonte.planner.design import price
 from fonte.planner.environment import EXECUTOR, Card, Job, Outcome
+from fonte.planner.process import Limits
 
+# High entropy keeps the logits in step with the expected reward. With little, PPO settles on one model too soon.
+SCHEDULE: dict[str, Any] = {"limits": Limits(0), "survey": True, "updates": 24, "entropy": 0.2}
 T = TypeVar("T")
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _MOST_BYTES = 2**28
