@@ -17,7 +17,7 @@ from fonte.settings.file import Settings
 from fonte.settings.ontology import Ontology
 from fonte.store.part import PartFacts
 from fonte.store.rows import PartRows
-from fonte.text.codes import canonical
+from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import detect_language
 from fonte.text.mentions import weighted_codes
 from fonte.text.phrases import phrasebook
@@ -50,7 +50,9 @@ class PartBuilder:
         if self._file.lower().endswith(CANVAS):
             self._document(document, Edition(self._file, self._file, language=edition.language), "canvas")
         elif (outline.in_vault or outline.links) and not (edition.revision or edition.type):
-            self._document(document, replace(edition, document=self._file), "note")  # a later date replaces no note
+            # A later date in its name replaces no other note, and its first lines are no cover that lists models.
+            covered = tuple(code for code in edition.applies_to if lookup_key(code) in lookup_key(self._file))
+            self._document(document, replace(edition, document=self._file, applies_to=covered), "note")
         else:
             self._document(document, edition, "document")
 

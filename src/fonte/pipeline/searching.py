@@ -10,7 +10,7 @@ from fonte.ranking.grade import shares
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
-from fonte.sources.neighbourhood import note_sources
+from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import scope_of
 from fonte.understanding.reading import Reading
@@ -38,7 +38,7 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
         *note_sources(query, view, scope, context.language),
     ]
     # Memory is on the graph's side, but must not choose a fusion under which it could displace the documents.
-    scenario = None if any(source.side == "graph" for source in sources) else "daily_search"
+    scenario = usual_scenario(view) if any(source.side == "graph" for source in sources) else "daily_search"
     memory = context.memory if filters == Filters() else None
     sources += memory.sources(context) if memory else []
     retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1), scenario=scenario)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -122,10 +123,11 @@ def _name(raw: dict[str, Any], key: str) -> str:
 
 
 def _pixels(raw: dict[str, Any], key: str) -> int:
-    value = raw.pop(key, None)
-    if type(value) not in (int, float) or abs(value) > _FARTHEST:
-        raise ValueError(f'its "{key}" is not a number of pixels')
-    return int(round(value, 0))
+    value: Any = raw.pop(key, None)
+    with suppress(TypeError, ValueError, OverflowError):
+        if abs(pixels := round(float(value))) <= _FARTHEST:
+            return pixels
+    raise ValueError(f'its "{key}" is not a number of pixels')
 
 
 def _texts(raw: dict[str, Any], fields: Mapping[str, str]) -> dict[str, str]:

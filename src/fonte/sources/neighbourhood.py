@@ -22,11 +22,16 @@ def note_sources(query: str, view: View, scope: Scope, language: str) -> list[Ca
     return [NoteSource(view, scope, language)] if view.notes.mentioned(query, language) else []
 
 
+def usual_scenario(view: View) -> str | None:
+    """Beside a catalogue or manuals, the notes must not choose the cascade, in which they could displace those."""
+    return None if view.notes.parts >= view.files.keys() else "daily_search"
+
+
 @dataclass(frozen=True, slots=True)
 class NoteSource:
-    """A score is the passage's closeness, halved if it accounts for none of the query's words and whole if for all.
+    """A score is the passage's closeness, lessened for each name and each other word of the query that it lacks.
 
-    So a cascade keeps to the graph only for a query that is about the notes which it names.
+    A passage that has none of the other words scores 0.5 at most, so it never keeps a cascade from the documents.
     """
 
     view: View
@@ -43,12 +48,14 @@ class NoteSource:
         mentioned = self.view.notes.mentioned(query, self.language).items()
         named = dict([(concept, name) for concept, name in mentioned if self.scope.sees(concept.part)][:_MOST_NAMED])
         small = {piece for word in stop_words(self.language) for piece in name_key(word)}
-        wanted = set(name_key(query)) - small | {piece for name in named.values() for piece in name}
+        topic = {piece for name in named.values() for piece in name}
+        rest = set(name_key(query)) - small - topic
         found = []
         for each, closeness, about in self._near(named):
             text = each.passage.headed_text
             held = {*name_key(text), *(piece for concept in about for piece in named.get(concept, ()))}
-            found.append(Candidate(each.id, "passage", text, closeness * (1 + len(wanted & held) / len(wanted)) / 2))
+            names, words = len(topic & held) / len(topic), len(rest & held) / len(rest) if rest else 1
+            found.append(Candidate(each.id, "passage", text, closeness * (0.3 + names * (0.2 + 0.5 * words))))
         return sorted(found, key=lambda candidate: -candidate.score)[:limit]
 
     def _near(self, named: Mapping[Concept, Name]) -> Iterator[tuple[IndexedPassage, float, set[Concept]]]:

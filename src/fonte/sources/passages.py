@@ -12,7 +12,7 @@ from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
 from fonte.errors import SourceError
 from fonte.sources.context import Context
-from fonte.sources.neighbourhood import note_sources
+from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import Shelf
@@ -21,6 +21,7 @@ from fonte.sources.widened import Widened
 from fonte.text.codes import lookup_key
 from fonte.text.headers import QUALIFIERS, dimension_of
 from fonte.text.mentions import codes_in
+from fonte.text.names import name_key
 from fonte.text.words import has_digit
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ class PassageSearch:
             c.id == quotes[0].found.id and c.verdict is not None and c.verdict < least for c in candidates
         ):
             return []  # a model may refuse the best passage, but never put a weaker one in its place
+        if quotes and self._has_only_the_topic(quotes[0]):
+            return []
         rest = [
             (found, strengths[found.id])
             for found in loaded
@@ -106,11 +109,22 @@ class PassageSearch:
             sources.append(DenseSource(vectors, context.encoders, scope))
             sources.append(Widened(KeywordSource(vectors, scope, context.language), self._step.words))
         sources += note_sources(self._question, context.view, scopes[0], context.language)
-        retrieved = context.retrieve(self._question, sources, rewrite=True, limit=_CANDIDATES, logits=True)
+        retrieved = context.retrieve(
+            self._question, sources, rewrite=True, limit=_CANDIDATES, logits=True, scenario=usual_scenario(context.view)
+        )
         self._cosines = dict(retrieved.source_scores.get("dense", {}))
         if retrieved.failures and not retrieved.candidates:
             raise SourceError("; ".join(retrieved.failures.values()))
         return retrieved.candidates
+
+    def _has_only_the_topic(self, quote: Quote) -> bool:
+        """A note on X is close to "who invented X?" by every measure, with no other word of the question in it."""
+        notes, text = self._context.view.notes, quote.found.passage.headed_text
+        if quote.found.part not in notes.parts or quote.signals.logit > 0:
+            return False
+        topic = {piece for name in notes.mentioned(self._question, self._context.language).values() for piece in name}
+        rest = [word for word in self._step.words if topic and not topic.issuperset(name_key(word.text))]
+        return bool(rest) and not Coverage(rest, [text])(text)
 
     def _translated(self, found: IndexedPassage) -> bool:
         volume = self._shelf.volumes.get(found.part)

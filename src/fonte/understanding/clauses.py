@@ -2,9 +2,11 @@
 
 import re
 
+from fonte.domain.plan import Situation
 from fonte.text.headers import is_header
 from fonte.understanding.hops import relation_cues
 from fonte.understanding.reading import LIVE_CUES, Reading
+from fonte.understanding.rules.notes import paths
 
 _OPENERS = ("asks", "procedure", "advice", "count", "manual", "opens", "price", "customer_price")
 _MOST_CLAUSES = 4
@@ -19,6 +21,8 @@ def split_clauses(reading: Reading) -> list[str]:
     breaks = {n: n for n, token in enumerate(sentence.tokens) if n and re.search(r"[?!;。]|\. |,", token.joint)} | ands
     cuts = [(start, end) for start, end in sorted(breaks.items()) if start and not {start - 1, start} <= marked]
     if not cuts or (reading.unknown and not reading.subjects):  # all of it describes another maker's product
+        return [sentence.original]
+    if any(paths(reading, Situation())):  # its "and" joins the two ends
         return [sentence.original]
     relations = {p for cue in relation_cues(reading, None) for p in cue.positions if cue.relation != "suitable_for"}
     live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}

@@ -14,6 +14,7 @@ from fonte.readers.documents.typography import tidy
 from fonte.readers.notes.syntax import WIKILINK, link_parts, read_marked
 from fonte.readers.tables import OtherFormatError
 from fonte.settings.reading import Limits
+from fonte.text.languages import language_data
 from fonte.text.names import name_key
 
 _LONGEST_TITLE = 80
@@ -28,7 +29,9 @@ def read_cards(canvas: Canvas, name: str, limits: Limits) -> tuple[Content, Outl
     ends: dict[str, str] = {}  # by node: a title, or the note that it shows
     titles: list[str] = []
     links: list[WrittenLink] = []
-    for node in (node for node in canvas.nodes if not _is_yellow(node.color)):
+    labels = {name_key(label) for data in language_data("notes").values() for label in data["own_words"]}
+    own = {edge.to_node for edge in canvas.edges if name_key(edge.label) in labels}
+    for node in (node for node in canvas.nodes if node.id not in own and not _is_yellow(node.color)):
         if target := _note_shown(node):
             ends[node.id] = target
         elif node.type == "text":
@@ -39,6 +42,8 @@ def read_cards(canvas: Canvas, name: str, limits: Limits) -> tuple[Content, Outl
             if title and not node.color and (marked := read_marked(body, limits)).content.blocks:
                 content.blocks += [Heading(title, 0), *marked.content.blocks]
                 links += [replace(link, start=title, section=title) for link in marked.links]
+    if unknown := sorted({node.type[:20] for node in canvas.nodes} - {"text", "file", "link", "group"}):
+        content.warnings.append(f"nodes of a type that JSON Canvas lacks are not read: {', '.join(unknown[:5])}")
     for edge in canvas.edges:
         start, end = ends.get(edge.from_node), ends.get(edge.to_node)
         if start and end:
@@ -60,6 +65,8 @@ def _titled(node: CanvasNode, limits: Limits) -> tuple[str, str]:
     if not blocks or isinstance(blocks[0], Grid):
         return "", ""
     title = tidy(BULLET.sub("", blocks[0].text, 1) if BULLET.match(blocks[0].text) else blocks[0].text)
+    if title.startswith("[") and title.endswith("]"):  # a blank to fill in
+        return "", ""
     if len(title) <= _LONGEST_TITLE and not title.endswith((".", "!", "。", "！")):
         return title.rstrip(":： "), rest or (first if len(name_key(title)) > _LONGEST_NAME else "")
     return "" if node.color else title[: _LONGEST_TITLE // 2].strip() + "…" * (

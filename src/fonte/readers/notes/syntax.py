@@ -18,7 +18,7 @@ from fonte.settings.reading import Limits
 from fonte.text.sentences import split_sentences
 
 WIKILINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,500})\]\](?!\()")
-_CODE = r"^[ >\t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ >\t]*(?P=fence)|\Z)|`[^`\n]{1,500}`"
+_CODE = r"^[ >\t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ >\t]*(?P=fence)|\Z)|`[^`\n]{1,500}`"
 _UNSEEN = re.compile(
     rf"(?P<code>{_CODE})|%%(?s:.*?)%%|^%%(?s:.*)|(?:^|[ \t]|(?<=[。！？]))\^[A-Za-z0-9-]+[ \t]*$"
     r"|^(?P<quote>(?:> ?){1,9})\[!(?P<kind>[\w-]+)\][+-]?(?P<title>.*)",
@@ -73,7 +73,7 @@ def link_parts(inside: str) -> tuple[str, str]:
 def _seen(match: re.Match[str]) -> str:
     if not match["kind"]:
         return match["code"] or ""
-    kind, title = match["kind"].capitalize(), _UNSEEN.sub(_seen, match["title"]).strip()
+    kind, title = match["kind"].capitalize(), _UNSEEN.sub(_seen, " " + match["title"]).strip()
     labels = [kind] * is_signal_word(kind) + [title] * bool(title)
     ending = "" if not labels or labels[-1][-1] in ".!?:。！？：" else ":"
     return match["quote"] + ": ".join(labels) + ending

@@ -7,42 +7,56 @@ from functools import cache
 
 from fonte.domain.catalogue import Node
 from fonte.domain.notes import Concept
-from fonte.domain.plan import Connect, ReadNotes, Step
+from fonte.domain.plan import Connect, ReadNotes, Situation, Step
 from fonte.text.languages import language_data
+from fonte.text.names import name_key
 from fonte.text.words import plain
 from fonte.understanding.reading import LIVE_CUES, Reading
 from fonte.understanding.rules.ask import Ask
 
 _LONGEST_QUESTION = 250
+_LONGEST_NAME = 6  # words, or Chinese characters
 _QUOTES = "\"'“”„«»「」『』《》[] "
 
 
 def steps(ask: Ask) -> Iterator[Step]:
-    notes, on = ask.view.notes, ask.situation.on
-    if not (notes.concepts or ask.subjects[1:]) or len(ask.reading.sentence.original) > _LONGEST_QUESTION:
+    reading, on = ask.reading, ask.situation.on
+    text = _question(reading)
+    yield from paths(reading, ask.situation)
+    if not (text and ask.view.notes.concepts):
         return
-    text = _bare(ask.reading.sentence.original).strip("¿¡?!.。 ")
-    text = re.sub(rf"(?i)^(?:{_any('openings')})[ ,:]*", "", text)
-    for kind in ("related", "joined"):
-        for one, other in _pairs(kind, text):
-            # "How is A connected to B?" asks of two products how they are wired or piped.
-            if kind == "related" and (start := _product(one, ask)) and (end := _product(other, ask)) and start != end:
-                yield Connect((start,), end, ask.situation)
-            first, second = _concepts(one, ask), _concepts(other, ask)
-            if first and second and set(first).isdisjoint(second):
-                yield ReadNotes("path", first, second, on=on)
     for pair in _pairs("related", text) if not ask.subjects else ():
         for one, other in (pair, pair[::-1]):
-            if (first := _concepts(one, ask)) and not _concepts(other, ask):
+            unnoted = len(name_key(other)) <= _LONGEST_NAME and not ask.view.notes.mentioned(other, "en")
+            if unnoted and (first := _concepts(one, reading)):
                 yield ReadNotes("path", first, typed=_shortened(other), on=on)
-    if not notes.concepts:
-        return
     for tag in _slots("tagged", text):
         yield ReadNotes("tagged", typed=tag.strip(_QUOTES + "#"), on=on)
     for asks in ("links_from", "links_to", "definition"):
-        for found in filter(None, (_concepts(name, ask) for name in _slots(asks, text))):
+        for found in filter(None, (_concepts(name, reading) for name in _slots(asks, text))):
             if asks != "definition" or not _is_about_a_product(ask):
                 yield ReadNotes(asks, found, on=on)
+
+
+def paths(reading: Reading, situation: Situation) -> Iterator[Step]:
+    text = _question(reading)
+    for kind in ("related", "joined") if text else ():
+        for one, other in _pairs(kind, text):
+            # "How is A connected to B?" asks of two products how they are wired or piped.
+            start, end = (_product(name, reading) if kind == "related" else None for name in (one, other))
+            if start and end and start != end:
+                yield Connect((start,), end, situation)
+            first, second = _concepts(one, reading), _concepts(other, reading)
+            if first and second and set(first).isdisjoint(second):
+                yield ReadNotes("path", first, second, on=situation.on)
+
+
+def _question(reading: Reading) -> str:
+    """Without its courtesies. Empty if it can be none of these questions."""
+    text = reading.sentence.original
+    if len(text) > _LONGEST_QUESTION or not (reading.subjects[1:] or reading.view.notes.concepts):
+        return ""
+    return re.sub(rf"(?i)^(?:{_any('openings')})[ ,:]*", "", _bare(text).strip("¿¡?!.。 "))
 
 
 def _is_about_a_product(ask: Ask) -> bool:
@@ -53,18 +67,18 @@ def _is_about_a_product(ask: Ask) -> bool:
     return remembered and bool(reading.cued(*LIVE_CUES) or any(word.kind == "property" for word in reading.words()))
 
 
-def _concepts(name: str, ask: Ask) -> tuple[Concept, ...]:
-    return tuple(ask.view.notes.named(name.strip(_QUOTES)) or ask.view.notes.named(_shortened(name)))
+def _concepts(name: str, whole: Reading) -> tuple[Concept, ...]:
+    return tuple(whole.view.notes.named(name.strip(_QUOTES)) or whole.view.notes.named(_shortened(name)))
 
 
 def _shortened(name: str) -> str:
     return re.sub(rf"(?i)^(?:{_any('before_name')})|(?:{_any('after_name')})$", "", name).strip(_QUOTES)
 
 
-def _product(text: str, ask: Ask) -> Node | None:
-    if not ask.subjects[1:]:
+def _product(text: str, whole: Reading) -> Node | None:
+    if not whole.subjects[1:]:
         return None
-    reading = Reading(text, ask.reading.sentence.language, ask.view)
+    reading = Reading(text, whole.sentence.language, whole.view)
     alone = len(reading.subjects) == 1 and not reading.unknown and not reading.beyond(reading.subjects, reading.words())
     return reading.subjects[0] if alone else None
 
