@@ -47,6 +47,7 @@ def concepts(terms: Terms, language: str) -> list[Concept]:
     return own or [concept for code in language_data("glossary") for concept in _concepts(code).get(terms, ())]
 
 
+@lru_cache(maxsize=65536)
 def compound_parts(folded: str) -> tuple[str, str] | None:
     """A German compound as modifier and head, where the head is a known word: Betriebs|druck."""
     if len(folded) < _SHORTEST_COMPOUND or not folded.isalpha() or is_han(folded):

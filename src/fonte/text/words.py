@@ -21,7 +21,7 @@ _HARD_H = re.compile(r"(?<=..[aeiou][cg])h$")  # metrica/metriche
 
 def plain(text: str) -> str:
     """Full-width forms, dashes and odd spaces as ASCII. Offsets, superscripts and fractions stay as they are."""
-    return text.translate(_PLAIN)
+    return text if text.isascii() and text.isprintable() and "`" not in text else text.translate(_PLAIN)
 
 
 @lru_cache(maxsize=65536)
@@ -88,6 +88,8 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def words(text: str) -> list[str]:
     text = plain(text)
+    if not _HAN.search(text):
+        return list(map(fold, _ATOM.findall(text)))
     return [fold(text[start:end]) for start, end in word_spans(text)]
 
 
@@ -103,7 +105,9 @@ def text_terms(text: str) -> set[str]:
     found: set[str] = set()
     previous = ""
     for atom in map(fold, _ATOM.findall(plain(text))):
-        if is_han(atom):
+        if atom.isascii() and atom.isalpha():
+            found.add(stem(atom))
+        elif is_han(atom):
             found.update(atom, (atom[i : i + 2] for i in range(len(atom) - 1)))
         else:
             found.add(stem(atom))
