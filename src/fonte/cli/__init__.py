@@ -20,6 +20,7 @@ from fonte.cli import (
     planner_running,
     serving,
     stats,
+    study,
 )
 from fonte.errors import FonteError, UsageError
 
@@ -33,7 +34,21 @@ app = typer.Typer(
 )
 planner.planner.add_typer(planner_running.app)
 planner.planner.add_typer(planner_report.app)
-for module in (demo, ingesting, asking, serving, mcp, matching, memory, planner, curating, keeping, stats, doctor):
+for module in (
+    demo,
+    ingesting,
+    asking,
+    serving,
+    mcp,
+    matching,
+    memory,
+    planner,
+    curating,
+    keeping,
+    stats,
+    study,
+    doctor,
+):
     app.add_typer(module.app)
 
 

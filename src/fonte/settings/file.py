@@ -19,6 +19,7 @@ from fonte.settings.reading import Limits, TableOptions
 from fonte.settings.retrieval import CohereSettings, EncoderSettings, RetrievalSettings, Scenarios
 from fonte.settings.section import Section
 from fonte.settings.server import Jwt, Server
+from fonte.settings.study import Study
 from fonte.settings.web import WebSettings
 from fonte.text.decoding import decode
 
@@ -62,6 +63,7 @@ class Settings(Section):
     jwt: Jwt | None = None
     limits: Limits = Field(default_factory=Limits)
     logs: Logs = Field(default_factory=Logs)
+    study: Study = Field(default_factory=Study)
 
     @model_validator(mode="after")
     def _queries_name_known_systems(self) -> Self:

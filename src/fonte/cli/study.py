@@ -1,0 +1,110 @@
+"""`fonte study`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, User, session, show, show_json
+
+app = typer.Typer()
+study = typer.Typer(help="Review boards from an Obsidian canvas: make, grade, follow.", no_args_is_help=True)
+app.add_typer(study, name="study")
+
+Palette = Annotated[
+    str | None, typer.Option(metavar="NAME", help="What colours mean: spec or learning-system. Default: study.palette.")
+]
+_COLORS = {"weak": "red", "partly": "magenta", "mastered": "green"}
+_EVIDENCE = {"store": "from the store", "canvas": "from the canvas only", "none": "no evidence, so it cannot be graded"}
+
+
+@study.command()
+def review(
+    source: Annotated[Path, typer.Argument(metavar="IN.canvas", show_default=False)],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.canvas", help="The board to write.")],
+    palette: Palette = None,
+    user: User = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write a board that tests what you marked as not, or only partly, understood."""
+    from fonte.study.learner import Learner
+    from fonte.study.review import review as reviewed
+
+    with session(store) as opened:
+        learner = Learner.of(opened, user)
+        result = reviewed(source, output, learner, palette)
+    if not learner.context and result.concepts:
+        result.warnings.append(f"there is no store at {store}, so the canvas's own nodes are the only evidence")
+    _warn(result.warnings)
+    if as_json:
+        return show_json(result)
+    for each in result.concepts:
+        show(f"{each.topic} / {each.concept} ({each.level}): {', '.join(each.questions)}", fg=_COLORS[each.level])
+        strategy = ", ".join(each.strategy.values()) or "no retrieval"
+        show(f"  {_EVIDENCE[each.evidence]}; {strategy}; {each.ms:.0f} ms; cost {each.cost:g}")
+    if result.resting:
+        show(f"Mastered twice running, and left off for now: {', '.join(result.resting)}.")
+    if result.board:
+        questions = sum(len(each.questions) for each in result.concepts)
+        show(f"{questions} questions written to {output}. Answer them, then run `fonte study grade` on it.")
+    elif not result.resting:
+        show(f"Nothing is marked as not or partly understood (palette {result.palette}), so no board was written.")
+
+
+@study.command()
+def grade(
+    board: Annotated[Path, typer.Argument(metavar="BOARD.canvas", show_default=False)],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT.canvas", help="Default: BOARD.graded.canvas.")
+    ] = None,
+    user: User = None,
+    as_json: AsJson = False,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Score a filled board against its evidence, and write cited feedback to a copy."""
+    from fonte.study.grading import grade as graded
+    from fonte.study.learner import Learner
+
+    with session(store) as opened:
+        learner = Learner.of(opened, user)
+        result = graded(board, output, learner, opened.encoders(learner.settings.encoders))
+    if not learner.context:
+        result.warnings.append(f"there is no store at {store}, so the scores are not recorded")
+    _warn(result.warnings)
+    if as_json:
+        return show_json(result)
+    for each in result.concepts:
+        scores = ", ".join(
+            f"{'-' if q.score is None else q.score}{f' {q.fault}' if q.fault else ''}" for q in each.questions
+        )
+        outcome = f"{each.score}, {each.level} ({scores})" if each.level else "not graded"
+        show(f"{each.concept}: {outcome}", fg=_COLORS.get(each.level or ""))
+    if result.coverage_only:
+        show("No language model graded: free answers were measured by their coverage of the evidence only.")
+    show(f"Feedback written to {result.board}; {result.recorded} new scores recorded.")
+
+
+@study.command()
+def weak(user: User = None, as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
+    """List the topics that are not yet mastered, with their scores over time."""
+    from fonte.study.learner import Learner
+
+    with session(store) as opened:
+        opened.company()
+        topics = Learner.of(opened, user).progress.weak_topics()
+    if as_json:
+        return show_json({"topics": topics})
+    for topic in topics:
+        show(f"{topic.topic}: {topic.score}", bold=True)
+        for each in topic.concepts:
+            course = " → ".join(f"{attempt.score} ({attempt.date})" for attempt in each.attempts)
+            show(f"  {each.concept}, {each.level}: {course}", fg=_COLORS[each.level])
+    if not topics:
+        show("No weak topics are on record. `fonte study grade` records a board's scores.")
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        show(f"warning: {warning}", err=True)

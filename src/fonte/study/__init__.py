@@ -1,0 +1,1 @@
+"""Review boards for a learner: made from a canvas, graded against the evidence, remembered."""

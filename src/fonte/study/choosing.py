@@ -1,0 +1,76 @@
+"""Picks each concept's questions so that nothing on the board gives an answer away."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from fonte.study.evidence import Dossier
+from fonte.study.marking import Expected, coverage
+from fonte.study.questions import Question
+from fonte.study.wording import Names, name_spans
+from fonte.text.names import name_key
+
+FEWEST, MOST = 2, 3
+_GIVEN = 0.5  # the share of an answer that one card may not show
+_ASKED_BEFORE, _SAME_KIND = 3.0, 2.5  # added to a question's rank
+
+
+@dataclass
+class Entry:
+    """One concept of a board."""
+
+    dossier: Dossier
+    candidates: Sequence[Question]
+    wanted: int = MOST
+    asked: Collection[str] = ()  # signatures, from the latest boards
+    questions: list[Question] = field(default_factory=list)
+
+    def ranked(self) -> list[Question]:
+        kinds = [question.kind for question in self.questions if question.kind != "model"]
+        return sorted(
+            (each for each in self.candidates if each.text not in {question.text for question in self.questions}),
+            key=lambda each: (
+                each.rank + _ASKED_BEFORE * (each.signature in self.asked) + _SAME_KIND * (each.kind in kinds)
+            ),
+        )
+
+
+def choose(entries: Sequence[Entry], fixed: Sequence[str], names_of: Callable[[str], Names]) -> None:
+    """Concepts take turns, so the first does not use up shared evidence. `fixed` is the board's other text."""
+    shown, hidden, used = list(fixed), list[Expected](), set[str]()
+    for turn in range(MOST):
+        for entry in (entry for entry in entries if turn < entry.wanted):
+            dossier = entry.dossier
+            for question in entry.ranked():
+                keys = {item.key for item in question.items}
+                if keys & used or (question.kind == "open" and turn >= FEWEST):
+                    continue
+                answers = (
+                    [] if question.kind == "order" else expected_of(question, dossier.names, dossier.language, names_of)
+                )
+                # The board's hidden keys name the evidence's files.
+                texts = [question.text, *(PurePosixPath(item.source.file or "").stem for item in question.items)]
+                if question.kind != "open" and (
+                    not all(answer.points for answer in answers)
+                    or any(gives_away(text, answer) for answer in answers for text in [*shown, *texts])
+                    or any(gives_away(text, answer) for answer in hidden for text in texts)
+                ):
+                    continue
+                entry.questions.append(question)
+                shown, hidden, used = [*shown, *texts], [*hidden, *answers], used | keys
+                break
+
+
+def expected_of(question: Question, names: Names, language: str, names_of: Callable[[str], Names]) -> list[Expected]:
+    aliases = names_of(question.items[0].text[slice(*question.span)]) if question.span else ()
+    return question.expected(names, language, aliases if aliases[1:] else ())
+
+
+def gives_away(text: str, answer: Expected) -> bool:
+    if answer.short and (_holds(name_key(text), name_key(answer.text)) or name_spans(text, [answer.text])):
+        return True
+    return coverage(answer.points, answer.read(text)) >= (1.0 if answer.short else _GIVEN)
+
+
+def _holds(text: tuple[str, ...], part: tuple[str, ...]) -> bool:
+    return any(text[at : at + len(part)] == part for at in range(len(text)))

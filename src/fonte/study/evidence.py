@@ -1,0 +1,74 @@
+"""What questions are built from, and graded against."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from fonte.domain.answer import Source
+from fonte.domain.content import Passage
+from fonte.study.marks import Mark
+from fonte.study.wording import Names, digest
+
+_NUMBER = re.compile(r"^\W*\d+[.)、]\s*")
+_LONGEST = 400
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Literal["sentence", "step", "steps", "row", "edge"]
+    text: str
+    source: Source
+    heading: str = ""
+    steps: tuple[str, ...] = ()
+    cells: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def key(self) -> str:
+        """All that a board keeps of it."""
+        return digest(self.kind, self.text)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    names: Names  # the one to show comes first
+    label: str = ""  # of an edge to it
+    definition: Item | None = None
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """What is known of one marked concept."""
+
+    mark: Mark
+    subject: str  # its name in the learner's history, the same on any canvas
+    names: Names
+    language: str
+    origin: Literal["store", "canvas", "none"]
+    note: str = ""  # the file to link to
+    definition: Item | None = None
+    own: tuple[Item, ...] = ()
+    mentions: tuple[Item, ...] = ()  # from other notes and documents, and the canvas's edges
+    neighbours: tuple[Neighbour, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.mark.card.heading or self.mark.card.name
+
+
+def items_of(passage: Passage, source: Source) -> Iterator[Item]:
+    heading = passage.headings[-1] if passage.headings else ""
+    if passage.kind == "row":
+        yield Item("row", passage.text, source, heading, cells=passage.cells)
+    elif passage.kind in ("prose", "procedure"):
+        steps = tuple(_NUMBER.sub("", line.text) for line in passage.lines if line.kind == "step")
+        if len(steps) > 2:
+            yield Item("steps", "\n".join(steps), source, heading, steps)
+        yield from (Item("step", step, source, heading) for step in steps if len(step) <= _LONGEST)
+        for line in passage.lines:
+            if line.kind != "step" and len(line.text) <= _LONGEST and not line.text.endswith(("?", "？", ":", "：")):
+                yield Item("sentence", line.text, source, heading)
+
+
+def distinct(items: Sequence[Item]) -> tuple[Item, ...]:
+    return tuple({item.key: item for item in reversed(items)}.values())[::-1]

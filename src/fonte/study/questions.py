@@ -1,0 +1,248 @@
+"""Questions built from a concept's evidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from string import ascii_uppercase
+
+from fonte.models.encoders import Encoders
+from fonte.study.evidence import Dossier, Item, Neighbour
+from fonte.study.marking import Expected, coverage, mark
+from fonte.study.terms import Span, key_terms, opposites, values
+from fonte.study.wording import BLANK, Names, among, data, digest, frame, has, language_of, listed, name_spans, tokens
+from fonte.text.sentences import split_sentences
+
+SHORT = ("gap", "value", "table")  # answered by a term or a value
+ANY_OF = ("probe", "relation")  # answered by any one of their items
+MOST_STEPS = 8
+_TERMS_A_SENTENCE = 4
+_LONGEST_QUOTE = 240
+_AGREES = 0.6  # the share of an explanation's words in the evidence, from which it is taken as right
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: str
+    text: str
+    items: tuple[Item, ...] = ()
+    span: Span | None = None  # of the first item
+    other: Names = ()  # the concept that it compares with
+    shuffle: int = 0
+    rank: float = 5.0  # the lowest is asked first
+
+    @property
+    def signature(self) -> str:
+        return digest(self.kind, *(item.key for item in self.items), self.span, *self.other[:1])[:8]
+
+    def expected(self, names: Names, language: str, aliases: Names = ()) -> list[Expected]:
+        """Any one of them is a full answer. `aliases` are the other names of a term that is asked for."""
+        texts = [item.text for item in self.items]
+        concepts = tuple(filter(None, (names, self.other or aliases)))
+        short = self.kind in SHORT or (self.kind == "model" and is_term(texts[0][slice(*self.span or (0, None))]))
+        wholes = texts if self.kind in ANY_OF or not texts else [" ".join(texts)]
+        return [Expected(text, self.span, self.text, language, concepts, short) for text in wholes]
+
+
+def is_term(text: str) -> bool:
+    return len(tokens(text, language_of(text, "en"))) <= 2
+
+
+def shuffled(steps: Sequence[str], seed: int) -> list[int]:
+    """The steps' places as they are shown. It follows from the steps, so a board need not keep it."""
+    places = range(len(steps))
+    orders = (sorted(places, key=lambda n: digest(seed, attempt, n, steps[n])) for attempt in count())
+    return next(order for order in orders if all(b != a + 1 for a, b in zip(order, order[1:], strict=False)))
+
+
+class Builder:
+    def __init__(self, dossier: Dossier, attempts: int, encoders: Encoders | None) -> None:
+        self._dossier, self._attempts, self._encoders = dossier, attempts, encoders
+        self._language, self._names = dossier.language, dossier.names
+        self._own = [item for item in dossier.own if item.kind == "sentence"]
+        self._known = [name for neighbour in dossier.neighbours for name in neighbour.names]
+
+    def questions(self) -> list[Question]:
+        builders = (
+            self._probes,
+            self._gaps,
+            self._orders,
+            self._contrasts,
+            self._causes,
+            self._tables,
+            self._relations,
+        )
+        return [*(question for build in builders for question in build()), *self._open()]
+
+    def _say(self, name: str, /, **values: str) -> str:
+        return frame(name, self._language, concept=self._dossier.name, **values)
+
+    def _spoken(self, item: Item) -> str:
+        return language_of(item.text, self._language)
+
+    def _quotable(self, items: Sequence[Item]) -> list[Item]:
+        return [item for item in items if item.kind in ("sentence", "step") and self._spoken(item) == self._language]
+
+    def _terms(self, item: Item) -> list[Span]:
+        return key_terms(item.text, self._language, self._names, self._known)[:_TERMS_A_SENTENCE]
+
+    def _gaps(self) -> Iterator[Question]:
+        dossier = self._dossier
+        explained = tokens(dossier.mark.explanation, self._language)
+        for item in self._quotable([*dossier.own, *dossier.mentions]):
+            defining, own = item == dossier.definition, item in dossier.own
+            rank = 1.0 if defining else 4.5 if own else 6.0
+            for n, span in enumerate(values(item.text)):
+                yield self._gap("value", item, span, min(rank, 2.6 if own else 6.0) + n / 10)
+            poles = [span for span in opposites(item.text, self._language) if not _touches(span, item, self._names)]
+            for n, span in enumerate([*poles[-1:], *self._terms(item)] if item.kind == "sentence" else ()):
+                said = coverage(tokens(item.text[slice(*span)], self._language), explained)
+                yield self._gap("gap", item, span, rank + n / 10 + said / 2)
+
+    def _gap(self, kind: str, item: Item, span: Span, rank: float) -> Question:
+        sentence = item.text[: span[0]] + BLANK + item.text[span[1] :]
+        return Question(kind, self._say(kind, sentence=sentence), (item,), span, rank=rank)
+
+    def _orders(self) -> Iterator[Question]:
+        for item in self._dossier.own:
+            if item.kind == "steps" and len(item.steps) <= MOST_STEPS and len(set(item.steps)) == len(item.steps):
+                # Another question may ask for a step's values.
+                bare = [_without_values(step) for step in item.steps]
+                steps = bare if len(set(bare)) == len(bare) else item.steps
+                order = shuffled(item.steps, self._attempts)
+                lines = [f"{letter}. {steps[n]}" for letter, n in zip(ascii_uppercase, order, strict=False)]
+                text = "\n".join([self._say("order", heading=item.heading or self._dossier.name), "", *lines])
+                foreign = self._spoken(item) != self._language
+                yield Question("order", text, (item,), shuffle=self._attempts, rank=2.0 + 4 * foreign)
+
+    def _contrasts(self) -> Iterator[Question]:
+        dossier = self._dossier
+        for other in dossier.neighbours:
+            for item in self._naming(other):
+                subject = name_spans(item.text, self._names) or has("pronouns", item.text, self._spoken(item))
+                if subject and has("contrast", item.text, self._spoken(item)):
+                    aspect = self._aspect(item, other)
+                    text = self._say("contrast_in" if aspect else "contrast", other=other.names[0], aspect=aspect)
+                    rank = 2.2 + (self._spoken(item) != self._language) + (item not in dossier.own) / 10
+                    yield Question("contrast", text, (item,), other=other.names, rank=rank)
+            if dossier.definition and other.definition and has("confusable", other.label, self._language):
+                text, items = self._say("contrast", other=other.names[0]), (dossier.definition, other.definition)
+                yield Question("contrast", text, items, other=other.names, rank=4.0)
+
+    def _aspect(self, item: Item, other: Neighbour) -> str:
+        """What both sides of a contrast speak of, so that the learner compares the same thing."""
+        if self._spoken(item) != self._language:
+            return ""
+        if item.heading and not name_spans(item.heading, (*self._names, *other.names)):
+            return item.heading.lower()
+        said = [t for t in tokens(item.text, self._language, (self._names, other.names)) if t.kind == "word"]
+        twice = [token.text for n, token in enumerate(said) if token.text in (later.text for later in said[n + 1 :])]
+        words = [word for word in dict.fromkeys(twice) if word[1:] and not opposites(word, self._language)]
+        return ("" if self._language == "zh" else " ").join(words[:2])
+
+    def _causes(self) -> Iterator[Question]:
+        for item in self._quotable([*self._own, *self._dossier.mentions]):
+            for split in data(self._language)["splits"]:
+                if found := re.fullmatch(split["pattern"], item.text.rstrip(".。!！"), re.I):
+                    # In another note, the sentence must have this concept on the side that is shown.
+                    if item in self._own or name_spans(found["shown"], self._names):
+                        text = split["ask"].format(shown=found["shown"])
+                        yield Question("cause", text, (item,), found.span("hidden"), rank=2.4 + (item not in self._own))
+                    break
+        headed = [item for item in self._own if any(_whole("causes", item.heading, self._spoken(item)))]
+        if headed:
+            yield Question("cause", self._say("cause"), tuple(headed[:3]), rank=2.4)
+
+    def _tables(self) -> Iterator[Question]:
+        for item in (item for item in self._dossier.own if len(item.cells) > 1):
+            (header, name), *cells = item.cells
+            for column, value in cells:
+                if column and values(value) and (start := item.text.rfind(value)) >= 0:
+                    text = self._say("table", row=f"{header} {name}".strip(), column=column)
+                    yield Question("table", text, (item,), (start, start + len(value)), rank=2.8)
+
+    def _relations(self) -> Iterator[Question]:
+        for other in self._dossier.neighbours:
+            items = [item for item in self._naming(other) if item != self._dossier.definition][:3]
+            if items:
+                text = self._say("relation", other=other.names[0])
+                rank = 7.0 if items[0].kind == "edge" else 4.2 + (self._spoken(items[0]) != self._language)
+                yield Question("relation", text, tuple(items), other=other.names, rank=rank)
+
+    def _naming(self, other: Neighbour) -> list[Item]:
+        """The sentences and edges that join the concept to this one."""
+        items = [*self._own, *self._dossier.mentions]
+        apart = [name for name in other.names if name not in self._names]
+        return [
+            item
+            for item in items
+            if any(t.keys == {"@1"} for t in tokens(item.text, self._spoken(item), (self._names, tuple(apart))))
+        ]
+
+    def _probes(self) -> Iterator[Question]:
+        dossier, words = self._dossier, self._dossier.mark.explanation[: 4 * _LONGEST_QUOTE]
+        said = [t for t in tokens(words, language_of(words, self._language), (self._names,)) if t.kind != "name"]
+        items = [item for item in dossier.own if item.kind in ("sentence", "step")]
+        if said and items:
+            yield from self._corrections(words, items)
+        for item in self._quotable(self._own):
+            unsaid = [
+                span
+                for span in self._terms(item)
+                if not coverage(tokens(item.text[slice(*span)], self._language), said)
+            ]
+            if unsaid and item != dossier.definition:
+                text = self._say("omitted" if said else "aspect", term=item.text[slice(*unsaid[0])])
+                yield Question("probe" if said else "relation", text, (item,), rank=2.9 if said else 5.0)
+        if dossier.definition:
+            text = dossier.mark.card.question or self._say("define")
+            yield Question("define", text, (dossier.definition,), rank=1.5 if dossier.mark.card.question else 3.5)
+
+    def _corrections(self, words: str, items: Sequence[Item]) -> Iterator[Question]:
+        """Quotes each sentence of the explanation that conflicts with the evidence, or has little in common with it."""
+        definition, concepts = self._dossier.definition, (self._names,)
+        read = {item: tokens(item.text, self._spoken(item), concepts) for item in items}
+        for claim in (each for each in split_sentences(words) if len(each) <= _LONGEST_QUOTE):
+            language = language_of(claim, self._language)
+            said = [token for token in tokens(claim, language, concepts) if token.kind != "name"]
+            nearness = {item: coverage(said, read[item]) for item in items}
+            conflicts = [
+                item
+                for item in items
+                if nearness[item] and mark(claim, Expected(item.text, None, "", language, concepts)).fault
+            ]
+            if not conflicts and max(nearness.values()) >= _AGREES:
+                continue
+            if self._encoders:
+                vectors = self._encoders.embed([claim, *(item.text for item in items)])
+                nearness = {
+                    item: nearness[item] + 2 * float(vectors[0] @ v) for item, v in zip(items, vectors[1:], strict=True)
+                }
+            codes = [item for item in items if any(t.kind == "code" and among(t, read[item]) for t in said)]
+            nearest = sorted(codes or conflicts or items, key=lambda item: -nearness[item])[:2]
+            if definition and (
+                nearest[0] == definition or (not conflicts and re.search(data(language)["defines"], claim))
+            ):
+                yield Question("probe", self._say("redefine", words=claim), (definition,), rank=0.5)
+            else:
+                nearest = [item for item in nearest if item != definition]
+                yield Question("probe", self._say("correct", words=claim), tuple(nearest), rank=0.5)
+
+    def _open(self) -> Iterator[Question]:
+        """With too little evidence. These cannot be graded."""
+        yield Question("open", self._dossier.mark.card.question or self._say("explain"), rank=20)
+        yield Question("open", self._say("example"), rank=21)
+
+
+def _whole(name: str, text: str, language: str) -> Iterator[bool]:
+    return (end - start == len(text) for _, start, end in listed(name, language).find(text))
+
+
+def _touches(span: Span, item: Item, names: Names) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in name_spans(item.text, names))
+
+
+def _without_values(step: str) -> str:
+    for start, end in values(step):
+        step = f"{step[:start]}…{step[end:]}"
+    return step

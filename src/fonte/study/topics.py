@@ -1,0 +1,49 @@
+"""Clusters concepts into topics, by the graph and by meaning."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from statistics import fmean
+
+from fonte.models.encoders import Encoders
+from fonte.study.evidence import Dossier
+from fonte.study.marking import coverage
+from fonte.study.wording import data, tokens
+
+_TOGETHER = 0.4
+_UNRELATED = 0.62  # the cosine of two definitions from one trade that share nothing else
+
+
+def topics(dossiers: Sequence[Dossier], encoders: Encoders | None) -> list[list[int]]:
+    """Places in `dossiers`, whose order is kept. Clusters merge by average affinity."""
+    texts = [f"{each.name}: {each.definition.text if each.definition else ''}" for each in dossiers]
+    vectors = encoders.embed(texts) if encoders else None
+    affinity = {}
+    for a, b in combinations(range(len(dossiers)), 2):
+        if vectors is None:
+            meaning = coverage(tokens(texts[a], dossiers[a].language), tokens(texts[b], dossiers[b].language))
+        else:
+            meaning = 2 * (float(vectors[a] @ vectors[b]) - _UNRELATED)
+        affinity[a, b] = affinity[b, a] = _linked(dossiers[a], dossiers[b]) + max(meaning, 0.0)
+    clusters = [[n] for n in range(len(dossiers))]
+    while len(clusters) > 1:
+        pairs = combinations(clusters, 2)
+        best, one, other = max((fmean(affinity[a, b] for a in one for b in other), one, other) for one, other in pairs)
+        if best < _TOGETHER:
+            break
+        clusters = sorted([*(each for each in clusters if each not in (one, other)), sorted(one + other)])
+    return clusters
+
+
+def label(members: Sequence[Dossier]) -> str:
+    groups = Counter(each.mark.group for each in members if each.mark.group)
+    if groups:
+        return groups.most_common(1)[0][0]
+    return str(data(members[0].language)["list"]).join(each.name for each in members[:3]) + "…" * bool(members[3:])
+
+
+def _linked(one: Dossier, other: Dossier) -> float:
+    ours, theirs = ({name for near in each.neighbours for name in near.names} for each in (one, other))
+    joined = bool(ours & set(other.names) or theirs & set(one.names))
+    grouped = 0.0 if not (one.mark.group and other.mark.group) else 0.5 if one.mark.group == other.mark.group else -0.6
+    return 0.6 * joined + 0.3 * bool(ours & theirs) + grouped

@@ -1,0 +1,127 @@
+"""The words of `study.toml`, and texts read as comparable tokens."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from fonte.answering.verification.lexicon import Wordings
+from fonte.answering.verification.reading import Reading, Token
+from fonte.text.glossary import detect_language
+from fonte.text.languages import language_data
+from fonte.text.words import CJK, is_han
+
+Names = tuple[str, ...]  # of one concept
+BLANK = "_____"
+_HAN = re.compile(f"[{CJK}]+")
+_MARKUP = re.compile(r"[\\`*\[\]<$|]|(?<!\w)#(?=\w)|%(?=%)|=(?==)|~(?=~)")
+_ONE_POLE = {"^rise": "^more", "^high": "^more", "^fall": "^less", "^low": "^less"}
+_COMPARING = {"?above": "^more", "?below": "^less"}
+
+
+def data(language: str) -> dict[str, Any]:
+    languages = language_data("study")
+    return languages.get(language, languages["en"])
+
+
+def frame(name: str, language: str, /, **values: str) -> str:
+    return str(data(language)["frames"][name]).format(**values)
+
+
+@cache
+def listed(name: str, language: str) -> Wordings:
+    entry = data(language)[name]
+    return Wordings(list(entry.items()) if isinstance(entry, dict) else [(name, entry)])
+
+
+def has(name: str, text: str, language: str) -> bool:
+    return any(listed(name, language).find(text))
+
+
+def escaped(text: str) -> str:
+    """For a card, where a source's words must not become a link, an embed or HTML."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(\W)", r"\1", text)
+
+
+def digest(*parts: object) -> str:
+    """As long as the id of a node in Obsidian."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
+
+
+def language_of(text: str, usual: str) -> str:
+    """Latin words are never Chinese, whatever is usual."""
+    latin = not _HAN.search(text) and re.search("[A-Za-z]{3}", text)
+    return detect_language(text, "en" if usual == "zh" and latin else usual)
+
+
+def name_spans(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
+    return [found.span() for found in _name_pattern(tuple(names)).finditer(text)]
+
+
+def chinese_words(text: str) -> Iterator[tuple[str, str]]:
+    """Each piece of the text with its part of speech. A listed opposite stays in one piece."""
+    import rjieba
+
+    at = 0
+    for _, start, end in [*listed("opposites", "zh").find(text), (None, len(text), len(text))]:
+        yield from rjieba.tag(text[at:start])
+        if start < end:
+            yield text[start:end], "pole"
+        at = end
+
+
+@lru_cache(maxsize=8192)
+def tokens(text: str, language: str, concepts: tuple[Names, ...] = ()) -> tuple[Token, ...]:
+    """Values, codes and words. Any name of the n-th concept is one token of the kind `name`, with the key `@n`."""
+    owners = {name.casefold(): n for n, names in enumerate(concepts) for name in names}
+    text = _name_pattern(tuple(owners)).sub(lambda m: f" QX{_owner(m[0], concepts)} ", text)
+    for names, start, end in reversed(list(listed("fractions", language).find(text))):
+        text = f"{text[:start]} {min(names)} {text[end:]}"
+    if language == "zh":
+        text = _HAN.sub(lambda run: " ".join(word for word, _ in chinese_words(run[0])), text)
+    reading = Reading(text, language)
+    marks = [*listed("opposites", language).find(reading.text), *listed("absence", language).find(reading.text)]
+    found = []
+    for token in reading.tokens:
+        marked = {
+            f"^{name}" for names, start, end in marks if start < token.end and token.start < end for name in names
+        }
+        poles = {_COMPARING[key] for key in token.keys if key in _COMPARING}
+        token.keys = frozenset(_ONE_POLE.get(key, key) for key in token.keys) | marked | poles
+        if name := re.fullmatch(r"QX(\d)", token.text):
+            token.kind, token.keys = "name", frozenset([f"@{name[1]}"])
+        elif token.kind == "cue" and (poles or marked):
+            token.kind = "word"
+        if token.kind not in ("cue", "break"):
+            found.append(token)
+    return tuple(found)
+
+
+def same(one: Token, other: Token) -> bool:
+    if one.kind == other.kind == "word" and is_han(one.text) and is_han(other.text):
+        shorter, longer = sorted((one.text, other.text), key=len)
+        if len(shorter) > 1 and shorter in longer:  # one text may be cut into words otherwise than another
+            return True
+    return bool(one.keys & other.keys)
+
+
+def among(token: Token, others: Sequence[Token]) -> bool:
+    return any(same(token, other) for other in others)
+
+
+def _owner(written: str, concepts: tuple[Names, ...]) -> int:
+    return next((n for n, names in enumerate(concepts) if _name_pattern(names).fullmatch(written)), 0)
+
+
+@lru_cache(maxsize=1024)
+def _name_pattern(names: Names) -> re.Pattern[str]:
+    def spelled(name: str) -> str:
+        edges = ("", "") if _HAN.search(name) else ("(?<![a-zà-ÿ0-9])", "(?:e?s)?(?![a-zà-ÿ0-9])")
+        return re.escape(name).join(edges)
+
+    return re.compile("|".join(map(spelled, sorted(filter(None, names), key=len, reverse=True))) or "(?!)", re.I)
