@@ -24,9 +24,8 @@ class Network:
     def __init__(self, weights: Tensors, rate: float) -> None:
         self.weights = {name: torch.tensor(weights[name], requires_grad=True) for name in sorted(weights)}
         matrices, scalars = ([w for w in self.weights.values() if w.ndim == ndim] for ndim in (2, 1))
-        self._optimiser = torch.optim.Adam(
-            [{"params": matrices}, {"params": scalars, "lr": rate * _SCALAR_HASTE}], rate
-        )
+        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": scalars, "lr": rate * _SCALAR_HASTE}]
+        self._optimiser = torch.optim.Adam(groups, rate)
 
     def descend(self, loss: Any) -> None:
         self._optimiser.zero_grad()
