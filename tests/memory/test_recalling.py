@@ -79,6 +79,7 @@ def test_it_carries_over_in_a_conversation(noted):
         "What is the stock of OF-20?",
         "What is the price of OF-20?",
         "What is the weight of KP-40?",
+        "Which model was replaced by KP-40?",
     ],
 )
 def test_a_note_never_takes_the_place_of_the_company_s_answer(noted, question):

@@ -72,7 +72,7 @@ class Recollection:
     kind: Literal["node", "fact", "episode"]
     id: str  # of the episode, where it has one
     text: str
-    date: date
+    day: date
     origin: EpisodeKind | Literal["graph"]
     about: tuple[str, ...] = ()
     until: date | None = None

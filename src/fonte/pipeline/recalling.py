@@ -1,8 +1,10 @@
 """A user's own notes in an answer. They are findings of their own, beside what the company's sources say."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import normalize
 
 from fonte.domain.episodes import FITTED, Recollection
 from fonte.domain.finding import Fact, Finding, Statement, say
@@ -21,6 +23,7 @@ from fonte.understanding.memory.questions import Recall, recall_of
 from fonte.understanding.reading import Reading
 from fonte.understanding.rules import Carried
 
+_SIGNS = re.compile(r"[\W_]+")
 _MOST_LINES = 4
 _RIVALS = 3  # a note that nobody asked for must rank among so many, documents included
 _CONVINCING = 0.0  # the cross-encoder's logit
@@ -117,7 +120,7 @@ class Recalling:
         # A graph's episode cannot tell which of its statements have been invalidated since.
         facts = [item for item in found if item.kind == "fact"]
         found = facts or [item for item in found if asked.stance == "own" or self._is_current(item)]
-        return found[:1] if unasked else sorted(found, key=lambda item: item.date, reverse=True)
+        return found[:1] if unasked else sorted(found, key=lambda item: item.day, reverse=True)
 
     @property
     def _words_suffice(self) -> bool:
@@ -139,13 +142,15 @@ def _concerns(item: Recollection, asked: Recall) -> bool:
         return False
     if not asked.codes:
         return asked.stance != "general" or not item.about
-    keys = set(map(lookup_key, item.about))
-    if item.kind != "fact" or not item.facts:
-        keys |= {lookup_key(item.text[start:end]) for start, end in code_spans(item.text)}
-    keys |= {lookup_key(fact.value) for fact in item.facts}
+    wanted, whole = set(map(lookup_key, asked.codes)), item.kind != "fact" or not item.facts
+    names = [*item.about, *(fact.value for fact in item.facts)]
+    bare = _SIGNS.sub("", normalize("NFKC", " ".join([*names, item.text]))).upper()
+    if not all(key in bare for key in wanted):  # spares most of a large memory the slow part
+        return False
+    names += [item.text[start:end] for start, end in code_spans(item.text)] if whole else []
     serials = {lookup_key(fact.serial) for fact in item.facts} - {""}
     other = asked.serial and serials and lookup_key(asked.serial) not in serials
-    return not other and keys.issuperset(map(lookup_key, asked.codes))
+    return not other and wanted.issubset(map(lookup_key, names))
 
 
 def _named(facts: Sequence[Recollection], asked: Recall) -> list[Recollection]:
@@ -200,10 +205,10 @@ def _statement(item: Recollection, memory: OwnMemory) -> Statement:
         about = say("memory_machine", subject=_short(item.about[0]), serial=_short(item.facts[0].serial))
     elif item.about and (item.kind == "fact" or item.about[0] not in item.text):
         about = say("memory_about", subject=_short(item.about[0]))
-    data = {"episode": item.id, "date": item.date, "valid_until": item.until}
+    data = {"episode": item.id, "date": item.day, "valid_until": item.until}
     fact = Fact("memory", item.text, source_of(item), {k: str(v) for k, v in data.items() if v}, exact=True)
     return say(
-        f"memory_{item.origin}", fact, notes=tuple(remarks), date=str(item.date), about=about, text=_short(item.text)
+        f"memory_{item.origin}", fact, notes=tuple(remarks), date=str(item.day), about=about, text=_short(item.text)
     )
 
 

@@ -1,6 +1,7 @@
 """Follows relations as a question asks, and writes the path as short cited statements."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from fonte.domain.answer import Certainty
@@ -9,7 +10,7 @@ from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.plan import Connect, Find, Follow
 from fonte.sources.context import Context
 from fonte.sources.facts import MOST_OPTIONS, range_notes, which_of
-from fonte.sources.paths import Path, shortest_path
+from fonte.sources.paths import Path, path_finding, shortest_path
 from fonte.sources.traversal import Traversal
 from fonte.sources.walk import Link, Walker
 
@@ -50,18 +51,13 @@ def connect(step: Connect, nodes: Sequence[Node], context: Context) -> Finding:
         return ((link, link.end) for link in sorted(links, key=lambda link: not link.validated))
 
     path: Path[Link] = shortest_path(nodes, [step.other], around, hops=context.settings.graph.hops, visits=_MOST_VISITS)
-    ends = {"start": nodes[0].title, "other": step.other.title}
-    if not path.links:
-        noted = all(context.view.notes.named(node.name) for node in (nodes[0], step.other))  # their notes may link
-        return Finding(
-            "not_found", (say("path_cut" if path.cut or walker.cut else "no_path", **ends),), final=not noted
-        )
-    opening = (say("path", count=str(len(path.links)), **ends),) if path.links[1:] else ()
-    steps = (
+    steps = [
         say("path_step", _fact(link), relation=_written([link])[0], product=link.end.title, notes=_notes(link))
         for link in path.links
-    )
-    return Finding("answered", (*opening, *steps))
+    ]
+    finding = path_finding(nodes[0].title, step.other.title, steps, cut=path.cut or walker.cut)
+    noted = all(context.view.notes.named(node.name) for node in (nodes[0], step.other))
+    return replace(finding, final=False) if noted else finding  # their notes may be linked
 
 
 def _results(step: Follow, levels: Sequence[Sequence[Link]], walker: Walker) -> list[tuple[Node, Certainty]]:

@@ -92,7 +92,7 @@ class OwnMemory:
 
 
 def source_of(recollection: Recollection) -> Source:
-    return Source(system="graphiti" if recollection.origin == "graph" else "memory", section=str(recollection.date))
+    return Source(system="graphiti" if recollection.origin == "graph" else "memory", section=str(recollection.day))
 
 
 def stated(fact: DatedFact) -> str:
@@ -168,7 +168,7 @@ def _nodes(current: Sequence[Recollection]) -> list[Recollection]:
         if len({item.id for item in items}) > 1:
             facts = tuple(item.facts[0] for item in items)
             text = "; ".join(f"{fact.predicate}: {fact.value} ({fact.valid_from})" for fact in facts)
-            nodes.append(Recollection("node", name, text, items[0].date, items[0].origin, (name,), None, facts))
+            nodes.append(Recollection("node", name, text, items[0].day, items[0].origin, (name,), None, facts))
     return nodes
 
 

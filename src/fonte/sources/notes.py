@@ -9,7 +9,7 @@ from fonte.domain.notes import Concept, NoteLink
 from fonte.domain.plan import ReadNotes, Situation
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, passes
-from fonte.sources.paths import Path, shortest_path
+from fonte.sources.paths import Path, path_finding, shortest_path
 from fonte.text.names import name_key, names_in
 from fonte.text.words import is_han
 
@@ -43,11 +43,8 @@ def _path(step: ReadNotes, sees: Sees, context: Context) -> Finding:
     path: Path[NoteLink] = shortest_path(
         step.concepts, step.others, around, hops=context.settings.graph.hops, visits=_MOST_VISITS
     )
-    ends = {"start": _called(step.concepts[0], context), "other": _called(step.others[0], context)}
-    if not path.links:
-        return Finding("not_found", (say("path_cut" if path.cut else "no_path", **ends),), final=True)
-    opening = (say("path", count=str(len(path.links)), **ends),) if path.links[1:] else ()
-    return Finding("answered", (*opening, *(_stated(link, context) for link in path.links)))
+    steps = [_stated(link, context) for link in path.links]
+    return path_finding(_called(step.concepts[0], context), _called(step.others[0], context), steps, cut=path.cut)
 
 
 def _spoken_of(step: ReadNotes, sees: Sees, context: Context) -> Finding:
@@ -57,9 +54,7 @@ def _spoken_of(step: ReadNotes, sees: Sees, context: Context) -> Finding:
         for line in found.passage.lines:
             if any(names_in(line.text, wanted)):
                 return Finding("answered", (say("quote", Fact("passage", line.text, found.source), text=line.text),))
-    return Finding(
-        "not_found", (say("no_path", start=_called(step.concepts[0], context), other=step.typed),), final=True
-    )
+    return path_finding(_called(step.concepts[0], context), step.typed, ())
 
 
 def _links(step: ReadNotes, sees: Sees, context: Context) -> Finding:

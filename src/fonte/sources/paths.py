@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from fonte.domain.finding import Finding, Statement, say
+
 End = TypeVar("End", bound=Hashable)
 Tie = TypeVar("Tie")
 
@@ -43,3 +45,11 @@ def shortest_path(
                     reached.append(end)
         frontiers[side] = reached
     return Path(cut=all(frontiers))
+
+
+def path_finding(start: str, other: str, steps: Sequence[Statement], *, cut: bool = False) -> Finding:
+    """`steps` has a statement for each link."""
+    if not steps:
+        return Finding("not_found", (say("path_cut" if cut else "no_path", start=start, other=other),), final=True)
+    opening = (say("path", count=str(len(steps)), start=start, other=other),) if steps[1:] else ()
+    return Finding("answered", (*opening, *steps))

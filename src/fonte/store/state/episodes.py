@@ -45,7 +45,7 @@ class Episodes:
         """Gives the new episode's id."""
         on, episode = on or date.today(), secrets.token_hex(6)
         check(kind, text, about, stated, on)
-        rows = [
+        rows: list[dict[str, object]] = [
             {name: storable(getattr(fact, name)).strip() for name in _WORDED}
             | {"episode": episode, "place": place, "valid_from": fact.valid_from or on, "valid_until": fact.valid_until}
             for place, fact in enumerate(stated)

@@ -11,6 +11,7 @@ from fonte.domain.plan import Word
 from fonte.store.view import View
 from fonte.text import memory_words
 from fonte.text.glossary import concepts, phrase_terms
+from fonte.text.phrases import Cue
 from fonte.text.quantities import find_quantities
 from fonte.text.sentences import split_sentences
 from fonte.understanding.reading import Reading
@@ -96,7 +97,11 @@ class Clause:
     def only_names(self) -> bool:
         """Whether it holds things and codes alone, as an item of a list does."""
         reading = self.reading
-        said = [*reading.marks, *reading.cued("article"), *(w for name in self.names[:1] for w in name)]
+        said: list[Mark | Cue | Word] = [
+            *reading.marks,
+            *reading.cued("article"),
+            *(w for name in self.names[:1] for w in name),
+        ]
         rest = reading.sentence.without(position for part in said for position in part.positions)
         for cue in ("link", "place"):
             for start, end in reversed(memory_words.spans(cue, rest, self.language)):

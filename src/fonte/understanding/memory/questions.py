@@ -29,18 +29,19 @@ def recall_of(clause: Reading, subjects: tuple[Node, ...], serial: str) -> Recal
     cues = memory_words.cues(text, language)
     bare = Reading(memory_words.without_cues(text, language), language, clause.view)
     codes = tuple(map(mark_code, clause.marked("subject", "collision", "foreign", "code", "error")))
+    words = tuple(topic_words(bare, clause.subjects or subjects))
     fitting = bool(cues & {"fitted", "fit"})
     advice = "doubt" in cues or clause.cued("procedure", *LIVE_CUES)
     stance: Literal["own", "state", "general"] = "general"
     if "noted" in cues or (not advice and ("did" in cues or ("have" in cues and cues & {"fitted", "set"}))):
         stance = "own"
-    elif not advice and (cues & {"set", "last"} or ("fitted" in cues and not clause.cued("count"))):
+    elif not advice and ("set" in cues or (words and cues & {"last", "fitted"})):  # "what replaced X" names no part
         stance = "state"
     return Recall(
         stance,
         codes or tuple(node.name for node in subjects),
         clause.value("serial") or ("" if codes and clause.subjects != subjects else serial),
-        tuple(topic_words(bare, clause.subjects or subjects)),
+        words,
         fitting,
         "set" in cues,
         inherited=not codes and not clause.cued("pronoun"),
