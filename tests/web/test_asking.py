@@ -2,11 +2,17 @@ import io
 import re
 import threading
 
-from model_server import model  # noqa: F401
+from model_server import form_of, model  # noqa: F401
 from PIL import Image
 from playwright.sync_api import expect
 from servers import sites  # noqa: F401
 from web.driving import MARKUP, PROCEDURE
+
+from fonte.planner.process import Limits
+from fonte.planner.simulator import Simulator, simulators
+from fonte.planner.training import Options, train
+from fonte.planner.vectors import embedding
+from fonte.settings.retrieval import EncoderSettings
 
 
 def test_an_example_is_answered_and_the_conversation_survives_a_reload(visit):
@@ -147,3 +153,22 @@ def test_progress_shows_while_a_model_writes(visit, settings, model):
     expect(app.answer_to(question).locator(".prose")).to_contain_text("The PC-100 weighs 62 kg")
     app.button("Why this answer").click()
     expect(app.reply.get_by_role("group", name="Model calls")).to_contain_text("100 / 20")
+
+
+def test_why_draws_the_workflow_of_a_policy(visit, settings, model, tmp_path):
+    known, dev, _ = (Simulator(split.invented[:2]) for split in simulators(1))
+    with embedding(EncoderSettings()) as embed:
+        train(known, dev, embed, Options(limits=Limits(depth=1, fixed=True), updates=1, attempts=2), tmp_path)
+    parts = ["How much does the PC-100 weigh?", "What replaces the OF-300?"]
+    model.script = lambda request: {"questions": parts} if form_of(request) == "SubQuestions" else ""
+    priced = model.toml(more="input_price = 1\noutput_price = 1")
+    settings.write_text(f"{settings.read_text()}{priced}[planner]\npolicy = '{tmp_path}'\n")
+    app = visit()
+    expect(app.ask(question := " ".join(parts))).to_contain_text(re.compile("62 kg.*OF-320", re.DOTALL))
+    app.button("Why this answer").click()
+    tree = app.reply.locator(".workflow")
+    expect(tree.locator("> p")).to_have_text([question, *parts])
+    expect(tree.locator(".call > :first-child")).to_have_text(["Split", "Answer", "Answer", "Merge", "Answer"])
+    split = tree.get_by_role("listitem").first
+    expect(split.locator("> .call > *")).to_have_text(["Split", "small", "Cost 0.00012"])
+    expect(split.locator(".workflow")).to_have_count(2)

@@ -16,9 +16,26 @@ export function whyPanel({ route, entities, trace = {} }) {
     part(t("why.route"), route.length > 0 && h(".row", consulted)),
     part(t("why.recognised"), entities.length > 0 && h(".row", recognised)),
     part(t("why.wording"), h("p", wording, trace.fallback && h("small", ` (${trace.fallback})`))),
+    part(t("why.workflow"), trace.workflow && workflow(trace.workflow)),
     part(t("why.time"), trace.total_ms > 0 && timings(trace)),
     part(t("why.calls"), trace.calls?.length > 0 && modelCalls(trace.calls)),
   );
+}
+
+/** A node's children stand under the call that split it. */
+function workflow({ question, calls, children }) {
+  const row = ({ role, model, cost }) =>
+    h(
+      "li",
+      h(
+        ".call",
+        h("span", named("stage", role)),
+        model === "quoted" ? badge(t("why.no_model")) : badge(model, "accent"),
+        h("span", t("why.cost", { cost: number(cost, 6) })),
+      ),
+      role === "planner" && children.map(workflow),
+    );
+  return h(".workflow", h("p", question), h("ol", calls.map(row)));
 }
 
 function timings(trace) {
