@@ -7,6 +7,7 @@ A policy that is already in WORK is not trained again.
 import argparse
 import gzip
 import json
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,9 +70,24 @@ class Bench:
         for row in (*report.neighbours(alphas, *splits, self.embed), fixed[0], fixed[-1]):
             self.show(row)
 
+    def best_for_task(self, alpha):
+        """A router that is told each query's task, which no policy is."""
+        known, _, test = self.splits
+        rewards = defaultdict(Counter)
+        for query, outcomes in zip(known.queries, known.outcomes, strict=True):
+            for model, (score, cost) in outcomes.items():
+                rewards[self.tasks[query]][model] += score - alpha * cost / self.dearest
+
+        def choose(states):
+            return [Action("executor", rewards[self.tasks[state.query]].most_common(1)[0][0]) for state in states]
+
+        self.show(report.pooled("best model for the task", alpha, [evaluate(test, choose, ONE_CALL)]))
+
     def curve(self):
         for alpha in ALPHAS:
             self.measure("policy", self.policies("full", alpha))
+        for alpha in ALPHAS:
+            self.best_for_task(alpha)
         self.baselines(ALPHAS, self.splits)
 
     def ablations(self):
