@@ -83,13 +83,13 @@ class VectorStore:
             if "terms" not in _indexes(table):  # searches may come before the first optimise()
                 _index_terms(table)
 
-    def nearest(self, vector: NDArray[np.float32], scope: Scope, limit: int) -> list[Candidate]:
+    def nearest(self, vector: NDArray[np.float32], scope: Scope, limit: int, *, exact: bool = False) -> list[Candidate]:
         """The texts closest in meaning, scored by cosine."""
 
         def search(table: Table) -> list[dict[str, Any]]:
             query: Any = table.search(vector, vector_column_name="vector")
             query = query.distance_type("cosine").refine_factor(2)
-            if scope.ids is not None:  # few rows, which an approximate search could miss
+            if exact or scope.ids is not None:  # few rows, which an approximate search could miss
                 query = query.bypass_vector_index()
             return _rows(query, scope, limit, "_distance")
 
