@@ -1,6 +1,7 @@
 """`fonte study`."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,11 @@ Palette = Annotated[
     str | None, typer.Option(metavar="NAME", help="What colours mean: spec or learning-system. Default: study.palette.")
 ]
 _COLORS = {"weak": "red", "partly": "magenta", "mastered": "green"}
-_EVIDENCE = {"store": "from the store", "canvas": "from the canvas only", "none": "no evidence, so it cannot be graded"}
+_EVIDENCE = {
+    "store": "from the store",
+    "canvas": "from the canvas and its notes",
+    "none": "no evidence, so it cannot be graded",
+}
 
 
 @study.command()
@@ -33,22 +38,23 @@ def review(
     from fonte.study.review import review as reviewed
 
     with session(store) as opened:
-        learner = Learner.of(opened, user)
-        result = reviewed(source, output, learner, palette)
-    if not learner.context and result.concepts:
-        result.warnings.append(f"there is no store at {store}, so the canvas's own nodes are the only evidence")
+        result = reviewed(source, output, Learner.of(opened, user), palette)
     _warn(result.warnings)
     if as_json:
-        return show_json(result)
-    for each in result.concepts:
-        show(f"{each.topic} / {each.concept} ({each.level}): {', '.join(each.questions)}", fg=_COLORS[each.level])
-        strategy = ", ".join(each.strategy.values()) or "no retrieval"
-        show(f"  {_EVIDENCE[each.evidence]}; {strategy}; {each.ms:.0f} ms; cost {each.cost:g}")
+        show_json(result)
+        return
+    for topic, concepts in groupby(result.concepts, lambda each: each.topic):
+        show(topic, bold=True)
+        for each in concepts:
+            show(f"  {each.concept} ({each.level}): {', '.join(each.questions)}", fg=_COLORS[each.level])
+            strategy = ", ".join(each.strategy.values()) or "no retrieval"
+            show(f"    {_EVIDENCE[each.evidence]}; {strategy}; {each.ms:.0f} ms; cost {each.cost:g}")
     if result.resting:
         show(f"Mastered twice running, and left off for now: {', '.join(result.resting)}.")
     if result.board:
-        questions = sum(len(each.questions) for each in result.concepts)
-        show(f"{questions} questions written to {output}. Answer them, then run `fonte study grade` on it.")
+        kinds = [kind for each in result.concepts for kind in each.questions]
+        advice = " Answer them, then run `fonte study grade` on it." * (set(kinds) != {"open"})
+        show(f"{len(kinds)} questions written to {output}.{advice}")
     elif not result.resting:
         show(f"Nothing is marked as not or partly understood (palette {result.palette}), so no board was written.")
 
@@ -69,12 +75,15 @@ def grade(
 
     with session(store) as opened:
         learner = Learner.of(opened, user)
-        result = graded(board, output, learner, opened.encoders(learner.settings.encoders))
+        result = graded(board, output, learner)
     if not learner.context:
-        result.warnings.append(f"there is no store at {store}, so the scores are not recorded")
+        result.warnings.append(
+            f"there is no store at {store}, so the scores are not recorded. Run `fonte ingest VAULT`"
+        )
     _warn(result.warnings)
     if as_json:
-        return show_json(result)
+        show_json(result)
+        return
     for each in result.concepts:
         scores = ", ".join(
             f"{'-' if q.score is None else q.score}{f' {q.fault}' if q.fault else ''}" for q in each.questions
@@ -95,7 +104,8 @@ def weak(user: User = None, as_json: AsJson = False, store: Store = DEFAULT_STOR
         opened.company()
         topics = Learner.of(opened, user).progress.weak_topics()
     if as_json:
-        return show_json({"topics": topics})
+        show_json({"topics": topics})
+        return
     for topic in topics:
         show(f"{topic.topic}: {topic.score}", bold=True)
         for each in topic.concepts:

@@ -11,7 +11,7 @@ from fonte.study.wording import Names, name_spans
 from fonte.text.names import name_key
 
 FEWEST, MOST = 2, 3
-_GIVEN = 0.5  # the share of an answer that one card may not show
+_GIVEN = 0.5  # the share of an answer that one card may show
 _ASKED_BEFORE, _SAME_KIND = 3.0, 2.5  # added to a question's rank
 
 
@@ -69,7 +69,9 @@ def expected_of(question: Question, names: Names, language: str, names_of: Calla
 def gives_away(text: str, answer: Expected) -> bool:
     if answer.short and (_holds(name_key(text), name_key(answer.text)) or name_spans(text, [answer.text])):
         return True
-    return coverage(answer.points, answer.read(text)) >= (1.0 if answer.short else _GIVEN)
+    said = [token for token in answer.read(text) if token.kind != "value" or token.unit]  # "four-pole" is no "4%"
+    shown = coverage(answer.points, said)
+    return shown == 1 if answer.short else shown > _GIVEN
 
 
 def _holds(text: tuple[str, ...], part: tuple[str, ...]) -> bool:

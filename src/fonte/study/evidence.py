@@ -11,6 +11,7 @@ from fonte.study.marks import Mark
 from fonte.study.wording import Names, digest
 
 _NUMBER = re.compile(r"^\W*\d+[.)、]\s*")
+_LABEL = re.compile(r"^(?:[^:：.。]{1,24}[:：] ?){1,2}(?=\D.{8})")  # "Warning: Heat: "
 _LONGEST = 400
 
 
@@ -67,7 +68,8 @@ def items_of(passage: Passage, source: Source) -> Iterator[Item]:
         yield from (Item("step", step, source, heading) for step in steps if len(step) <= _LONGEST)
         for line in passage.lines:
             if line.kind != "step" and len(line.text) <= _LONGEST and not line.text.endswith(("?", "？", ":", "：")):
-                yield Item("sentence", line.text, source, heading)
+                text = _LABEL.sub("", line.text) if line.kind == "warning" else line.text
+                yield Item("sentence", text, source, heading)
 
 
 def distinct(items: Sequence[Item]) -> tuple[Item, ...]:

@@ -9,7 +9,6 @@ from statistics import fmean
 from fonte.domain.answer import NULLABLE, Source
 from fonte.domain.canvas import Canvas, CanvasNode
 from fonte.errors import UsageError
-from fonte.models.encoders import Encoders
 from fonte.study import board
 from fonte.study.choosing import expected_of
 from fonte.study.layout import edge_down, with_cards_below
@@ -51,18 +50,18 @@ class Grading:
     warnings: list[str] = field(default_factory=list)
 
 
-def grade(path: Path, target: Path | None, learner: Learner, encoders: Encoders) -> Grading:
-    canvas = board.opened(path)
+def grade(path: Path, target: Path | None, learner: Learner) -> Grading:
+    canvas = learner.canvas(path)
     key = board.key_of(canvas, path)
     if key.kind == "graded":
         raise UsageError(f"{path} is a graded copy, which shows the answers. Grade the board itself.")
     palette, result = palette_named(key.palette), Grading("", warnings=list(canvas.warnings))
     source = path.resolve().parent / key.source
     try:
-        marked = board.opened(source) if source.suffix.lower() == ".canvas" and source.is_file() else Canvas()
+        marked = learner.canvas(source) if source.suffix.lower() == ".canvas" and source.is_file() else Canvas()
     except UsageError:
         marked = Canvas()
-    grader = _Grader(canvas, key, learner, learner.library(marked, source, palette), encoders)
+    grader = _Grader(canvas, key, learner, learner.library(marked, source, palette))
     result.concepts = [grader.concept(concept) for concept in key.concepts]
     questions = [question for concept in result.concepts for question in concept.questions]
     if not grader.answered:
@@ -83,16 +82,14 @@ def grade(path: Path, target: Path | None, learner: Learner, encoders: Encoders)
     result.board = str(target)
     for studied, graded in zip(key.concepts, result.concepts, strict=True):
         if graded.score is not None and graded.level:
-            text = f"{frame('title', studied.language)} · {studied.name}: {graded.score}/100, {frame(graded.level, studied.language)}"
-            result.recorded += learner.progress.record(
-                key.id, studied, graded.score, text, [studied.subject, studied.name]
-            )
+            result.recorded += learner.progress.record(key.id, studied, graded.score)
     return result
 
 
 class _Grader:
-    def __init__(self, canvas: Canvas, key: board.Key, learner: Learner, library: Library, encoders: Encoders) -> None:
-        self._canvas, self._library, self._encoders = canvas, library, encoders
+    def __init__(self, canvas: Canvas, key: board.Key, learner: Learner, library: Library) -> None:
+        self._canvas, self._library = canvas, library
+        self._encoders = learner.context.encoders if learner.context else None
         self._assistant = learner.context.assistant if learner.context else None
         self._palette = palette_named(key.palette)
         self._ours = {

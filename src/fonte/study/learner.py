@@ -7,13 +7,15 @@ from fonte.domain.canvas import Canvas
 from fonte.errors import UsageError
 from fonte.pipeline.access import principal_of
 from fonte.pipeline.session import Session
-from fonte.settings.file import Settings
+from fonte.settings.file import Settings, matches
 from fonte.sources.context import Context
 from fonte.store.place import INDEX_FILE, SHARED_FILE
+from fonte.study.board import opened
 from fonte.study.library import Library
 from fonte.study.marks import MarkedCanvas
 from fonte.study.palette import Palette
 from fonte.study.progress import Progress
+from fonte.study.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Learner:
     progress: Progress
     context: Context | None = None
     folder: Path | None = None  # the ingested one
+    closed: frozenset[str] = frozenset()  # the ingested files that this user may not see
 
     @staticmethod
     def of(session: Session, user: str | None) -> "Learner":
@@ -32,8 +35,19 @@ class Learner:
         company = session.company()
         principal = principal_of(user, company.settings)
         progress = Progress(session.state.episodes, principal.owner)
-        return Learner(company.settings, progress, session.context_for(company, principal), company.folder.resolve())
+        context = session.context_for(company, principal)
+        closed = company.view(None).contents.by_name.keys() - context.view.contents.by_name.keys()
+        return Learner(company.settings, progress, context, company.folder.resolve(), frozenset(closed))
+
+    def canvas(self, path: Path) -> Canvas:
+        """A board repeats its canvas's words, so one that is closed to the user is not read."""
+        if self.context and self.folder and path.resolve().is_relative_to(self.folder):
+            file, may = path.resolve().relative_to(self.folder).as_posix(), self.context.principal.may
+            guards = (roles for pattern, roles in self.settings.access.files.items() if matches(file, pattern))
+            if file in self.closed or not all(roles and may(roles) for roles in guards):
+                raise UsageError(f"{path} is closed to this user. Name one who may read it with --as.")
+        return opened(path)
 
     def library(self, canvas: Canvas, path: Path, palette: Palette) -> Library:
-        marked = MarkedCanvas(canvas, palette, self.settings.limits)
-        return Library(marked, path, self.settings.limits, self.context, self.folder)
+        limits = self.settings.limits
+        return Library(MarkedCanvas(canvas, palette, limits), Vault(path, self.folder, limits), self.context)

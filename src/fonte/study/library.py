@@ -1,19 +1,14 @@
 """Finds a concept's evidence: in the store as its user sees it, and on the canvas."""
 
-import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.notes import Concept
 from fonte.domain.plan import Situation
 from fonte.domain.search import CandidateSource
-from fonte.errors import UnreadableError
-from fonte.readers.notes import read_note
-from fonte.settings.reading import Limits
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language
 from fonte.sources.neighbourhood import note_sources
@@ -21,10 +16,10 @@ from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import scope_of
 from fonte.study.evidence import Dossier, Item, Neighbour, distinct, items_of
 from fonte.study.marks import Card, Mark, MarkedCanvas
-from fonte.study.wording import Names, data, language_of, name_spans
+from fonte.study.vault import Vault
+from fonte.study.wording import Names, defines, language_of, name_spans
 from fonte.text.names import name_key
 
-log = logging.getLogger("fonte")
 SCENARIO = "review_board_generation"
 _MOST_NEIGHBOURS = 12
 _MOST_OWN = 40
@@ -33,19 +28,15 @@ _SURE = 4.0  # the cross-encoder's logit from which a passage counts without nam
 
 
 class Library:
-    def __init__(
-        self, canvas: MarkedCanvas, path: Path, limits: Limits, context: Context | None, ingested: Path | None
-    ) -> None:
-        self.canvas, self._path, self._limits = canvas, path.resolve(), limits
-        self._context, self._ingested = context, ingested
+    def __init__(self, canvas: MarkedCanvas, vault: Vault, context: Context | None) -> None:
+        self.canvas, self.vault, self._context = canvas, vault, context
         self._notes = context.view.notes if context else None
-        self._read: dict[str, list[Item]] = {}
 
     def dossier(self, mark: Mark) -> Dossier:
         card, concept = mark.card, self._concept(mark.card)
         names = self._names(card.name, concept)
         stored = self._stored(concept)
-        written = [*stored, *self._of_card(card)]
+        written = stored or self._of_card(card)
         language = language_of(f"{card.question or card.name} {mark.explanation}", self._language(written))
         found, naming = self._retrieved(card, names, language, concept)
         if card.heading:
@@ -58,8 +49,9 @@ class Library:
         mentions = [item for item in others if item.kind == "sentence" and name_spans(item.text, names)]
         mentions = [item for item in distinct(mentions) if item.key not in {each.key for each in own}][:_MOST_OWN]
         answering = [item for joined, _, out in mark.joined if out and card.question for item in self._of_card(joined)]
-        definition = _definition(own, names, opening=not card.heading and bool(written))
-        definition = definition or _definition([*answering, *mentions], names, opening=False)
+        defined = names[:1] if card.heading else names
+        definition = _definition(own, defined, opening=not card.heading and bool(written))
+        definition = definition or _definition([*answering, *mentions], defined, opening=False)
         evidence = [*own, *mentions, *self._edges(mark)]
         from_store = bool(stored or found) or any(item in naming for item in mentions)
         joined = [self._neighbour(self._concept(other), other, label, language) for other, label, _ in mark.joined]
@@ -70,7 +62,7 @@ class Library:
             names,
             language,
             "store" if from_store else "canvas" if evidence else "none",
-            self._link(next((item.source.file for item in evidence), None) or card.target),
+            self.vault.link(next((item.source.file for item in evidence), None) or card.target),
             definition,
             own,
             (*mentions, *self._edges(mark)),
@@ -96,12 +88,11 @@ class Library:
                 yield from _items(view.passages.holding([part.id], (), _MOST_PASSAGES))
         yield from self._on_canvas
         yield from (item for mark in self.canvas.marks for item in self._edges(mark))
-        yield from (item for card in self.canvas.cards.values() for item in self._of_card(card))
 
     def _concept(self, card: Card) -> Concept | None:
         if not self._notes:
             return None
-        named = self._notes.linked(card.target, self._file) if card.target else None
+        named = self._notes.linked(card.target, self.vault.canvas) if card.target else None
         return named or next(iter(self._notes.named(card.name)), None)
 
     def _names(self, name: str, concept: Concept | None) -> Names:
@@ -135,7 +126,7 @@ class Library:
 
     def _neighbour(self, concept: Concept | None, card: Card | None, label: str, language: str) -> Neighbour:
         names = self._names(card.name if card else concept.name if concept else "", concept)
-        items = [*self._stored(concept), *(self._of_card(card) if card else ())]
+        items = self._stored(concept) or (self._of_card(card) if card else [])
         shown = sorted(names, key=lambda name: (language_of(name, language) == "zh") != (language == "zh"))
         return Neighbour(tuple(shown), label, _definition(items, names, opening=True))
 
@@ -143,56 +134,22 @@ class Library:
         for other, label, out in mark.joined[:_MOST_NEIGHBOURS]:
             if label:
                 start, end = (mark.card, other) if out else (other, mark.card)
-                yield Item("edge", f"{start.name} → {label} → {end.name}", Source(self._file))
+                yield Item("edge", f"{start.name} → {label} → {end.name}", Source(self.vault.canvas))
 
     def _of_card(self, card: Card) -> list[Item]:
-        source = Source(self._file, section=card.name)
-        return [*self._from_disk(card.target), *(item for each in card.passages for item in items_of(each, source))]
+        """Its note, or else its own text."""
+        source = Source(self.vault.canvas, section=card.name)
+        written = [item for each in card.passages for item in items_of(each, source)]
+        return self.vault.note(card.target or card.name) or written
 
     @cached_property
     def _on_canvas(self) -> list[Item]:
         return [item for card in self.canvas.cards.values() for item in self._of_card(card)]
 
-    def _from_disk(self, target: str) -> list[Item]:
-        """A note that a card shows. One in the ingested folder is read only through the store, which may close it."""
-        if target not in self._read:
-            self._read[target] = []
-            file = target if PurePosixPath(target).suffix == ".md" else f"{target}.md"
-            try:
-                path = (self._root / file).resolve()
-                inside = path.is_relative_to(self._root) and not (
-                    self._ingested and path.is_relative_to(self._ingested)
-                )
-                if target and inside and path.is_file():
-                    document, _ = read_note(path, file, self._limits, in_vault=True)
-                    for each in document.passages:
-                        self._read[target] += items_of(each, Source(file, section=" > ".join(each.headings) or None))
-            except (UnreadableError, OSError, ValueError) as error:
-                log.warning("%.80r is not used: %s", file, error)
-        return self._read[target]
-
     def _language(self, written: Sequence[Item]) -> str:
         """Of the concept's evidence, or else of the canvas."""
         texts = [item.text for item in written] or [card.name for card in self.canvas.cards.values()]
         return language_of(" ".join(texts[:_MOST_OWN]), "en")
-
-    def _link(self, file: str) -> str:
-        """A store's paths start at the ingested folder, and a link's at the vault."""
-        stored = self._ingested / file if self._ingested and file else None
-        if stored and stored.is_relative_to(self._root) and stored.is_file():
-            return stored.relative_to(self._root).as_posix()
-        return file
-
-    @cached_property
-    def _root(self) -> Path:
-        """The vault."""
-        marked = (folder for folder in self._path.parents if (folder / ".obsidian").is_dir())
-        within = self._ingested if self._ingested and self._path.is_relative_to(self._ingested) else None
-        return next(marked, within or self._path.parent)
-
-    @cached_property
-    def _file(self) -> str:
-        return self._path.relative_to(self._root).as_posix()
 
 
 def _items(found: Iterable[IndexedPassage]) -> list[Item]:
@@ -203,7 +160,6 @@ def _definition(items: Sequence[Item], names: Names, *, opening: bool) -> Item |
     """A sentence that says "the concept is a…", or else the one that opens the concept's own note."""
     sentences = [item for item in items if item.kind == "sentence"]
     for item in sentences:
-        verb = re.search(data(language_of(item.text, "en"))["defines"], item.text, re.I)
-        if verb and any(start < 5 and 0 <= verb.start() - end < 2 for start, end in name_spans(item.text, names)):
+        if defines(item.text, names):
             return item
     return sentences[0] if opening and sentences and sentences[0] is items[0] else None

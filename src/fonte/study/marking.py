@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 from string import ascii_uppercase
 
 from fonte.answering.verification.lexicon import OPPOSITE
@@ -100,7 +101,7 @@ def mark_order(answer: str, steps: Sequence[str], shown: Sequence[int]) -> Resul
         return Result(100)
     if order == list(shown):
         return Result(0, "copied")
-    following = {second for first, second in zip(order, order[1:], strict=False) if second == first + 1}
+    following = {second for first, second in pairwise(order) if second == first + 1}
     return Result(FAULTY * len(following) // len(steps), "order")
 
 

@@ -45,10 +45,12 @@ class Mark:
 class MarkedCanvas:
     def __init__(self, canvas: Canvas, palette: Palette, limits: Limits) -> None:
         self._canvas, self._palette, self._limits = canvas, palette, limits
+        labels = {name_key(label) for own in language_data("notes").values() for label in own["own_words"]}
+        self._labelled = {edge.to_node for edge in canvas.edges if name_key(edge.label) in labels}
 
     @cached_property
     def cards(self) -> dict[str, Card]:
-        read = (self._card(node, self._palette.role(node.color)) for node in self._canvas.nodes)
+        read = (self._card(node, self._role(node)) for node in self._canvas.nodes)
         return {card.id: card for card in read if card}
 
     @cached_property
@@ -68,7 +70,7 @@ class MarkedCanvas:
         for cards in named.values():
             ids = {card.id for card in cards}
             around = [end for card in cards for end in ends[card.id] if end[0].id not in ids]
-            own = [node.text for node, _, _ in around if self._palette.role(node.color) == "own"]
+            own = [node.text for node, _, _ in around if self._role(node) == "own"]
             group = self._canvas.group_of(nodes[cards[0].id])
             marks.append(
                 Mark(
@@ -79,6 +81,10 @@ class MarkedCanvas:
                 )
             )
         return marks
+
+    def _role(self, node: CanvasNode) -> str:
+        """An edge labelled "my explanation" counts for more than a colour."""
+        return "own" if node.id in self._labelled else self._palette.role(node.color)
 
     def _card(self, node: CanvasNode, role: str) -> Card | None:
         if role in ("own", "generated"):

@@ -14,11 +14,11 @@ from fonte.study.wording import among, language_of, tokens
 _MOST_ITEMS = 12
 _MOST_RAISED = 45  # over the measured coverage, so that words aimed at the model cannot pass an empty answer
 _UNSAFE = re.compile(r"://|www\.|[<>\[\]{}`\n]")
-_ASKING = """You write review questions for a learner. Write 3 different questions about `concept`, in the language whose
-code is `language`, that expose blind spots: what `explanation`, the learner's own, leaves out or gets wrong, a contrast,
-a cause, a value. Each must be answered by one entry of `evidence`. Reply with `questions`, each with `question`,
-`evidence` (the entry's number) and `answer` (the words of that entry that answer it, copied exactly). A question must
-not contain its own answer or another's, nor any value that is not in the evidence."""
+_ASKING = """You write review questions for a learner. Write 3 different questions about `concept`, in the language
+whose code is `language`, that expose blind spots: what `explanation`, the learner's own, leaves out or gets wrong, a
+contrast, a cause, a value. Each must be answered by one entry of `evidence`. Reply with `questions`, each with
+`question`, `evidence` (the entry's number) and `answer` (the words of that entry that answer it, copied exactly). A
+question must not contain its own answer or another's, nor any value that is not in the evidence."""
 _GRADING = """You grade a learner's `answer` to `question`, against `evidence` alone; `expected` is the part of it that
 was asked for. Other words or another language are as good as the evidence's own. Reply with `score`, from 0 to 100: 80
 or more if it is right and complete, 60 to 79 if it is right but incomplete, less if it is wrong or beside the point.

@@ -1,7 +1,6 @@
 """A learner's course over time, kept as episodes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from statistics import fmean
@@ -10,6 +9,7 @@ from fonte.domain.episodes import Assertion, Episode
 from fonte.store.state.episodes import Episodes
 from fonte.study.board import Studied
 from fonte.study.palette import MASTERED, Level, level_of
+from fonte.study.wording import frame
 
 REST_DAYS = 30
 _SCORE, _TOPIC, _BOARD = "study score", "study topic", "study board"
@@ -72,7 +72,7 @@ class Progress:
         ]
         return sorted(found, key=lambda topic: topic.score)
 
-    def record(self, board: str, concept: Studied, score: int, text: str, names: Sequence[str]) -> bool:
+    def record(self, board: str, concept: Studied, score: int) -> bool:
         """One board counts once for a concept. If its score has changed, the new one takes the old one's place."""
         earlier = [pair for pair in self._graded.get(concept.subject, ()) if pair[1][_BOARD].split()[0] == board]
         if not self._episodes or any(int(facts[_SCORE]) == score for _, facts in earlier):
@@ -80,7 +80,9 @@ class Progress:
         signatures = " ".join([board, *(question.signature for question in concept.questions)])
         facts = {_SCORE: str(score), _TOPIC: concept.topic, _BOARD: signatures}
         stated = [Assertion(concept.subject, predicate, value) for predicate, value in facts.items()]
-        self._episodes.add(self._owner, "study", text, about=names, stated=stated)
+        title, level = (frame(name, concept.language) for name in ("title", level_of(score)))
+        text = f"{title} · {concept.name}: {score}/100, {level}"
+        self._episodes.add(self._owner, "study", text, about=[concept.subject, concept.name], stated=stated)
         for episode, _ in earlier:
             self._episodes.forget(self._owner, episode.id)
         return True

@@ -3,14 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from string import ascii_uppercase
 
 from fonte.models.encoders import Encoders
 from fonte.study.evidence import Dossier, Item, Neighbour
 from fonte.study.marking import Expected, coverage, mark
 from fonte.study.terms import Span, key_terms, opposites, values
-from fonte.study.wording import BLANK, Names, among, data, digest, frame, has, language_of, listed, name_spans, tokens
+from fonte.study.wording import (
+    BLANK,
+    Names,
+    among,
+    data,
+    defines,
+    digest,
+    frame,
+    has,
+    language_of,
+    listed,
+    name_spans,
+    tokens,
+)
 from fonte.text.sentences import split_sentences
 
 SHORT = ("gap", "value", "table")  # answered by a term or a value
@@ -52,7 +65,7 @@ def shuffled(steps: Sequence[str], seed: int) -> list[int]:
     """The steps' places as they are shown. It follows from the steps, so a board need not keep it."""
     places = range(len(steps))
     orders = (sorted(places, key=lambda n: digest(seed, attempt, n, steps[n])) for attempt in count())
-    return next(order for order in orders if all(b != a + 1 for a, b in zip(order, order[1:], strict=False)))
+    return next(order for order in orders if all(b != a + 1 for a, b in pairwise(order)))
 
 
 class Builder:
@@ -101,13 +114,14 @@ class Builder:
 
     def _gap(self, kind: str, item: Item, span: Span, rank: float) -> Question:
         sentence = item.text[: span[0]] + BLANK + item.text[span[1] :]
-        return Question(kind, self._say(kind, sentence=sentence), (item,), span, rank=rank)
+        about = "" if name_spans(item.text, self._names) else f" ({item.heading or self._dossier.name})"
+        return Question(kind, self._say(kind, sentence=sentence, about=about), (item,), span, rank=rank)
 
     def _orders(self) -> Iterator[Question]:
         for item in self._dossier.own:
             if item.kind == "steps" and len(item.steps) <= MOST_STEPS and len(set(item.steps)) == len(item.steps):
                 # Another question may ask for a step's values.
-                bare = [_without_values(step) for step in item.steps]
+                bare = [_blanked(step, values(step)) for step in item.steps]
                 steps = bare if len(set(bare)) == len(bare) else item.steps
                 order = shuffled(item.steps, self._attempts)
                 lines = [f"{letter}. {steps[n]}" for letter, n in zip(ascii_uppercase, order, strict=False)]
@@ -119,15 +133,26 @@ class Builder:
         dossier = self._dossier
         for other in dossier.neighbours:
             for item in self._naming(other):
-                subject = name_spans(item.text, self._names) or has("pronouns", item.text, self._spoken(item))
-                if subject and has("contrast", item.text, self._spoken(item)):
+                if self._opposes(item, other):
                     aspect = self._aspect(item, other)
                     text = self._say("contrast_in" if aspect else "contrast", other=other.names[0], aspect=aspect)
-                    rank = 2.2 + (self._spoken(item) != self._language) + (item not in dossier.own) / 10
+                    rank = (
+                        2.2 + (not aspect) + 2 * (self._spoken(item) != self._language) + (item not in dossier.own) / 10
+                    )
                     yield Question("contrast", text, (item,), other=other.names, rank=rank)
             if dossier.definition and other.definition and has("confusable", other.label, self._language):
                 text, items = self._say("contrast", other=other.names[0]), (dossier.definition, other.definition)
                 yield Question("contrast", text, items, other=other.names, rank=4.0)
+
+    def _opposes(self, item: Item, other: Neighbour) -> bool:
+        """Whether a word of contrast parts the two, or opens the sentence."""
+        language = self._spoken(item)
+        ours = name_spans(item.text, self._names) or [
+            found[1:] for found in listed("pronouns", language).find(item.text)
+        ]
+        sides = [spans[0][0] for spans in (ours, name_spans(item.text, other.names)) if spans]
+        cues = (start for _, start, _ in listed("contrast", language).find(item.text))
+        return len(sides) == 2 and any(not start or min(sides) < start < max(sides) for start in cues)
 
     def _aspect(self, item: Item, other: Neighbour) -> str:
         """What both sides of a contrast speak of, so that the learner compares the same thing."""
@@ -206,32 +231,34 @@ class Builder:
             language = language_of(claim, self._language)
             said = [token for token in tokens(claim, language, concepts) if token.kind != "name"]
             nearness = {item: coverage(said, read[item]) for item in items}
-            conflicts = [
-                item
+            faults = {
+                item: mark(claim, Expected(item.text, None, "", language, concepts)).fault
                 for item in items
-                if nearness[item] and mark(claim, Expected(item.text, None, "", language, concepts)).fault
-            ]
+                if nearness[item]
+            }
+            conflicts = [item for item, fault in faults.items() if fault]
             if not conflicts and max(nearness.values()) >= _AGREES:
                 continue
             if self._encoders:
-                vectors = self._encoders.embed([claim, *(item.text for item in items)])
-                nearness = {
-                    item: nearness[item] + 2 * float(vectors[0] @ v) for item, v in zip(items, vectors[1:], strict=True)
-                }
-            codes = [item for item in items if any(t.kind == "code" and among(t, read[item]) for t in said)]
-            nearest = sorted(codes or conflicts or items, key=lambda item: -nearness[item])[:2]
-            if definition and (
-                nearest[0] == definition or (not conflicts and re.search(data(language)["defines"], claim))
-            ):
+                # The concept's name would draw every claim to the definition.
+                texts = (_blanked(text, name_spans(text, self._names)) for text in (claim, *(i.text for i in items)))
+                ours, *theirs = self._encoders.embed(list(texts))
+                nearness = {item: nearness[item] + 2 * float(ours @ v) for item, v in zip(items, theirs, strict=True)}
+            coded = [item for item in items if any(t.kind == "code" and among(t, read[item]) for t in said)]
+            nearest = sorted(coded or conflicts or items, key=lambda item: -nearness[item])
+            others = [item for item in nearest if item != definition][:2]
+            if faults.get(nearest[0]) == "number" and len(spans := values(nearest[0].text)) == 1:
+                yield Question("value", self._say("revalue", words=claim), (nearest[0],), spans[0], rank=0.5)
+            elif definition and (defines(claim, self._names) or nearest[0] == definition):
                 yield Question("probe", self._say("redefine", words=claim), (definition,), rank=0.5)
             else:
-                nearest = [item for item in nearest if item != definition]
-                yield Question("probe", self._say("correct", words=claim), tuple(nearest), rank=0.5)
+                yield Question("probe", self._say("correct", words=claim), tuple(others), rank=0.5)
 
     def _open(self) -> Iterator[Question]:
         """With too little evidence. These cannot be graded."""
-        yield Question("open", self._dossier.mark.card.question or self._say("explain"), rank=20)
-        yield Question("open", self._say("example"), rank=21)
+        card = self._dossier.mark.card
+        yield Question("open", card.question or self._say("explain"), rank=20)
+        yield Question("open", self._say("illustrate" if card.name.endswith(("?", "？")) else "example"), rank=21)
 
 
 def _whole(name: str, text: str, language: str) -> Iterator[bool]:
@@ -242,7 +269,7 @@ def _touches(span: Span, item: Item, names: Names) -> bool:
     return any(span[0] < end and start < span[1] for start, end in name_spans(item.text, names))
 
 
-def _without_values(step: str) -> str:
-    for start, end in values(step):
-        step = f"{step[:start]}…{step[end:]}"
-    return step
+def _blanked(text: str, spans: Sequence[Span]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = f"{text[:start]}…{text[end:]}"
+    return text

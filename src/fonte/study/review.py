@@ -1,9 +1,10 @@
 """From a marked canvas to a review board."""
 
 import os
+import shlex
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path, PurePosixPath
@@ -20,9 +21,10 @@ from fonte.study.learner import Learner
 from fonte.study.library import Library
 from fonte.study.marks import Mark
 from fonte.study.modelled import proposed
-from fonte.study.palette import LEARNING_SYSTEM, PARTLY, Level, Palette, looks_like_learning_system, palette_named
+from fonte.study.palette import LEARNING_SYSTEM, PARTLY, Palette, looks_like_learning_system, palette_named
 from fonte.study.questions import Builder, Question
 from fonte.study.topics import label, topics
+from fonte.study.vault import Vault
 from fonte.study.wording import digest, escaped, frame
 
 _UNTRIED = {"weak": PARTLY - 0.5, "partly": PARTLY + 10}  # where a concept with no score stands among those with one
@@ -50,7 +52,7 @@ class Review:
 
 
 def review(source: Path, target: Path, learner: Learner, palette_name: str | None = None) -> Review:
-    palette, canvas = palette_named(palette_name or learner.settings.study.palette), board.opened(source)
+    palette, canvas = palette_named(palette_name or learner.settings.study.palette), learner.canvas(source)
     if BOARD_KEY in canvas.extra:
         raise UsageError(f"{source} is a board of Fonte's. Review the canvas that you marked, or grade this one.")
     board.check_target(target, source)
@@ -62,6 +64,7 @@ def review(source: Path, target: Path, learner: Learner, palette_name: str | Non
         return result
     entries, result.concepts = map(list, zip(*(_prepared(mark, library, learner) for mark in chosen), strict=True))
     dossiers = [entry.dossier for entry in entries]
+    result.warnings += _advice(dossiers, library.vault, learner)
     clusters = topics(dossiers, learner.context.encoders if learner.context else None)
     labels = [label([dossiers[n] for n in cluster]) for cluster in clusters]
     language = Counter(each.language for each in dossiers).most_common(1)[0][0]
@@ -111,7 +114,7 @@ def _prepared(mark: Mark, library: Library, learner: Learner) -> tuple[Entry, Re
     course = learner.progress.course(dossier.subject)
     built = Builder(dossier, len(course.attempts) if course else 0, context.encoders if context else None).questions()
     candidates = [*(proposed(dossier, context.assistant) if context else ()), *built]
-    level: Level | str = course.level if course else mark.card.role
+    level = course.level if course else mark.card.role
     entry = Entry(
         dossier, candidates, FEWEST if course and level != "weak" else MOST, learner.progress.asked(dossier.subject)
     )
@@ -121,13 +124,23 @@ def _prepared(mark: Mark, library: Library, learner: Learner) -> tuple[Entry, Re
     return entry, Reviewed(dossier.name, level, dossier.origin, strategy, round(ms, 1), round(cost, 8))
 
 
+def _advice(dossiers: Sequence[Dossier], vault: Vault, learner: Learner) -> Iterator[str]:
+    ingest = f"`fonte ingest {shlex.quote(str(learner.folder if vault.is_ingested else vault.root))}`"
+    if not learner.context:
+        yield f"nothing is ingested, so only the cards' own notes were read, and scores cannot be kept. Run {ingest}"
+    elif not vault.is_ingested and any(each.origin != "store" for each in dossiers):
+        yield f"the store is of another folder. To search this vault, run {ingest} with a --store of its own"
+    elif missing := [each.name for each in dossiers if each.origin == "none"]:
+        yield f"no evidence for {', '.join(missing)}. Write a note of that name, then run {ingest}"
+
+
 def _head(dossier: Dossier) -> str:
     """A link, since a file node would show the note, and with it the answers."""
     lines = [f"### {escaped(dossier.name)}"]
     if dossier.note:
         lines.append(frame("note", dossier.language, link=wikilink(dossier.note, dossier.mark.card.heading)))
-    if dossier.origin != "store":
-        lines.append(frame("from_canvas" if dossier.origin == "canvas" else "no_evidence", dossier.language))
+    if dossier.origin == "none":
+        lines.append(frame("no_evidence", dossier.language))
     return "\n".join(lines)
 
 

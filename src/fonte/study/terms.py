@@ -71,7 +71,13 @@ def _chinese(text: str) -> Iterator[_Scored]:
             size = sum(len(each) for each, _ in run)
             edges = [(word, tag), *words[max(0, n - len(run) - 1) : n - len(run)]]
             cut = any(len(each) == 1 and kind not in _FREE and each not in "是使有为成" for each, kind in edges)
-            if 2 <= size <= 6 and run[-1][1] in _NOUNS and len(run[0][0]) + (run[0][1] in _MODIFIERS) > 1:
+            # A longer run of nouns tends to hide a verb that was tagged as one.
+            if (
+                2 <= size <= 6
+                and len(run) < 3
+                and run[-1][1] in _NOUNS
+                and len(run[0][0]) + (run[0][1] in _MODIFIERS) > 1
+            ):
                 yield 1.0 + min(size, 4) / 4 - 1.0 * cut, at - size, at
             run = []
         at += len(word)

@@ -63,6 +63,12 @@ def name_spans(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
     return [found.span() for found in _name_pattern(tuple(names)).finditer(text)]
 
 
+def defines(text: str, names: Sequence[str]) -> bool:
+    """Whether it opens with "the concept is a"."""
+    verb = re.search(data(language_of(text, "en"))["defines"], text, re.I)
+    return bool(verb and any(start < 6 and 0 <= verb.start() - end < 2 for start, end in name_spans(text, names)))
+
+
 def chinese_words(text: str) -> Iterator[tuple[str, str]]:
     """Each piece of the text with its part of speech. A listed opposite stays in one piece."""
     import rjieba
