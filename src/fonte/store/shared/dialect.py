@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-from psycopg.abc import Buffer
+from psycopg.abc import AdaptContext, Buffer
 from psycopg.sql import SQL, Identifier
+from psycopg.types.json import set_json_dumps
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import BigInteger, Column, Connection, Engine, Identity, Index, MetaData, Text, event
 
@@ -29,6 +30,11 @@ def dump_json(value: Any) -> str:
 class TextWithoutNul(StrDumperUnknown):
     def dump(self, obj: str) -> Buffer | None:
         return super().dump(obj.replace("\0", "\ufffd"))
+
+
+def adapt_values(connection: AdaptContext) -> None:
+    connection.adapters.register_dumper(str, TextWithoutNul)
+    set_json_dumps(dump_json, connection)
 
 
 def adapt(engine: Engine) -> None:

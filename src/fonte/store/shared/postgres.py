@@ -73,7 +73,9 @@ class Postgres:
 
     def take_turn(self, database: str, connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(self._key(database))))
-        if connection.scalar(select(func.current_schema())) is None:  # a schema made by its owner needs no such right
+        # Not current_schema(), which is cached from before the wait. Not IF NOT EXISTS, which needs more rights.
+        made = text("SELECT 1 FROM pg_namespace WHERE nspname = :name").bindparams(name=self.schema(database))
+        if not connection.scalar(made):
             connection.exec_driver_sql(f"CREATE SCHEMA {self.schema(database)}")
 
     def maintain(self, engine: Engine, command: str) -> None:
@@ -94,7 +96,7 @@ class Postgres:
         # Values are bound here, since the server takes at most 65,535 of them.
         connection = psycopg.connect(**self._login, cursor_factory=psycopg.ClientCursor)
         try:
-            connection.adapters.register_dumper(str, dialect.TextWithoutNul)
+            dialect.adapt_values(connection)
             connection.execute(f"{_SESSION}; SET search_path = {self.schema(database)}")
             if connection.execute(dialect.IS_FIT).fetchone() != (True,):
                 raise psycopg.NotSupportedError(dialect.UNFIT)
@@ -105,13 +107,7 @@ class Postgres:
         return connection
 
     def _engine(self, **options: Any) -> Engine:
-        engine = create_engine(
-            "postgresql+psycopg://",
-            json_serializer=dialect.dump_json,
-            use_native_hstore=False,
-            hide_parameters=True,
-            **options,
-        )
+        engine = create_engine("postgresql+psycopg://", use_native_hstore=False, hide_parameters=True, **options)
         dialect.adapt(engine)
 
         @event.listens_for(engine, "handle_error")
