@@ -2,22 +2,35 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from fonte.domain.answer import Answer, Certainty, Evidence, Status
+from fonte.domain.answer import Answer, Certainty, Evidence, Source, Status
 from fonte.errors import UnreadableError, UsageError
+from fonte.text.codes import lookup_key
 from fonte.text.decoding import decode
 from fonte.text.words import plain
 
-_MARK = re.compile(r"\[(\d+)\]")
+MARK = re.compile(r"\[(\d+)\]")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:+-]{5,})?")
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|\S")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?=$|[.,])")
 _MEASURED = ("_ms", "_at", "score", "box", "_tokens", "cost")  # keys whose numbers come from no source
+_NAME_WORDS = 8
+
+T = TypeVar("T")
+Text = Annotated[str, Field(pattern=r"\S")]
+Many = Annotated[
+    tuple[T, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | int | float) else given)
+]
+Place = Annotated[
+    tuple[Text, int | None], BeforeValidator(lambda given: (given, None) if isinstance(given, str) else given)
+]
+Route = Literal["identity", "catalog", "graph", "documents", "live", "web", "memory"]
 
 
 class _Lenient(BaseModel):
@@ -27,44 +40,35 @@ class _Lenient(BaseModel):
 class Expectation(_Lenient):
     model_config = ConfigDict(extra="forbid")
 
-    status: tuple[Status, ...] = ("answered",)
-    entities: tuple[str, ...] | None = None
-    results: tuple[str, ...] | None = None
-    first: str | None = None
-    exclude: tuple[str, ...] = ()
+    status: Annotated[Many[Status], Field(min_length=1)] = ("answered",)
+    entities: Many[Text] | None = None
+    results: Many[Text] | None = None
+    first: Text | None = None
+    exclude: Many[Text] = ()
     certainty: Certainty | None = None
-    says: tuple[str, ...] = ()
-    says_exactly: tuple[str, ...] = ()
-    not_says: tuple[str, ...] = ()
-    never: tuple[str, ...] = ()
-    cites: tuple[tuple[str, int | None], ...] = ()
-    not_cites: tuple[str, ...] = ()
-    route: tuple[str, ...] = ()
-    not_route: tuple[str, ...] = ()
-    conflict: str | None = None
+    says: Many[Text] = ()
+    says_exactly: Many[Text] = ()
+    not_says: Many[Text] = ()
+    never: Many[Text] = ()
+    cites: Many[Place] = ()
+    not_cites: Many[Text] = ()
+    route: Many[Route] = ()
+    not_route: Many[Route] = ()
+    conflict: Text | None = None
+    path: Annotated[tuple[Text, ...], Field(min_length=2)] | None = None
+    revision: Many[Text] = ()
+    prevails: Text | None = None
 
-    @field_validator(
-        "status",
-        "entities",
-        "results",
-        "exclude",
-        "says",
-        "says_exactly",
-        "not_says",
-        "never",
-        "not_cites",
-        "route",
-        "not_route",
-        mode="before",
-    )
-    @classmethod
-    def _one_or_many(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
+    def states(self, key: str) -> bool:
+        """No entities and no results are expectations; any other empty list is none."""
+        value = getattr(self, key)
+        return value is not None if key in ("entities", "results") else bool(value)
 
     def checks(self, answer: Answer) -> dict[str, bool]:
-        """Whether each key that is stated holds."""
-        codes, text = [result.code for result in answer.results], _MARK.sub(" ", answer.answer)
-        reply, marked = answer.to_dict(), [evidence.source for evidence in cited(answer)]
+        """Whether each key that is stated holds, and under `marks` whether an answer cites evidence that it has."""
+        codes, text = [result.code for result in answer.results], MARK.sub(" ", answer.answer)
+        reply, evidence = answer.to_dict(), cited(answer)
+        marked = [item.source for item in evidence]
         held = {
             "status": answer.status in self.status,
             "entities": {entity.code for entity in answer.entities} == set(self.entities or ()),
@@ -77,21 +81,41 @@ class Expectation(_Lenient):
             "not_says": not any(says(text, unwanted) for unwanted in self.not_says),
             "never": not any(says(value, secret) for secret in self.never for value in _values(reply)),
             "cites": all(any(s.file == file and page in (None, s.page) for s in marked) for file, page in self.cites),
-            "not_cites": all(evidence.source.file not in self.not_cites for evidence in answer.evidence),
+            "not_cites": all(item.source.file not in self.not_cites for item in answer.evidence),
             "route": set(self.route) <= set(answer.route),
             "not_route": set(self.not_route).isdisjoint(answer.route),
             "conflict": any(says(value, self.conflict or "") for value in _values(reply["conflicts"])),
+            "path": all(any(_joins(item, ends) for item in evidence) for ends in pairwise(self.path or ())),
+            "revision": _only_these_revisions(self.revision, marked),
+            "prevails": self.prevails in {source.file for source in marked} - _losers(answer),
         }
-        return {key: holds for key, holds in held.items() if key == "status" or key in self.model_fields_set}
+        whole = answer.status != "answered" or 0 < len(evidence) == len(marks(answer.answer))
+        return {key: holds for key, holds in held.items() if self.states(key)} | {"marks": whole}
 
 
 class Case(_Lenient):
+    """A line of a questions file has `expect`, and one of a queries file `relevant`. It may have both."""
+
     id: str
-    question: str = Field(min_length=1)
+    question: Text
     user: str | None = None
     conversation: str | None = None
-    kind: str = ""
-    expect: Expectation
+    kind: str | None = None
+    draft: bool = False
+    expect: Expectation = Field(default_factory=Expectation)
+    relevant: Many[Text] | None = None
+
+    @property
+    def is_asked(self) -> bool:
+        return "expect" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _is_labelled(self) -> Self:
+        if not self.is_asked and self.relevant is None:
+            raise ValueError(
+                'it needs "expect", as in {"says": ["..."]}, or "relevant", the ids that search should find'
+            )
+        return self
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -110,20 +134,56 @@ def _case(line: str, number: int, path: Path) -> Case:
     except ValidationError as error:
         fault = error.errors()[0]
         valid = f" (valid: {', '.join(Expectation.model_fields)})" if fault["type"] == "extra_forbidden" else ""
-        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}{valid}"
+        message = "it is empty" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
+        cause = f"{'.'.join(map(str, fault['loc']))}: {message.removeprefix('Value error, ')}{valid}".removeprefix(": ")
     except (ValueError, TypeError, RecursionError):
         cause = 'expected a JSON object such as {"question": "...", "expect": {"says": ["..."]}}'
     raise UsageError(f"{path}, line {number}: {cause}")
 
 
+def marks(text: str) -> set[int]:
+    return set(map(int, MARK.findall(text)))
+
+
 def cited(answer: Answer) -> list[Evidence]:
-    marks = set(map(int, _MARK.findall(answer.answer)))
-    return [evidence for evidence in answer.evidence if evidence.n in marks]
+    marked = marks(answer.answer)
+    return [evidence for evidence in answer.evidence if evidence.n in marked]
+
+
+def _joins(evidence: Evidence, ends: Sequence[str]) -> bool:
+    """In either direction. A link between notes has its ends apart from its sentence."""
+    if evidence.kind != "relation":
+        return False
+    data, words = evidence.data or {}, re.split(r"[\s;:()]+", evidence.text)
+    runs = ("".join(words[at : at + size + 1]) for at in range(len(words)) for size in range(_NAME_WORDS))
+    return set(map(lookup_key, ends)) <= set(map(lookup_key, (data["from"], data["to"]) if "from" in data else runs))
+
+
+def _only_these_revisions(wanted: Sequence[str], sources: Sequence[Source]) -> bool:
+    """Of some document. A bulletin that is cited beside it has a revision of its own."""
+    revisions: dict[str | None, set[str]] = {}
+    for source in sources:
+        revisions.setdefault(source.document, set()).add((source.revision or "").casefold())
+    return {revision.casefold() for revision in wanted} in revisions.values()
+
+
+def _losers(answer: Answer) -> set[str | None]:
+    return {
+        claim.source.file
+        for conflict in answer.conflicts
+        for claim in conflict.claims
+        if claim.source.file != conflict.prevailed.source.file
+    }
 
 
 def says(text: str, wanted: str) -> bool:
     """Whatever the case, spacing and decimal mark. A number is never found inside another, or inside a date."""
     return _spelled(wanted) in _spelled(text if _DAY.search(wanted) else _DAY.sub(" ", text))
+
+
+def numbers(text: str) -> set[str]:
+    """As `says` reads them, less those of dates."""
+    return {_number(piece) for piece in _PIECE.findall(plain(_DAY.sub(" ", text))) if piece[0].isdecimal()}
 
 
 def _spelled(text: str) -> str:

@@ -10,6 +10,7 @@ from fonte.cli import (
     curating,
     demo,
     doctor,
+    evaluating,
     ingesting,
     keeping,
     matching,
@@ -46,6 +47,7 @@ for module in (
     curating,
     keeping,
     stats,
+    evaluating,
     study,
     doctor,
 ):

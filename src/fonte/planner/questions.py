@@ -44,6 +44,8 @@ class Questions:
         self._questions: list[_Question] = []
         memories: dict[tuple[str | None, str | None], Memory] = {}
         for case in cases:
+            if not case.is_asked:
+                raise UsageError(f'Question {case.id} has no "expect", so its answers cannot be scored.')
             self._questions.append(question := _Question(case, memories.get((case.user, case.conversation), Memory())))
             context = self._context(question)  # an unknown user is refused here, before anything is spent
             if case.conversation:

@@ -1,0 +1,1 @@
+"""Scores a company's own questions stage by stage, under one or several settings."""

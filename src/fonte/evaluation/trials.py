@@ -1,0 +1,141 @@
+"""Takes each line through the ordinary pipeline, and keeps what the stages are judged by. Nothing is recorded."""
+
+import time
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import zip_longest
+from typing import Any
+
+from fonte.answering.expectations import Case
+from fonte.domain.answer import Answer
+from fonte.domain.conversation import Memory
+from fonte.domain.journal import Journal
+from fonte.domain.plan import Filters
+from fonte.domain.request import storable
+from fonte.domain.search import CandidateSource, Retrieved
+from fonte.evaluation.ranks import DEPTH
+from fonte.evaluation.setups import SetUp
+from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.background import Background
+from fonte.pipeline.searching import search
+from fonte.pipeline.writing import written
+from fonte.sources.context import Context, Retrieve
+from fonte.store.view import View
+
+Planned = Callable[[str, Memory, Context, Background], Quoted | None]
+"""Answers under the configured policy. The planner is a sibling, so whoever starts an evaluation hands it in."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    relevant: Collection[Hashable]
+    found: Sequence[Hashable]
+    fused: Sequence[Hashable] | None  # before reranking, if there was any
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    view: View
+    asked_at: datetime
+    answer: Answer | None = None
+    ranking: Ranking | None = None
+    ms: float = 0.0
+    cost: float = 0.0
+    mishaps: tuple[str, ...] = ()  # a source, model or reranker that failed, so that another setting was measured
+
+
+class Trials:
+    def __init__(self, session: SetUp, planned: Planned) -> None:
+        self._session, self._planned, self._background = session, planned, Background()
+        self._memories: dict[tuple[str | None, str], Memory] = {}
+
+    def context(self, case: Case, language: str = "", *, reranked: bool = True) -> Context:
+        """Refuses an unknown user or a question that is too long."""
+        strategy = self._session.setup.strategy
+        strategy = strategy if reranked else replace(strategy, reranker="none", model_grading=False)
+        return self._session.context(storable(case.question), case.user, Filters(), language, strategy=strategy)
+
+    def run(self, case: Case) -> Trial:
+        if not case.is_asked:
+            return self._searched(case)
+        asked = self._asked(case)
+        if not case.relevant:
+            return asked
+        searched = self._searched(case)
+        return replace(
+            asked, ranking=searched.ranking, cost=asked.cost + searched.cost, mishaps=asked.mishaps + searched.mishaps
+        )
+
+    def _asked(self, case: Case) -> Trial:
+        thread, question = (case.user, case.conversation or ""), storable(case.question)
+        memory = self._memories.get(thread, Memory())
+        asked_at, started, context = datetime.now(UTC), time.perf_counter(), self.context(case, memory.language)
+        context.retrieve = watched = _Watched(context.retrieve)
+        found = self._planned(question, memory, context, self._background) if context.settings.planner.policy else None
+        if found is None:
+            found = quoted(question, memory, None, context)
+            writer = context.assistant.model_for("write")
+            found = replace(found, answer=written(found, writer, self._background, context))
+        if case.conversation:
+            self._memories[thread] = found.memory
+        answer = replace(found.answer, trace=found.answer.trace | {"steps": context.notes})  # a leak may be there
+        trial = Trial(case, context.view, asked_at, answer, None, *_spent(context.journal, started))
+        return trial if case.relevant else replace(trial, ranking=self._passages(case, watched, context.view))
+
+    def _searched(self, case: Case) -> Trial:
+        asked_at, started, context = datetime.now(UTC), time.perf_counter(), self.context(case)
+        if not case.relevant:
+            return Trial(case, context.view, asked_at)
+        context.retrieve = watched = _Watched(context.retrieve)
+
+        def hits(context: Context) -> list[str]:
+            return [hit.id for hit in search(storable(case.question), DEPTH, context)]
+
+        found, spent = hits(context), _spent(context.journal, started)
+        fused = hits(self.context(case, reranked=False)) if watched.reranked else None
+        return Trial(case, context.view, asked_at, None, Ranking(case.relevant, found, fused), *spent)
+
+    def _passages(self, case: Case, watched: "_Watched", view: View) -> Ranking | None:
+        """What the answer's own searches found, against the pages that it should cite."""
+        parts = view.contents.by_name
+        wanted = {at for at in case.expect.cites if at[0] in parts and view.contents.passage_ids(parts[at[0]], 1)}
+        if not wanted or not watched.calls:
+            return None
+
+        def places(results: Sequence[Retrieved]) -> list[Hashable]:
+            by_rank = zip_longest(*(result.candidates for result in results))  # the parts of a question take turns
+            found = view.passages.load(each.id for same_rank in by_rank for each in same_rank if each)
+            pages = [(passage.source.file, passage.source.page) for passage in found]
+            return [(file, None) if (file, None) in wanted else (file, page) for file, page in pages]
+
+        fused = places(watched.again(self.context(case, reranked=False).retrieve)) if watched.reranked else None
+        return Ranking(wanted, places([result for *_, result in watched.calls]), fused)
+
+
+class _Watched:
+    def __init__(self, retrieve: Retrieve) -> None:
+        self._retrieve = retrieve
+        self.calls: list[tuple[str, Sequence[CandidateSource], dict[str, Any], Retrieved]] = []
+
+    def __call__(self, question: str, sources: Sequence[CandidateSource], **options: Any) -> Retrieved:
+        self.calls.append((question, sources, options, result := self._retrieve(question, sources, **options)))
+        return result
+
+    @property
+    def reranked(self) -> bool:
+        return any(result.reranker != "none" for *_, result in self.calls)
+
+    def again(self, retrieve: Retrieve) -> list[Retrieved]:
+        """The first round of each search."""
+        first = {"rewrite": False, "logits": False}
+        return [retrieve(question, sources, **options | first) for question, sources, options, _ in self.calls]
+
+
+def _spent(journal: Journal, started: float) -> tuple[float, float, tuple[str, ...]]:
+    mishaps = [call.failure for call in journal.calls]
+    for note in journal.notes:
+        mishaps += [note.get("failure"), note.get("retrieval", {}).get("fallback")]
+        mishaps += [f"the source {name} failed" for name in note.get("failed", ())]
+    return (time.perf_counter() - started) * 1000, journal.usage()["cost"], tuple(filter(None, mishaps))
