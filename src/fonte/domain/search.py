@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, get_args
 
-from fonte.errors import UsageError
+from fonte.errors import SourceError, UsageError
 
 TextKind = Literal["passage", "product", "memory"]
 Grade = Literal["high", "medium", "low", "ungraded"]
@@ -91,3 +91,9 @@ class Retrieved:
     fallback: str | None = None  # why the hosted reranker gave way
     notes: tuple[dict[str, Any], ...] = ()  # of a language model's work
     complete: bool = True  # no source, reranker or model failed
+
+    def unless_failed(self) -> tuple[Candidate, ...]:
+        """The candidates. That there are none must not hide that the sources failed."""
+        if self.failures and not self.candidates:
+            raise SourceError("; ".join(self.failures.values()))
+        return self.candidates

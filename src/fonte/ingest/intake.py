@@ -12,7 +12,7 @@ from fonte.errors import SourceError, UnreadableError
 from fonte.ingest.digest import digest, release
 from fonte.ingest.folder import Entry
 from fonte.ingest.parsing import IMPORT, Job, import_lines
-from fonte.ingest.pool import Parse
+from fonte.ingest.pool import Parse, Read
 from fonte.ingest.proposing import Proposer
 from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.register import table_options
@@ -43,10 +43,16 @@ class Item:
 
 class Intake:
     def __init__(
-        self, index: Index, settings: Settings, connections: Connections, published: dict[str, Part], proposer: Proposer
+        self,
+        index: Index,
+        settings: Settings,
+        connections: Connections,
+        published: dict[str, Part],
+        proposer: Proposer,
+        read: Read,
     ) -> None:
         self._index, self._settings, self._connections, self._published = index, settings, connections, published
-        self._ignored, self._proposer = index.ignored(), proposer
+        self._ignored, self._proposer, self._read = index.ignored(), proposer, read
         self._shaping = settings.model_dump(
             mode="json", by_alias=True, exclude_defaults=True, include={"tables", "relations", "limits"}
         )
@@ -85,7 +91,7 @@ class Intake:
             return replace(item, ignored=cause)
         original, folder = self._index.originals / facts.content, self._index.parsed / item.reading
         job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes, in_vault)
-        return replace(item, parse=Parse(job, self._settings.limits))
+        return replace(item, parse=Parse(job, self._settings.limits, self._read))
 
     def _stands(self, old: Part, recipe: str) -> bool:
         if old.facts.recipe == recipe + UNFINISHED:
@@ -99,7 +105,9 @@ class Intake:
             in_vault or (suffix == ".pdf" and _has_ocr()),
             *filter(None, [suffix in DOCUMENT_SUFFIXES and self._proposer.recipe]),
         )
-        return digest(options, repr(self._settings.relations), release(), *helped)[:16]
+        encoders = self._settings.encoders
+        sparse = (encoders.sparse, encoders.sparse_terms) if encoders.sparse else ()
+        return digest(options, repr(self._settings.relations), release(), *helped, *sparse)[:16]
 
     def _keep(self, blocks: Iterable[bytes]) -> str:
         """File a copy under its hash. The copy is what gets read, so a file that changes meanwhile is harmless."""

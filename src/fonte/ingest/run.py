@@ -11,13 +11,13 @@ from fonte.domain.live import now
 from fonte.domain.records import Edition
 from fonte.domain.report import FileReport, IngestReport
 from fonte.errors import FonteError
+from fonte.ingest.crew import Crew
 from fonte.ingest.folder import Entry, scan
 from fonte.ingest.intake import UNFINISHED, Intake, Item
 from fonte.ingest.parsing import Outcome, read_batch
 from fonte.ingest.pool import Parse
 from fonte.ingest.proposing import Proposer
 from fonte.ingest.report import as_listed
-from fonte.models.encoders import Encoders
 from fonte.readers.documents import DOCUMENT_SUFFIXES
 from fonte.readers.register import is_register
 from fonte.settings.file import SETTINGS_FILE, Settings
@@ -45,12 +45,12 @@ _UNREAD_REGISTER = PartFacts(
 
 class Ingest:
     def __init__(
-        self, index: Index, folder: Path, settings: Settings, encoders: Encoders, proposer: Proposer, progress: Progress
+        self, index: Index, folder: Path, settings: Settings, crew: Crew, proposer: Proposer, progress: Progress
     ) -> None:
         self._index, self._folder, self._settings = index, folder, settings
-        self._encoders, self._proposer, self._progress = encoders, proposer, progress
+        self._crew, self._proposer, self._progress = crew, proposer, progress
         self._connections = Connections(settings, folder)
-        self._writer = Writer(index, encoders.embed)
+        self._writer = Writer(index, crew.embed, crew.weigh, crew.size)
         self._parts: dict[str, Part] = {}  # as they will be once published
         self._pending: list[Part] = []
         self._retired: set[int] = set()
@@ -82,7 +82,7 @@ class Ingest:
         entries, reports = scan(self._folder, self._connections.files())
         if not allow_empty:
             self._refuse_if_empty(entries)
-        cleaning.prepare(self._index, self._encoders.embedder_name)
+        cleaning.prepare(self._index, self._settings.encoders.embedder)
         self._index.note(unfinished=True)
         sources: list[Entry | str] = [*self._settings.imports, *entries]
         # A large folder answers early, but only after its tables, since any of them may hold roles.
@@ -113,10 +113,10 @@ class Ingest:
 
     def _items(self, sources: Sequence[Entry | str]) -> Iterator[Item]:
         """In order, while the workers are already on the next ones."""
-        intake = Intake(self._index, self._settings, self._connections, self._parts, self._proposer)
+        intake = Intake(self._index, self._settings, self._connections, self._parts, self._proposer, self._crew.read)
         for taken, source in enumerate(sources, 1):
             self._in_hand.append(intake.take(source))
-            while len(self._in_hand) > (_READ_AHEAD if taken < len(sources) else 0):
+            while len(self._in_hand) > (_READ_AHEAD * self._crew.size if taken < len(sources) else 0):
                 yield self._in_hand[0]
                 self._in_hand.popleft()
 
@@ -214,7 +214,7 @@ class Ingest:
 
     def _publish(self, **meta: Any) -> None:
         self._writer.flush()
-        meta |= {"folder": str(self._folder), "encoder": self._encoders.embedder_name, "ingested_at": now()}
+        meta |= {"folder": str(self._folder), "encoder": self._settings.encoders.embedder, "ingested_at": now()}
         meta |= {"settings": self._settings.without_secrets(), "configured": (self._folder / SETTINGS_FILE).exists()}
         self._index.publish(self._pending, self._retired, meta | ({"unoptimised": True} if self._written else {}))
         self._pending, self._retired = [], set()

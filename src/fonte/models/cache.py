@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from fonte.errors import ModelError
 
-Role = Literal["embedder", "reranker"]
+Role = Literal["embedder", "reranker", "sparse"]
 
 GRAPH = "model.onnx"
 MANIFEST = "manifest.json"

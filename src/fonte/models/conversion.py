@@ -38,7 +38,7 @@ def _convert(name: str, role: Role, target: Path) -> None:
     source = _fetch(name, role, ["config.json", "modules.json", "1_Pooling/config.json", SENTENCEPIECE])
     config = json.loads((source / "config.json").read_bytes())
     _check_architecture(name, config)
-    head = _pooling(name, source) if role == "embedder" else _classifier(name, config)
+    head = _pooling(name, source) if role == "embedder" else _head(name, role, config)
     # sentencepiece starts in half the time of tokenizer.json, and in a third of the memory.
     pieces = config["model_type"] == "xlm-roberta" and (source / SENTENCEPIECE).is_file()
     vocabulary = SENTENCEPIECE if pieces else TOKENIZER
@@ -50,7 +50,7 @@ def _convert(name: str, role: Role, target: Path) -> None:
         safe_open(source / WEIGHTS, "np") as tensors,
         tqdm(desc=f"Converting the {role} to 8 bits", total=config["num_hidden_layers"], unit="layer") as progress,
     ):
-        keys = {key.removeprefix("bert.").removeprefix("roberta."): key for key in tensors.keys()}  # noqa: SIM118
+        keys = {_usual_name(key): key for key in tensors.keys()}  # noqa: SIM118
 
         def weights(key: str) -> NDArray[np.float32]:
             return np.asarray(tensors.get_tensor(keys[key]), dtype=np.float32)
@@ -97,7 +97,17 @@ def _check_architecture(name: str, config: Mapping[str, Any]) -> None:
             raise ModelError(f"'{name}' has {key} = {config[key]}. Fonte runs only {expected}.")
 
 
-def _classifier(name: str, config: Mapping[str, Any]) -> Head:
+def _usual_name(key: str) -> str:
+    key = key.removeprefix("bert.").removeprefix("roberta.")
+    return key.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+
+
+def _head(name: str, role: Role, config: Mapping[str, Any]) -> Head:
+    if role == "sparse":
+        masked = any(kind.endswith("ForMaskedLM") for kind in config.get("architectures", ()))
+        if not masked or not config.get("tie_word_embeddings", True):
+            raise ModelError(f"'{name}' cannot be the sparse model: that takes a masked language model, as SPLADE is.")
+        return "terms"
     if len(config.get("id2label", ())) != 1:
         raise ModelError(f"'{name}' cannot be the reranker: that takes a cross-encoder with a single score.")
     return "logit"

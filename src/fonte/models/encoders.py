@@ -1,9 +1,11 @@
-"""The embedder and the cross-encoder. Nothing heavy is imported or loaded until a text needs it."""
+"""The embedder, the cross-encoder and any sparse model. Nothing heavy is loaded until a text needs it."""
 
 from __future__ import annotations
 
+import math
 import os
 import threading
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from fonte.models.session import Session
 
 _MOST_THREADS = 8
+_VOCABULARY_BITS = 24
 
 
 class Encoders:
@@ -27,6 +30,8 @@ class Encoders:
         self.embedder_name = settings.embedder
         self._settings = settings
         self._names: dict[Role, str] = {"embedder": settings.embedder, "reranker": settings.reranker}
+        if settings.sparse:
+            self._names["sparse"] = settings.sparse
         self._threads = settings.threads or min(os.cpu_count() or 1, _MOST_THREADS)
         self._sessions: dict[Role, Session] = {}
         self._pool = ThreadPoolExecutor(self._threads, "fonte-encoder")  # starts its threads on demand
@@ -45,8 +50,21 @@ class Encoders:
         """The cross-encoder's logit for each text."""
         return [float(output[0]) for output in self._run("reranker", query, texts)] if texts else []
 
+    def weigh(self, texts: Sequence[str]) -> list[dict[int, float]]:
+        """Each text's weightiest terms, as in SPLADE. No two models number their terms alike."""
+        import numpy as np
+
+        if not self._settings.sparse:
+            return [{} for _ in texts]
+        first = zlib.crc32(self._settings.sparse.encode()) << _VOCABULARY_BITS
+        weighed = []
+        for logits in self._run("sparse", None, texts):
+            terms = np.argsort(-logits, kind="stable")[: self._settings.sparse_terms].tolist()
+            weighed.append({first + term: math.log1p(logits[term]) for term in terms if logits[term] > 0})
+        return weighed
+
     def load(self) -> None:
-        """Load both models now, which on first use means a download."""
+        """Load the models now, which on first use means a download."""
         for role in self._names:
             self._session(role)
 

@@ -9,29 +9,35 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 Weights = Callable[[str], NDArray[np.float32]]
-Head = Literal["first", "mean", "logit"]
+Head = Literal["first", "mean", "logit", "terms"]
 
 INPUTS = ("ids", "types", "positions")
 _MICROSOFT = "com.microsoft"
 # On CPUs without VNNI, pairs of 8-bit products are summed in 16 bits, where weights of ±127 saturate silently.
 _MATRIX_RANGE = 63
 _TABLE_RANGE = 127
+_WORDS = "embeddings.word_embeddings.weight"
+_BERT_HEAD = "cls.predictions", "transform.dense", "transform.LayerNorm"
+_ROBERTA_HEAD = "lm_head", "dense", "layer_norm"
 
 
 def build_graph(
     config: Mapping[str, Any], weights: Weights, head: Head, advance: Callable[[], object]
 ) -> onnx.ModelProto:
-    """The model, whose output is the first token's vector, the tokens' mean, or a classifier's logit."""
+    """The model, whose output is the first token's vector, the tokens' mean, a classifier's logit, or one a term."""
     builder = _Builder(config, weights)
     hidden = builder.embeddings()
     layers = config["num_hidden_layers"]
     for layer in range(layers):
-        hidden = builder.layer(hidden, f"encoder.layer.{layer}", first_only=head != "mean" and layer == layers - 1)
+        first_only = head in ("first", "logit") and layer == layers - 1
+        hidden = builder.layer(hidden, f"encoder.layer.{layer}", first_only=first_only)
         advance()
     if head == "mean":
         hidden = builder.node("ReduceMean", hidden, axes=[1])
     elif head == "logit":
         hidden = builder.classifier(hidden)
+    elif head == "terms":
+        hidden = builder.node("ReduceMax", builder.predictions(hidden), axes=[1])
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in INPUTS]
     output = helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None)
     graph = helper.make_graph(builder.nodes, "encoder", inputs, [output], builder.constants)
@@ -58,7 +64,7 @@ class _Builder:
         return output
 
     def embeddings(self) -> str:
-        table, scales = _quantise_rows(self._weights("embeddings.word_embeddings.weight"), _TABLE_RANGE)
+        table, scales = _quantise_rows(self._weights(_WORDS), _TABLE_RANGE)
         words = self.node("Cast", self.node("Gather", self._constant(table), "ids"), to=TensorProto.FLOAT)
         words = self.node("Mul", words, self.node("Gather", self._constant(scales[:, None]), "ids"))
         types = self.node("Gather", self._weight("embeddings.token_type_embeddings.weight"), "types")
@@ -84,6 +90,13 @@ class _Builder:
         inner, outer = ("pooler.dense", "classifier") if bert else ("classifier.dense", "classifier.out_proj")
         return self._exact_linear(self.node("Tanh", self._exact_linear(hidden, inner)), outer)
 
+    def predictions(self, hidden: str) -> str:
+        """A masked language model's head, whose last matrix is the table of embeddings."""
+        bert = self._config["model_type"] == "bert"
+        head, dense, norm = _BERT_HEAD if bert else _ROBERTA_HEAD
+        hidden = self.node("Gelu", self._linear(hidden, f"{head}.{dense}"), domain=_MICROSOFT)
+        return self._product(self._normalise(hidden, f"{head}.{norm}"), _WORDS, f"{head}.bias")
+
     def _constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
@@ -93,8 +106,11 @@ class _Builder:
         return self._constant(self._weights(name))
 
     def _linear(self, hidden: str, name: str) -> str:
-        matrix, scales = _quantise_rows(self._weights(f"{name}.weight"), _MATRIX_RANGE)
-        constants = self._constant(matrix.T), self._constant(scales), "", self._weight(f"{name}.bias")
+        return self._product(hidden, f"{name}.weight", f"{name}.bias")
+
+    def _product(self, hidden: str, weight: str, bias: str) -> str:
+        matrix, scales = _quantise_rows(self._weights(weight), _MATRIX_RANGE)
+        constants = self._constant(matrix.T), self._constant(scales), "", self._weight(bias)
         return self.node("DynamicQuantizeMatMul", hidden, *constants, domain=_MICROSOFT)
 
     def _exact_linear(self, hidden: str, name: str) -> str:
@@ -102,7 +118,9 @@ class _Builder:
         return self.node("Add", product, self._weight(f"{name}.bias"))
 
     def _add_and_normalise(self, hidden: str, skip: str, name: str) -> str:
-        scale, shift = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
-        epsilon = self._config.get("layer_norm_eps", 1e-12)
         # Two operators: on a CPU, the fused SkipLayerNormalization takes six times as long.
-        return self.node("LayerNormalization", self.node("Add", hidden, skip), scale, shift, epsilon=epsilon)
+        return self._normalise(self.node("Add", hidden, skip), name)
+
+    def _normalise(self, hidden: str, name: str) -> str:
+        scale, shift = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")
+        return self.node("LayerNormalization", hidden, scale, shift, epsilon=self._config.get("layer_norm_eps", 1e-12))

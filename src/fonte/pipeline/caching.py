@@ -46,6 +46,9 @@ class CachedEncoders(Encoders):
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         return self._output(query, texts, lambda: self._encoders.score(query, texts)).copy()
 
+    def weigh(self, texts: Sequence[str]) -> list[dict[int, float]]:
+        return self._encoders.weigh(texts)
+
     def load(self) -> None:
         self._encoders.load()
 

@@ -46,6 +46,8 @@ class Company:
         else:
             self.settings = load_settings(self.folder)
         check_encoder(meta, self.settings)
+        if self.settings.encoders.sparse not in ("", meta["settings"].get("encoders", {}).get("sparse")):
+            log.warning("encoders.sparse finds nothing until the next `fonte ingest`")
         self.connections = Connections(self.settings, self.folder)
         self._views: dict[frozenset[str] | None, View] = {}
 

@@ -51,6 +51,8 @@ def examine(session: Session) -> Iterator[Check]:
     encoders = session.encoders(settings.encoders)
     yield _tried("embedder", lambda: _used(settings.encoders.embedder, encoders.embed(["test"])), _MODEL)
     yield _tried("reranker", lambda: _used(settings.encoders.reranker, encoders.score("test", ["test"])), _MODEL)
+    if settings.encoders.sparse:
+        yield _tried("sparse", lambda: _used(settings.encoders.sparse, encoders.weigh(["test"])), _MODEL)
     yield _ocr()
     if folder:
         with closing(Connections(settings, folder)) as connections:

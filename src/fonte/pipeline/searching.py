@@ -11,7 +11,7 @@ from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
 from fonte.sources.neighbourhood import note_sources, usual_scenario
-from fonte.sources.search import DenseSource, KeywordSource
+from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
 from fonte.sources.shelf import scope_of
 from fonte.understanding.reading import Reading
 
@@ -35,6 +35,7 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     sources: list[CandidateSource] = [
         DenseSource(view.vectors, context.encoders, scope),
         KeywordSource(view.vectors, scope, context.language),
+        *sparse_sources(view, context.encoders, scope),
         *note_sources(query, view, scope, context.language),
     ]
     # Memory is on the graph's side, but must not choose a fusion under which it could displace the documents.
@@ -42,7 +43,7 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     memory = context.memory if filters == Filters() else None
     sources += memory.sources(context) if memory else []
     retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1), scenario=scenario)
-    found = retrieved.candidates
+    found = retrieved.unless_failed()
     passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
     keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])
     products = {product.key: product for product in view.products.load(keys.values())}

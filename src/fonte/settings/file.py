@@ -117,7 +117,9 @@ def load_settings(folder: Path) -> Settings:
     if stray := ontology.model_fields_set - {"relations"}:
         raise SettingsError(f"{ONTOLOGY_FILE} holds only [relations.*]; move [{min(stray)}] to {SETTINGS_FILE}.")
     settings = parse_settings(data)
-    models = {role: folder / getattr(settings.encoders, role) for role in ("embedder", "reranker")}
+    models = {
+        role: folder / name for role in ("embedder", "reranker", "sparse") if (name := getattr(settings.encoders, role))
+    }
     encoders = settings.encoders.model_copy(update={role: str(path) for role, path in models.items() if path.is_dir()})
     return settings.model_copy(update={"relations": ontology.relations | settings.relations, "encoders": encoders})
 

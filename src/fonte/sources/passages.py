@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
-from fonte.errors import SourceError
 from fonte.sources.context import Context
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.quoting import Quote, around, eligible, for_subject
-from fonte.sources.search import DenseSource, KeywordSource
+from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
 from fonte.sources.shelf import Shelf
 from fonte.sources.support import Coverage, Signals, gives
 from fonte.sources.widened import Widened
@@ -108,14 +107,13 @@ class PassageSearch:
         for scope in scopes:
             sources.append(DenseSource(vectors, context.encoders, scope))
             sources.append(Widened(KeywordSource(vectors, scope, context.language), self._step.words))
+            sources += sparse_sources(context.view, context.encoders, scope)
         sources += note_sources(self._question, context.view, scopes[0], context.language)
         retrieved = context.retrieve(
             self._question, sources, rewrite=True, limit=_CANDIDATES, logits=True, scenario=usual_scenario(context.view)
         )
         self._cosines = dict(retrieved.source_scores.get("dense", {}))
-        if retrieved.failures and not retrieved.candidates:
-            raise SourceError("; ".join(retrieved.failures.values()))
-        return retrieved.candidates
+        return retrieved.unless_failed()
 
     def _has_only_the_topic(self, quote: Quote) -> bool:
         """A note on X is close to "who invented X?" by every measure, with no other word of the question in it."""

@@ -1,4 +1,4 @@
-"""The two sources that search indexed text: by meaning and by keyword."""
+"""The sources that search indexed text: by meaning, by keyword, and by a learned model's terms."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Literal
 from fonte.domain.search import Candidate, Scope
 from fonte.models.encoders import Encoders
 from fonte.store.vectors import VectorStore
+from fonte.store.view import View
 from fonte.text.terms import query_terms
 
 
@@ -40,3 +41,25 @@ class KeywordSource:
 
     def search(self, query: str, limit: int) -> list[Candidate]:
         return self.store.matching(query_terms(query, self.language), self.scope, limit)
+
+
+@dataclass(frozen=True, slots=True)
+class SparseSource:
+    view: View
+    encoders: Encoders
+    scope: Scope
+    name: str = "sparse"
+    side: Literal["graph", "documents"] = "documents"
+
+    @property
+    def key(self) -> Hashable:
+        return self.view, self.scope
+
+    def search(self, query: str, limit: int) -> list[Candidate]:
+        passages = self.view.passages
+        scores = passages.weighing(self.encoders.weigh([query])[0], self.scope, limit)
+        return [Candidate(hit.id, "passage", hit.passage.headed_text, scores[hit.id]) for hit in passages.load(scores)]
+
+
+def sparse_sources(view: View, encoders: Encoders, scope: Scope) -> list[SparseSource]:
+    return [SparseSource(view, encoders, scope)] if view.settings.encoders.sparse else []

@@ -77,5 +77,12 @@ mentions = _of_part(
 vocabulary = _of_part(
     "vocabulary", *_texts("term", "word"), Column("passages", Integer), Index("vocabulary_term", "term")
 )
+postings = _of_part(  # of the learned sparse model
+    "postings",
+    Column("term", BigInteger),
+    Column("passage", BigInteger),
+    Column("weight", Double),
+    Index("postings_term", "term", "part", "passage", "weight"),
+)
 
-PART_TABLES = (products, columns, spellings, words, measures, phrases, edges, passages, mentions, vocabulary)
+PART_TABLES = (products, columns, spellings, words, measures, phrases, edges, passages, mentions, vocabulary, postings)

@@ -17,6 +17,7 @@ from fonte.store.sqlite import transaction
 from fonte.store.vectors import IndexedText
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+Weigh = Callable[[Sequence[str]], list[dict[int, float]]]
 _EMBED_AT_ONCE = 64  # also the most work that an interruption loses
 _WRITE_ROWS = 50_000
 _WRITE_TEXTS = 4096
@@ -29,8 +30,9 @@ def text_hash(text: str) -> bytes:
 class Writer:
     """Small parts share their writes, since each write to LanceDB slows down the later ones."""
 
-    def __init__(self, index: Index, embed: Embed) -> None:
-        self._index, self._embed = index, embed
+    def __init__(self, index: Index, embed: Embed, weigh: Weigh, cores: int = 1) -> None:
+        self._index, self._embed, self._weigh = index, embed, weigh
+        self._at_once = min(_EMBED_AT_ONCE * cores, _WRITE_TEXTS)
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._waiting: list[tuple[int, TextKind, str, list[str]]] = []
         self._embedded: list[IndexedText] = []
@@ -40,7 +42,7 @@ class Writer:
         for table, rows in batch["rows"].items():
             self._rows[table] += rows
         self._waiting += batch["texts"]
-        while len(self._waiting) >= _EMBED_AT_ONCE:
+        while len(self._waiting) >= self._at_once:
             self._embed_some()
         if sum(map(len, self._rows.values())) >= _WRITE_ROWS:
             self._write_rows()
@@ -65,11 +67,17 @@ class Writer:
         self._rows.clear()
 
     def _embed_some(self) -> None:
-        some, self._waiting = self._waiting[:_EMBED_AT_ONCE], self._waiting[_EMBED_AT_ONCE:]
+        some, self._waiting = self._waiting[: self._at_once], self._waiting[self._at_once :]
         vectors = self._vectors([text for _, _, text, _ in some])
         self._embedded += [
             IndexedText(id_, id_ >> schema.ROW_BITS, kind, text, terms, vectors[text])
             for id_, kind, text, terms in some
+        ]
+        passages = {id_: text for id_, kind, text, _ in some if kind == "passage"}
+        self._rows["postings"] += [
+            {"part": id_ >> schema.ROW_BITS, "term": term, "passage": id_, "weight": weight}
+            for id_, weights in zip(passages, self._weigh(list(passages.values())), strict=True)
+            for term, weight in weights.items()
         ]
 
     def _vectors(self, texts: Sequence[str]) -> dict[str, NDArray[np.float32]]:

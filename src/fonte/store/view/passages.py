@@ -1,15 +1,16 @@
 """Reading passages, the codes they name and the words they use."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Select, func
+from sqlalchemy import Select, case, func
 
 from fonte.domain.catalogue import IndexedPassage, Mention, Volume
 from fonte.domain.records import Place
+from fonte.domain.search import Scope
 from fonte.settings.file import Settings
 from fonte.store import schema
 from fonte.store.codec import load_passage
@@ -45,6 +46,20 @@ class PassageView:
         return self._read(
             self._sight.select(table).where(table.c.part.in_(parts), *held).order_by(table.c.id).limit(limit)
         )
+
+    def weighing(self, weights: Mapping[int, float], scope: Scope, limit: int) -> dict[int, float]:
+        """The passages whose learned terms have the greatest dot product with these, best first."""
+        if not weights or scope.kind == "product":
+            return {}
+        table = schema.postings
+        score = func.sum(table.c.weight * case(dict(weights), value=table.c.term)).label("score")
+        statement = self._sight.select(table, "passage").add_columns(score).where(table.c.term.in_(weights))
+        part = table.c.part + 0  # keeps the planner on the index of terms
+        statement = statement.where(part <= scope.high_water, part.not_in(scope.excluded))
+        for column, allowed in ((part, scope.parts), (table.c.passage, scope.ids)):
+            statement = statement if allowed is None else statement.where(column.in_(allowed))
+        statement = statement.group_by(table.c.passage).order_by(score.desc(), table.c.passage).limit(limit)
+        return {row.passage: row.score for row in self._sight.rows(statement)}
 
     def known(self, typed: Iterable[str]) -> set[str]:
         keys = {text: self._keys(text) for text in typed}
