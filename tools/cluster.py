@@ -1,6 +1,6 @@
-"""Runs PostgreSQL and SeaweedFS on loopback, with a store that lives on them, until Ctrl-C. Nothing is kept.
+"""Runs a store on PostgreSQL and SeaweedFS, and a Ray cluster of two nodes, on loopback until Ctrl-C. Nothing is kept.
 
-python tools/cluster.py
+python tools/cluster.py [store | ray]    # both, unless one is named
 """
 
 import os
@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,17 @@ endpoint = "{FONTE_S3_ENDPOINT}"
 region = "us-east-1"
 access_key = "fonte"
 secret_key = "${{FONTE_S3_SECRET}}"
+"""
+# `ray start` either replaces a loopback address with the machine's own, or refuses a second node.
+RAY = """
+import pathlib, signal, sys
+from ray.cluster_utils import Cluster
+
+cluster, node = Cluster(), {"num_cpus": 1, "node_ip_address": sys.argv[1]}
+cluster.add_node(**node, gcs_server_port=int(sys.argv[2]), include_dashboard=False, no_monitor=True)
+cluster.add_node(**node)
+pathlib.Path("up").touch()
+signal.pause()
 """
 Variables = dict[str, str]
 
@@ -75,8 +87,28 @@ def seaweedfs(folder: Path) -> Iterator[Variables]:
         yield {"FONTE_S3_ENDPOINT": f"http://{LOOPBACK}:{ports['s3.port']}", "FONTE_S3_SECRET": secret}
 
 
+@contextmanager
+def ray(folder: Path) -> Iterator[Variables]:
+    if not find_spec("ray"):
+        sys.exit('Ray is not installed: pip install ".[ray]". See docs/cluster.md.')
+    (port,), login = free_ports(1), {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    # Without this file in its home, the head asks clouds' metadata services where it is, even with statistics off.
+    (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    settings = {
+        "HOME": str(folder),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),  # where the encoders are
+        "RAY_TMPDIR": str(folder.parent),  # it adds "ray"
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "",  # or it reports that they are off
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps Ray to loopback
+    }
+    server = [sys.executable, "-c", RAY, LOOPBACK, str(port)]
+    with running(server, (folder / "up").exists, signal.SIGKILL, cwd=folder, env=os.environ | settings | login):
+        yield {"RAY_ADDRESS": f"{LOOPBACK}:{port}", **login}
+
+
 # Each gets a folder of its own, and gives the variables by which it is reached.
-SERVICES = [postgres, seaweedfs]
+SERVICES = {"store": [postgres, seaweedfs], "ray": [ray]}
 
 
 def program(name: str, package: str, *folders: Path) -> str:
@@ -116,7 +148,9 @@ def running(command: list[Any], ready: Callable[[], bool], stop: int, *, cwd: Pa
         server.wait()
 
 
-def main() -> None:
+def main(parts: set[str]) -> None:
+    if parts - set(SERVICES):
+        sys.exit(__doc__)
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -127,11 +161,12 @@ def main() -> None:
             (root / name).mkdir(0o700)
             return root / name
 
-        store = folder("store")
-        variables = {"FONTE_STORE": str(store)}
-        for service in SERVICES:
+        variables: Variables = {}
+        for service in (service for part in sorted(parts) for service in SERVICES[part]):
             variables |= stack.enter_context(service(folder(service.__name__)))
-        (store / "store.toml").write_text(STORE.format(**variables))
+        if "store" in parts:
+            variables["FONTE_STORE"] = str(store := folder("store"))
+            (store / "store.toml").write_text(STORE.format(**variables))
         (root / "env").touch(0o600)
         (root / "env").write_text("".join(f"export {name}='{value}'\n" for name, value in variables.items()))
         print(
@@ -142,4 +177,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(set(sys.argv[1:] or SERVICES))

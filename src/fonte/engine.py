@@ -45,10 +45,15 @@ class Fonte:
         *,
         allow_empty: bool = False,
         progress: Callable[[str, int, int], None] | None = None,
+        ray: str | None = None,
     ) -> IngestReport:
-        """Bring the store up to date with a folder. `progress` gets the file in hand, files done, files in all."""
+        """Bring the store up to date with a folder. `progress` gets the file in hand, files done, files in all.
+
+        With `ray`, the HOST:PORT of a Ray cluster's head, that cluster reads and embeds.
+        """
         from fonte.curation.audit import graph_warnings
         from fonte.domain.journal import Journal
+        from fonte.ingest.crew import hired
         from fonte.ingest.faults import remembered_warnings
         from fonte.ingest.proposing import Proposer
         from fonte.ingest.run import Ingest
@@ -63,8 +68,9 @@ class Fonte:
             encoders = self._session.encoders(settings.encoders)
             journal = Journal()
             proposer = Proposer(self._session.assistant(settings, journal), journal, settings, index.path)
-            run = Ingest(index, path, settings, encoders, proposer, progress or (lambda *_: None))
-            report = run.run(allow_empty=allow_empty)
+            with hired(ray, encoders, settings.encoders) as crew:
+                run = Ingest(index, path, settings, crew, proposer, progress or (lambda *_: None))
+                report = run.run(allow_empty=allow_empty)
         finally:
             index.close()
         try:

@@ -25,6 +25,9 @@ def ingest(
     folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)],
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Let an empty folder empty the store.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep running, and read again what changes.")] = False,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read and embed on the Ray cluster at HOST:PORT.")
+    ] = None,
     as_json: AsJson = False,
     store: Store = DEFAULT_STORE,
 ) -> None:
@@ -32,7 +35,7 @@ def ingest(
     with opened(store) as fonte:
 
         def run() -> IngestReport:
-            return ingest_with_progress(fonte, folder, allow_empty=allow_empty)
+            return ingest_with_progress(fonte, folder, allow_empty=allow_empty, ray=ray)
 
         if watch and folder.is_dir():
             with suppress(KeyboardInterrupt):
@@ -71,7 +74,9 @@ def _tell(report: IngestReport, as_json: bool) -> None:
         show(f"warning: {warning}", err=True, fg="yellow")
 
 
-def ingest_with_progress(fonte: "Fonte", folder: Path, *, allow_empty: bool = False) -> IngestReport:
+def ingest_with_progress(
+    fonte: "Fonte", folder: Path, *, allow_empty: bool = False, ray: str | None = None
+) -> IngestReport:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -88,6 +93,7 @@ def ingest_with_progress(fonte: "Fonte", folder: Path, *, allow_empty: bool = Fa
         return fonte.ingest(
             folder,
             allow_empty=allow_empty,
+            ray=ray,
             progress=lambda file, done, total: bar.update(task, description=file, completed=done, total=total),
         )
 

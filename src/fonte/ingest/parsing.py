@@ -59,7 +59,7 @@ def parse(job: Job, written: Callable[[int], None]) -> Outcome:
     def emit(batch: Batch) -> None:
         nonlocal batches
         text = json.dumps(batch, ensure_ascii=False, separators=(",", ":"))
-        (folder / f"{batches}.gz").write_bytes(gzip.compress(text.encode(errors="replace"), 1))
+        batch_file(folder, batches).write_bytes(gzip.compress(text.encode(errors="replace"), 1))
         batches += 1
         written(batch["records"])
 
@@ -80,7 +80,7 @@ def parse(job: Job, written: Callable[[int], None]) -> Outcome:
                 builder.table(reading)
         facts = builder.finish()
         outcome = Outcome(dump_facts(approved or facts), batches)
-        (folder / _FINISHED).write_text(json.dumps(asdict(outcome)), "ascii")
+        mark_finished(folder, outcome)
     except OtherFormatError as error:
         return Outcome(ignored=str(error))
     except UnreadableError as error:
@@ -97,19 +97,27 @@ def parse(job: Job, written: Callable[[int], None]) -> Outcome:
     return outcome
 
 
+def batch_file(folder: Path, number: int) -> Path:
+    return folder / f"{number}.gz"
+
+
+def mark_finished(folder: Path, outcome: Outcome) -> None:
+    (folder / _FINISHED).write_text(json.dumps(asdict(outcome)), "ascii")
+
+
 def finished(folder: Path) -> Outcome | None:
     """The outcome of an earlier run of the job, if all of it is still there."""
     with suppress(OSError, ValueError, TypeError, EOFError, zlib.error):
         outcome = Outcome(**json.loads((folder / _FINISHED).read_bytes()))
         for number in range(outcome.batches):
-            gzip.decompress((folder / f"{number}.gz").read_bytes())
+            gzip.decompress(batch_file(folder, number).read_bytes())
         return outcome
     shutil.rmtree(folder, ignore_errors=True)
     return None
 
 
 def read_batch(folder: Path, number: int) -> Batch:
-    batch: Batch = json.loads(gzip.decompress((folder / f"{number}.gz").read_bytes()))
+    batch: Batch = json.loads(gzip.decompress(batch_file(folder, number).read_bytes()))
     return batch
 
 

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
@@ -29,34 +29,53 @@ _DIED = "the reader crashed on it"
 class Parse:
     """A job in hand. Its batches can be taken while the worker is still writing later ones."""
 
-    def __init__(self, job: Job, limits: Limits) -> None:
+    def __init__(self, job: Job, limits: Limits, read: "Read") -> None:
         self.job, self.limits = job, limits
         self.records = 0  # read so far
         self.cancelled = threading.Event()
         self.outcome = Outcome()
-        self._events: queue.SimpleQueue[int | Outcome] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[int | Outcome | Exception] = queue.SimpleQueue()
         if earlier := finished(Path(job.folder)):
             for _ in range(earlier.batches):
                 self.report(0)
             self.report(earlier)
         else:
-            _pool(os.getpid()).submit(self)
+            read(self)
 
-    def report(self, event: int | Outcome) -> None:
+    def report(self, event: int | Outcome | Exception) -> None:
+        """A batch's number of records, the outcome, or what is to stop the ingest."""
         if isinstance(event, Outcome):
             self.outcome = event
-        else:
+        elif isinstance(event, int):
             self.records += event
         self._events.put(event)
 
     def batches(self) -> Iterator[Batch]:
         """Ends early, to spare the embedding, once the file is known to be unreadable."""
         number = 0
-        while not isinstance(self._events.get(), Outcome):
+        while self._has_more():
             if self.outcome.skipped or self.outcome.failed:
                 return
             yield read_batch(Path(self.job.folder), number)
             number += 1
+
+    def wait(self) -> Outcome:
+        while self._has_more():
+            pass
+        return self.outcome
+
+    def _has_more(self) -> bool:
+        if isinstance(event := self._events.get(), Exception):
+            raise event
+        return isinstance(event, int)
+
+
+Read = Callable[[Parse], None]
+"""Has the job done, and returns at once."""
+
+
+def read_here(parse: Parse) -> None:
+    _pool(os.getpid()).submit(parse)
 
 
 class _Pool:

@@ -1,0 +1,78 @@
+"""What a Ray worker runs: the same reader process and the same encoder as a local ingest."""
+
+import os
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from fonte.errors import FonteError
+from fonte.ingest.digest import release
+from fonte.ingest.parsing import Job, Outcome, batch_file
+from fonte.ingest.pool import Parse, read_here
+from fonte.models.encoders import Encoders
+from fonte.readers.documents.pdf.ocr import is_installed
+from fonte.settings.reading import Limits
+from fonte.settings.retrieval import EncoderSettings
+
+T = TypeVar("T")
+
+
+@cache
+def installation() -> str:
+    """The store notes the driver's as that of every reading."""
+    return f"Fonte {release()} {'with' if is_installed() else 'without'} OCR"
+
+
+def read(driver: str, job: Job, limits: Limits, original: NDArray[np.uint8]) -> Iterator[bytes | tuple[Outcome, int]]:
+    """Each batch as it is stored, then the outcome and the number of records."""
+    _check(driver)
+    with _scratch() as scratch:
+        copy, folder = scratch / "original", scratch / "parsed"
+        copy.write_bytes(original.data)
+        parse = Parse(replace(job, original=str(copy), folder=str(folder)), limits, read_here)
+        try:
+            outcome = parse.wait()
+        finally:
+            parse.cancelled.set()
+        if outcome.failed:
+            raise FonteError(f"{socket.gethostname()} cannot read files: {outcome.failed}.")
+        for number in range(outcome.batches):
+            yield batch_file(folder, number).read_bytes()
+    yield outcome, parse.records
+
+
+def encode(driver: str, settings: str, method: Callable[[Encoders, Sequence[str]], T], texts: Sequence[str]) -> T:
+    _check(driver)
+    return method(_encoders(settings), texts)
+
+
+@lru_cache(1)
+def _encoders(settings: str) -> Encoders:
+    return Encoders(EncoderSettings.model_validate_json(settings).model_copy(update={"threads": 1}))  # a task's share
+
+
+def _check(driver: str) -> None:
+    if installation() != driver:
+        raise FonteError(f"{socket.gethostname()} has {installation()}, and this machine {driver}. Install the same.")
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """A killed worker leaves its copy of a source behind, so each reading first erases those."""
+    prefix = f"fonte-ray-{socket.gethostname()}-"
+    for left in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+        process = left.name.removeprefix(prefix).partition(".")[0]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=f"{prefix}{os.getpid()}.", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
