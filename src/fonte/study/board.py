@@ -15,6 +15,7 @@ from fonte.settings.study import PaletteName
 from fonte.study.wording import digest
 
 VERSION = 1
+MOST_EVIDENCE = 5  # for one question
 
 
 class Asked(BaseModel):
@@ -23,7 +24,7 @@ class Asked(BaseModel):
     node: str
     answer_node: str
     kind: str = Field(max_length=20)
-    evidence: list[tuple[str, str]] = Field(max_length=5)  # a file, and the digest of a text in it
+    evidence: list[tuple[str, str]] = Field(max_length=MOST_EVIDENCE)  # a file, and the digest of a text in it
     span: tuple[NonNegativeInt, NonNegativeInt] | None = None
     other: str = ""
     shuffle: int = 0

@@ -1,9 +1,10 @@
 """Picks each concept's questions so that nothing on the board gives an answer away."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
+from fonte.study.board import MOST_EVIDENCE
 from fonte.study.evidence import Dossier
 from fonte.study.marking import Expected, coverage
 from fonte.study.questions import Question
@@ -42,7 +43,8 @@ def choose(entries: Sequence[Entry], fixed: Sequence[str], names_of: Callable[[s
         for entry in (entry for entry in entries if turn < entry.wanted):
             dossier = entry.dossier
             for question in entry.ranked():
-                keys = {item.key for item in question.items}
+                # The cells of a row can be asked for one by one.
+                keys = {f"{item.key}{question.span if item.cells else ''}" for item in question.items}
                 if keys & used or (question.kind == "open" and turn >= FEWEST):
                     continue
                 answers = (
@@ -59,6 +61,15 @@ def choose(entries: Sequence[Entry], fixed: Sequence[str], names_of: Callable[[s
                 entry.questions.append(question)
                 shown, hidden, used = [*shown, *texts], [*hidden, *answers], used | keys
                 break
+    for entry in entries:
+        entry.questions = [_widened(question, entry.dossier, shown) for question in entry.questions]
+
+
+def _widened(question: Question, dossier: Dossier, shown: Sequence[str]) -> Question:
+    spare = replace(question, items=question.spare).expected(dossier.names, dossier.language) if question.spare else []
+    pairs = zip(question.spare, spare, strict=True)
+    unseen = [item for item, answer in pairs if not any(gives_away(text, answer) for text in shown)]
+    return replace(question, items=(*question.items, *unseen)[:MOST_EVIDENCE])
 
 
 def expected_of(question: Question, names: Names, language: str, names_of: Callable[[str], Names]) -> list[Expected]:

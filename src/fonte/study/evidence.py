@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Literal
 
 from fonte.domain.answer import Source
 from fonte.domain.content import Passage
 from fonte.study.marks import Mark
 from fonte.study.wording import Names, digest
+from fonte.text.words import CJK
 
 _NUMBER = re.compile(r"^\W*\d+[.)、]\s*")
+_SECTION = re.compile(r"^\d{1,2}(?:\.\d+)*\.? (?=\w{4})")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")  # the name of a daily note, which is a diary
+_NO_STATEMENT = re.compile(r"^\[.?\]|[?？:：]$|://")  # a task, a question, a lead-in, an address
 _LABEL = re.compile(r"^(?:[^:：.。]{1,24}[:：] ?){1,2}(?=\D.{8})")  # "Warning: Heat: "
+_TITLE = re.compile(rf"^[{CJK}]{{1,12}}: ")  # of a Chinese callout
 _LONGEST = 400
 
 
@@ -58,7 +64,9 @@ class Dossier:
 
 
 def items_of(passage: Passage, source: Source) -> Iterator[Item]:
-    heading = passage.headings[-1] if passage.headings else ""
+    if _DAY.fullmatch(PurePosixPath(source.file or "").stem):
+        return
+    heading = _SECTION.sub("", passage.headings[-1]) if passage.headings else ""
     if passage.kind == "row":
         yield Item("row", passage.text, source, heading, cells=passage.cells)
     elif passage.kind in ("prose", "procedure"):
@@ -67,8 +75,8 @@ def items_of(passage: Passage, source: Source) -> Iterator[Item]:
             yield Item("steps", "\n".join(steps), source, heading, steps)
         yield from (Item("step", step, source, heading) for step in steps if len(step) <= _LONGEST)
         for line in passage.lines:
-            if line.kind != "step" and len(line.text) <= _LONGEST and not line.text.endswith(("?", "？", ":", "：")):
-                text = _LABEL.sub("", line.text) if line.kind == "warning" else line.text
+            if line.kind != "step" and len(line.text) <= _LONGEST and not _NO_STATEMENT.search(line.text):
+                text = _LABEL.sub("", line.text) if line.kind == "warning" else _TITLE.sub("", line.text)
                 yield Item("sentence", text, source, heading)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from statistics import fmean
 
 from fonte.domain.answer import NULLABLE, Source
@@ -16,8 +16,8 @@ from fonte.study.learner import Learner
 from fonte.study.library import Library
 from fonte.study.marking import Result, mark, mark_order
 from fonte.study.modelled import judged
-from fonte.study.palette import Level, level_of, palette_named
-from fonte.study.questions import Question, shuffled
+from fonte.study.palette import PARTLY, Level, level_of, palette_named
+from fonte.study.questions import ANY_OF, Question, shuffled
 from fonte.study.review import wikilink
 from fonte.study.wording import Names, data, digest, escaped, frame, unescaped
 
@@ -136,14 +136,26 @@ class _Grader:
         answer = unescaped("\n".join(each.text for each in answers)).strip()
         if len(answer) > LONGEST_ANSWER:
             self.warnings.append(f"only the first {LONGEST_ANSWER} characters of an answer on {names[0]} are graded")
-        result, measured = self._marked(answer[:LONGEST_ANSWER], question, names, language)
+        answer = answer[:LONGEST_ANSWER]
+        if asked.kind in ANY_OF:
+            question = self._closest(answer, question, names, language)
+        result, measured = self._marked(answer, question, names, language)
         level = level_of(result.score)
         lines = [f"**{result.score} · {frame(level, language)}**"]
         lines += [data(language)["faults"][result.fault]] if result.fault else []
-        lines += [_cited(question, n) for n in range(len(items))]
+        lines += [_cited(question, n) for n in range(len(question.items))]
         lines += [f"\n*{frame('coverage', language)}*"] if measured == "coverage" else []
         self._tell(under, "\n".join(lines), self._palette.color(level))
-        return GradedQuestion(text, result.score, measured, result.fault or None, tuple(item.source for item in items))
+        sources = tuple(dict.fromkeys(item.source for item in question.items))
+        return GradedQuestion(text, result.score, measured, result.fault or None, sources)
+
+    def _closest(self, answer: str, question: Question, names: Names, language: str) -> Question:
+        """With the one sentence that the answer gives, or else the first."""
+        results = [mark(answer, each, self._encoders) for each in question.expected(names, language)]
+        best = max(range(len(results)), key=lambda n: results[n].score)
+        # A wrong value is wrong, however well the answer covers another sentence.
+        keep = results[0].fault == "number" or results[best].score < PARTLY
+        return replace(question, items=(question.items[0 if keep else best],))
 
     def _marked(self, answer: str, question: Question, names: Names, language: str) -> tuple[Result, str]:
         own = answer.replace(question.text, " ").strip()
@@ -151,10 +163,8 @@ class _Grader:
             return Result(0, "copied" if own != answer else "empty"), "exact"
         if question.kind == "order" and (steps := question.items[0].steps):
             return mark_order(own, steps, shuffled(steps, question.shuffle)), "exact"
-        options = expected_of(question, names, language, self._library.names)
-        marked = [(mark(own, expected, self._encoders), expected) for expected in options]
-        # A wrong value is wrong, however well the answer covers another sentence.
-        result, expected = max(marked, key=lambda pair: (pair[0].fault == "number", pair[0].score))
+        (expected,) = expected_of(question, names, language, self._library.names)
+        result = mark(own, expected, self._encoders)
         if (expected.short and result.score == 100) or result.fault in ("copied", "number"):
             return result, "exact"
         verdict = judged(own, expected, result, self._assistant) if self._assistant else None
@@ -173,5 +183,7 @@ def _cited(question: Question, place: int) -> str:
     elif question.span:
         start, end = question.span
         quote = f"{escaped(item.text[:start])}=={escaped(item.text[start:end])}=={escaped(item.text[end:])}"
-    where = [wikilink(item.source.file or ""), escaped(item.heading), item.source.page and f"p. {item.source.page}"]
+    file = item.source.file or ""
+    heading = "" if item.heading == PurePosixPath(file).stem else escaped(item.heading)
+    where = [wikilink(file), heading, item.source.page and f"p. {item.source.page}"]
     return f"\n> {quote}\n\n— {', '.join(str(part) for part in where if part)}"

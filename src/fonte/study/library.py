@@ -42,7 +42,10 @@ class Library:
         if card.heading:
             names = (card.heading, *names)
             written = [item for item in written if name_key(item.heading) == name_key(card.heading)] or written
-        own = distinct([*written, *found])[:_MOST_OWN]
+        rows = [item for item in naming if item.cells and name_key(item.cells[0][1]) in map(name_key, names)]
+        own = distinct([*written, *(item for item in rows if item.source.file == rows[0].source.file), *found])[
+            :_MOST_OWN
+        ]
         around = self._notes.neighbours(concept)[:_MOST_NEIGHBOURS] if self._notes and concept else []
         naming += [item for other in around for item in self._stored(other)]
         others = [*naming, *self._on_canvas]
@@ -53,7 +56,7 @@ class Library:
         definition = _definition(own, defined, opening=not card.heading and bool(written))
         definition = definition or _definition([*answering, *mentions], defined, opening=False)
         evidence = [*own, *mentions, *self._edges(mark)]
-        from_store = bool(stored or found) or any(item in naming for item in mentions)
+        from_store = bool(stored or found or rows) or any(item in naming for item in mentions)
         joined = [self._neighbour(self._concept(other), other, label, language) for other, label, _ in mark.joined]
         linked = [self._neighbour(other, None, "", language) for other in around]
         return Dossier(

@@ -53,7 +53,7 @@ class Expected:
         """Less what the question says itself."""
         asked = self.read(self.question)
         said = tokens(self.text, language_of(self.evidence, self.language), self.concepts)
-        new = [token for token in said if not among(token, asked) and (self.short or token.kind != "name")]
+        new = [token for token in _beyond(said, asked) if self.short or token.kind != "name"]
         return [token for n, token in enumerate(new) if not among(token, new[:n])]
 
 
@@ -63,7 +63,7 @@ def coverage(points: Sequence[Token], said: Sequence[Token]) -> float:
 
 def mark(answer: str, expected: Expected, encoders: Encoders | None = None) -> Result:
     points, asked, said = expected.points, expected.read(expected.question), expected.read(answer)
-    new = [token for token in said if not among(token, asked)]
+    new = _beyond(said, asked)
     if not new:
         return Result(0, "copied" if said else "")
     found = [point for point in points if any(_meets(point, token) for token in said)]
@@ -105,6 +105,17 @@ def mark_order(answer: str, steps: Sequence[str], shown: Sequence[int]) -> Resul
     return Result(FAULTY * len(following) // len(steps), "order")
 
 
+def _beyond(said: Sequence[Token], asked: Sequence[Token]) -> list[Token]:
+    """What a question does not say already. Its "too much" does not say "raises", though both mean more."""
+
+    def repeats(token: Token, other: Token) -> bool:
+        if _poles([token]):
+            return token.text.casefold() == other.text.casefold()
+        return same(token, other) or (not token.unit and bool(other.unit) and _meets(other, token))
+
+    return [token for token in said if not any(repeats(token, other) for other in asked)]
+
+
 def _alike(line: str, step: str) -> float:
     return SequenceMatcher(None, line.casefold(), step.casefold()).ratio()
 
@@ -120,19 +131,33 @@ def _fault(expected: Expected, said: Sequence[Token], new: Sequence[Token], foun
         return "opposite"
     if _swapped(whole, said):
         return "swapped"
+    if _turned(whole, said):
+        return "opposite"
     if expected.short:
         denied = [point for point in found if all(t.negated for t in said if _meets(point, t))]
         return "negation" if any(not t.negated for point in denied for t in whole if same(point, t)) else ""
-    if any("^absence" in token.keys for token in said) != any("^absence" in token.keys for token in whole):
-        said = [token for token in said if token.negated and not any(t.negated for t in whole)] or ()
-    flipped = [
-        point
-        for point in found
-        if (uses := {token.negated for token in said if _meets(point, token)})
-        and not uses & {token.negated for token in whole if same(point, token)}
-        and among(point, whole)
-    ]
-    return "negation" if flipped and (len(flipped) > 1 or 2 * len(flipped) >= len(found)) else ""
+    return "negation" if _flipped(whole, said, found) else ""
+
+
+def _flipped(evidence: Sequence[Token], said: Sequence[Token], found: Sequence[Token]) -> bool:
+    """Whether the answer denies what the evidence states, or the reverse. In doubt, it does not."""
+    if any("^absence" in t.keys for t in said) != any("^absence" in t.keys for t in evidence):
+        return False  # "removes the play" may be "leaves no play"
+    flipped = 0
+    for point in found:
+        stated = {point.negated, *(token.negated for token in evidence if same(point, token))}
+        given = {token.negated for token in said if _meets(point, token)}
+        if True in stated & given:
+            return False
+        flipped += not stated & given
+    return flipped > 1 or 2 * flipped >= len(found) > 0
+
+
+def _turned(evidence: Sequence[Token], said: Sequence[Token]) -> bool:
+    """Whether "lowers the temperature" has become "raises the temperature"."""
+    right, given = ([(pole, b) for a, b in pairwise(each) for pole in _poles([a])] for each in (evidence, said))
+    stated = ((pole, {ours for ours, other in right if same(word, other)}) for pole, word in given if not word.negated)
+    return any(poles == {_OPPOSITE[pole]} for pole, poles in stated)
 
 
 def _poles(found: Sequence[Token]) -> set[str]:
@@ -175,7 +200,7 @@ def _comparable(point: Token, token: Token) -> list[tuple[float, float]]:
     except ValueError:
         return []
     ours, theirs = parse_unit(point.unit), parse_unit(token.unit)
-    if not token.unit:
+    if not token.unit or (point.dimension, token.dimension) == ("temperature", "angle"):  # "47 degrees"
         return [(wanted, given)]
     if ours and theirs and ours != theirs and ours.dimension == theirs.dimension:
         return [(wanted, (theirs.to_si(given) - ours.offset) / ours.factor)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
+from pathlib import PurePosixPath
 from string import ascii_uppercase
 
 from fonte.models.encoders import Encoders
@@ -29,6 +30,7 @@ from fonte.text.sentences import split_sentences
 SHORT = ("gap", "value", "table")  # answered by a term or a value
 ANY_OF = ("probe", "relation")  # answered by any one of their items
 MOST_STEPS = 8
+_ARROW = {"pattern": "(?P<shown>[^→]{6,}?) *(?:→|->|=>) *(?P<hidden>[^→]+)", "ask": "{shown} → ?"}
 _TERMS_A_SENTENCE = 4
 _LONGEST_QUOTE = 240
 _AGREES = 0.6  # the share of an explanation's words in the evidence, from which it is taken as right
@@ -43,10 +45,11 @@ class Question:
     other: Names = ()  # the concept that it compares with
     shuffle: int = 0
     rank: float = 5.0  # the lowest is asked first
+    spare: tuple[Item, ...] = ()  # accepted as answers too, where the board does not show them
 
     @property
     def signature(self) -> str:
-        return digest(self.kind, *(item.key for item in self.items), self.span, *self.other[:1])[:8]
+        return digest(self.kind, *(item.key for item in self.items[:1]), self.span, *self.other[:1])[:8]
 
     def expected(self, names: Names, language: str, aliases: Names = ()) -> list[Expected]:
         """Any one of them is a full answer. `aliases` are the other names of a term that is asked for."""
@@ -96,25 +99,30 @@ class Builder:
     def _quotable(self, items: Sequence[Item]) -> list[Item]:
         return [item for item in items if item.kind in ("sentence", "step") and self._spoken(item) == self._language]
 
-    def _terms(self, item: Item) -> list[Span]:
-        return key_terms(item.text, self._language, self._names, self._known)[:_TERMS_A_SENTENCE]
-
     def _gaps(self) -> Iterator[Question]:
         dossier = self._dossier
         explained = tokens(dossier.mark.explanation, self._language)
         for item in self._quotable([*dossier.own, *dossier.mentions]):
-            defining, own = item == dossier.definition, item in dossier.own
-            rank = 1.0 if defining else 4.5 if own else 6.0
-            for n, span in enumerate(values(item.text)):
-                yield self._gap("value", item, span, min(rank, 2.6 if own else 6.0) + n / 10)
+            defining, own, measures = item == dossier.definition, item in dossier.own, values(item.text)
+            for n, span in enumerate(measures):
+                yield self._gap("value", item, span, (1.0 if defining else 2.6 if own else 6.0) + n / 10)
+            if not (defining or (item in self._own and not measures)):
+                continue
             poles = [span for span in opposites(item.text, self._language) if not _touches(span, item, self._names)]
-            for n, span in enumerate([*poles[-1:], *self._terms(item)] if item.kind == "sentence" else ()):
-                said = coverage(tokens(item.text[slice(*span)], self._language), explained)
-                yield self._gap("gap", item, span, rank + n / 10 + said / 2)
+            terms = key_terms(item.text, self._language, self._names, self._known)[:_TERMS_A_SENTENCE]
+            for n, span in enumerate([*poles[-1:], *terms]):
+                term = item.text[slice(*span)]
+                said = coverage(tokens(term, self._language), explained)
+                # A word that the whole note uses is easy to guess, and to hide it would rule out other questions.
+                common = any(term in other.text for other in dossier.own if other != item)
+                yield self._gap("gap", item, span, (1.0 if defining else 4.5) + n / 10 + said / 2 + 2 * common)
 
     def _gap(self, kind: str, item: Item, span: Span, rank: float) -> Question:
-        sentence = item.text[: span[0]] + BLANK + item.text[span[1] :]
-        about = "" if name_spans(item.text, self._names) else f" ({item.heading or self._dossier.name})"
+        sentence, about = item.text[: span[0]] + BLANK + item.text[span[1] :], ""
+        if item not in self._dossier.own:
+            about = f" ({PurePosixPath(item.source.file or '').stem})"  # it may hold for one product only
+        elif not name_spans(item.text, self._names):
+            about = f" ({self._dossier.name})"
         return Question(kind, self._say(kind, sentence=sentence, about=about), (item,), span, rank=rank)
 
     def _orders(self) -> Iterator[Question]:
@@ -127,7 +135,7 @@ class Builder:
                 lines = [f"{letter}. {steps[n]}" for letter, n in zip(ascii_uppercase, order, strict=False)]
                 text = "\n".join([self._say("order", heading=item.heading or self._dossier.name), "", *lines])
                 foreign = self._spoken(item) != self._language
-                yield Question("order", text, (item,), shuffle=self._attempts, rank=2.0 + 4 * foreign)
+                yield Question("order", text, (item,), shuffle=self._attempts, rank=0.9 + 5 * foreign)
 
     def _contrasts(self) -> Iterator[Question]:
         dossier = self._dossier
@@ -167,7 +175,7 @@ class Builder:
 
     def _causes(self) -> Iterator[Question]:
         for item in self._quotable([*self._own, *self._dossier.mentions]):
-            for split in data(self._language)["splits"]:
+            for split in [*data(self._language)["splits"], _ARROW]:
                 if found := re.fullmatch(split["pattern"], item.text.rstrip(".。!！"), re.I):
                     # In another note, the sentence must have this concept on the side that is shown.
                     if item in self._own or name_spans(found["shown"], self._names):
@@ -181,16 +189,19 @@ class Builder:
     def _tables(self) -> Iterator[Question]:
         for item in (item for item in self._dossier.own if len(item.cells) > 1):
             (header, name), *cells = item.cells
-            for column, value in cells:
-                if column and values(value) and (start := item.text.rfind(value)) >= 0:
-                    text = self._say("table", row=f"{header} {name}".strip(), column=column)
-                    yield Question("table", text, (item,), (start, start + len(value)), rank=2.8)
+            for column, value in (cell for cell in cells if all(cell)):
+                kind = "table" if values(value) else "cell" if name_spans(name, self._names) else ""
+                if kind and (start := item.text.rfind(value)) >= 0:
+                    text = self._say(kind, row=f"{header} {name}".strip(), column=column)
+                    yield Question(kind, text, (item,), (start, start + len(value)), rank=2.8)
 
     def _relations(self) -> Iterator[Question]:
         for other in self._dossier.neighbours:
             items = [item for item in self._naming(other) if item != self._dossier.definition][:3]
             if items:
-                text = self._say("relation", other=other.names[0])
+                words = self._dossier.mark.explanation
+                omitted = words and not name_spans(words, other.names)
+                text = self._say("omitted" if omitted else "relation", other=other.names[0])
                 rank = 7.0 if items[0].kind == "edge" else 4.2 + (self._spoken(items[0]) != self._language)
                 yield Question("relation", text, tuple(items), other=other.names, rank=rank)
 
@@ -210,18 +221,9 @@ class Builder:
         items = [item for item in dossier.own if item.kind in ("sentence", "step")]
         if said and items:
             yield from self._corrections(words, items)
-        for item in self._quotable(self._own):
-            unsaid = [
-                span
-                for span in self._terms(item)
-                if not coverage(tokens(item.text[slice(*span)], self._language), said)
-            ]
-            if unsaid and item != dossier.definition:
-                text = self._say("omitted" if said else "aspect", term=item.text[slice(*unsaid[0])])
-                yield Question("probe" if said else "relation", text, (item,), rank=2.9 if said else 5.0)
         if dossier.definition:
             text = dossier.mark.card.question or self._say("define")
-            yield Question("define", text, (dossier.definition,), rank=1.5 if dossier.mark.card.question else 3.5)
+            yield Question("define", text, (dossier.definition,), rank=0.4 if dossier.mark.card.question else 3.5)
 
     def _corrections(self, words: str, items: Sequence[Item]) -> Iterator[Question]:
         """Quotes each sentence of the explanation that conflicts with the evidence, or has little in common with it."""
@@ -246,13 +248,15 @@ class Builder:
                 nearness = {item: nearness[item] + 2 * float(ours @ v) for item, v in zip(items, theirs, strict=True)}
             coded = [item for item in items if any(t.kind == "code" and among(t, read[item]) for t in said)]
             nearest = sorted(coded or conflicts or items, key=lambda item: -nearness[item])
-            others = [item for item in nearest if item != definition][:2]
+            others = [item for item in nearest if item != definition]
             if faults.get(nearest[0]) == "number" and len(spans := values(nearest[0].text)) == 1:
                 yield Question("value", self._say("revalue", words=claim), (nearest[0],), spans[0], rank=0.5)
-            elif definition and (defines(claim, self._names) or nearest[0] == definition):
+            elif definition and (defines(claim, self._names) or (conflicts and nearest[0] == definition) or not others):
                 yield Question("probe", self._say("redefine", words=claim), (definition,), rank=0.5)
             else:
-                yield Question("probe", self._say("correct", words=claim), tuple(others), rank=0.5)
+                # Where nothing contradicts the claim, it is not known which sentence corrects it.
+                accepted = (others[0], definition) if definition and not (coded or conflicts) else (others[0],)
+                yield Question("probe", self._say("correct", words=claim), accepted, rank=0.5, spare=tuple(others[1:]))
 
     def _open(self) -> Iterator[Question]:
         """With too little evidence. These cannot be graded."""

@@ -29,7 +29,7 @@ def key_terms(text: str, language: str, own: Names, known: Sequence[str] = ()) -
     """The best first. None touches a name in `own`; `known` are other concepts' names."""
     scored = [(3.0, *span) for span in name_spans(text, known)]
     scored += _chinese(text) if language == "zh" else _phrases(text, language)
-    taken = name_spans(text, own)
+    taken = [*name_spans(text, own), *(found[1:] for found in listed("contrast", language).find(text))]
     spans = []
     for _, start, end in sorted(scored, key=lambda each: (-each[0], each[1])):
         if not any(start < last and first < end for first, last in taken):

@@ -8,7 +8,7 @@ from statistics import fmean
 from fonte.models.encoders import Encoders
 from fonte.study.evidence import Dossier
 from fonte.study.marking import coverage
-from fonte.study.wording import data, tokens
+from fonte.study.wording import data, name_spans, tokens
 
 _TOGETHER = 0.4
 _UNRELATED = 0.62  # the cosine of two definitions from one trade that share nothing else
@@ -16,7 +16,7 @@ _UNRELATED = 0.62  # the cosine of two definitions from one trade that share not
 
 def topics(dossiers: Sequence[Dossier], encoders: Encoders | None) -> list[list[int]]:
     """Places in `dossiers`, whose order is kept. Clusters merge by average affinity."""
-    texts = [f"{each.name}: {each.definition.text if each.definition else ''}" for each in dossiers]
+    texts = [f"{each.name}: {_gist(each)}" for each in dossiers]
     vectors = encoders.embed(texts) if encoders else None
     affinity = {}
     for a, b in combinations(range(len(dossiers)), 2):
@@ -42,8 +42,18 @@ def label(members: Sequence[Dossier]) -> str:
     return str(data(members[0].language)["list"]).join(each.name for each in members[:3]) + "…" * bool(members[3:])
 
 
+def _gist(dossier: Dossier) -> str:
+    return next((item.text for item in (dossier.definition, *dossier.own) if item), "")
+
+
+def _names(one: Dossier, other: Dossier) -> bool:
+    linked = any(set(near.names) & set(other.names) for near in one.neighbours)
+    return linked or any(name_spans(item.text, other.names) for item in one.own)
+
+
 def _linked(one: Dossier, other: Dossier) -> float:
     ours, theirs = ({name for near in each.neighbours for name in near.names} for each in (one, other))
-    joined = bool(ours & set(other.names) or theirs & set(one.names))
+    joined = _names(one, other) or _names(other, one)
+    near = bool(ours & theirs) or (bool(one.note) and one.note == other.note)
     grouped = 0.0 if not (one.mark.group and other.mark.group) else 0.5 if one.mark.group == other.mark.group else -0.6
-    return 0.6 * joined + 0.3 * bool(ours & theirs) + grouped
+    return 0.6 * joined + 0.3 * near + grouped

@@ -15,6 +15,7 @@ from fonte.text.words import CJK, is_han
 Names = tuple[str, ...]  # of one concept
 BLANK = "_____"
 _HAN = re.compile(f"[{CJK}]+")
+_ENDING = re.compile("(?:e[rnms]?|[aio])$")
 _MARKUP = re.compile(r"[\\`*\[\]<$|]|(?<!\w)#(?=\w)|%(?=%)|=(?==)|~(?=~)")
 _ONE_POLE = {"^rise": "^more", "^high": "^more", "^fall": "^less", "^low": "^less"}
 _COMPARING = {"?above": "^more", "?below": "^less"}
@@ -127,7 +128,10 @@ def _owner(written: str, concepts: tuple[Names, ...]) -> int:
 @lru_cache(maxsize=1024)
 def _name_pattern(names: Names) -> re.Pattern[str]:
     def spelled(name: str) -> str:
-        edges = ("", "") if _HAN.search(name) else ("(?<![a-zà-ÿ0-9])", "(?:e?s)?(?![a-zà-ÿ0-9])")
-        return re.escape(name).join(edges)
+        if _HAN.search(name):
+            return re.escape(name)
+        stems = (_ENDING.sub("", word) if len(word) > 4 and word.isalpha() else word for word in name.split())
+        inflected = (re.escape(stem) + ("(?:e[rnms]?|[aios])?" if stem[3:] else "s?") for stem in stems)
+        return f"(?<![a-zà-ÿ0-9]){' '.join(inflected)}(?![a-zà-ÿ0-9])"
 
-    return re.compile("|".join(map(spelled, sorted(filter(None, names), key=len, reverse=True))) or "(?!)", re.I)
+    return re.compile("|".join(map(spelled, sorted(filter(str.strip, names), key=len, reverse=True))) or "(?!)", re.I)
