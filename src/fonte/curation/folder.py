@@ -9,6 +9,7 @@ import time
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from fonte.curation.guarded import lost_column
 from fonte.domain.plan import Principal
 from fonte.domain.records import Edition
 from fonte.errors import FonteError, UnreadableError, UsageError
@@ -18,8 +19,6 @@ from fonte.readers.register import is_register, table_options
 from fonte.readers.tables import read_tables, table_suffix
 from fonte.settings.file import IMPORTS, SETTINGS_FILE, matches
 from fonte.store.place import holds_store
-from fonte.store.schema import ROW_BITS
-from fonte.text.words import words
 
 REMOVED = ".removed"  # an ingest passes over hidden folders
 _UNSAFE = re.compile(r'^[.~\s]|[.\s]$|[\x00-\x1f\x7f\\:*?"<>|\ud800-\udfff]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
@@ -59,6 +58,7 @@ class Folder:
                 os.fsync(copy.fileno())
             self._check_readable(file, incoming)
             with _changing:
+                self._check_keeps_columns(file, path, incoming)
                 kept = self._keep(file, path) if path.exists() else None
                 incoming.replace(path)
         except OSError as error:
@@ -139,6 +139,14 @@ class Folder:
             except UnreadableError as error:
                 raise UsageError(f"{file} cannot be read: {error}.") from None
 
+    def _check_keeps_columns(self, file: str, path: Path, incoming: Path) -> None:
+        if path.exists() and (column := lost_column(self._company, file, incoming)):
+            fault = "has no such column with values" if table_suffix(file) else "is no table, so it cannot be checked"
+            raise RefusedChangeError(
+                f'[access.columns] in {SETTINGS_FILE} names "{column}", which only {file} has. The upload {fault}, '
+                "and was not kept. Remove that line first, or mend the file in the folder."
+            )
+
     def _register(self, file: str, path: Path) -> tuple[Edition, ...]:
         settings = self._company.settings
         readings = read_tables(path, table_suffix(file) or "", table_options(file, settings), settings.limits)
@@ -154,11 +162,7 @@ class Folder:
                 raise RefusedChangeError(f"[access.files] in {SETTINGS_FILE} names {file}. Remove that line first.")
         if any(_names(row, file) and row.roles for other in others for row in other.facts.register):
             raise RefusedChangeError(f"A documents table gives roles to {file}. Remove that row first.")
-        ids = {other.id for other in others if os.path.lexists(self._root / other.file) or other.facts.stamp == (0, 0)}
-        columns = [column for id_, column in self._company.index.columns() if id_ >> ROW_BITS in ids]
-        headers = {header for other in others if other.id in ids for header in other.facts.open_headers}
-        left = {tuple(words(name)) for name in (*headers, *(n for c in columns for n in (c.header, c.label)))}
-        if any(tuple(words(header)) not in left for header in access.columns):
+        if lost_column(self._company, file, None):
             raise RefusedChangeError(f"[access.columns] in {SETTINGS_FILE} names a column that only {file} has.")
 
 

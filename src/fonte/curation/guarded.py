@@ -1,0 +1,62 @@
+"""Whether a change to the folder would leave a rule of `[access.columns]` without its column."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from fonte.domain.records import ProductRecord
+from fonte.errors import UnreadableError
+from fonte.pipeline.company import Company
+from fonte.readers.register import table_options
+from fonte.readers.tables import read_tables, table_suffix
+from fonte.store.index import Part, stamp
+from fonte.store.schema import ROW_BITS
+from fonte.text.words import words
+
+_SEARCHED = ("code", "name", "description", "category", "family", "brand")
+
+
+def lost_column(company: Company, file: str, replacement: Path | None) -> str | None:
+    """A guarded column that only `file` has, and its replacement lacks. A document's replacement is not read."""
+    rules = {tuple(words(header)): header for header in company.settings.access.columns}
+    if not rules:
+        return None
+    columns = company.index.columns()
+
+    def indexed(part: Part) -> Iterator[str]:
+        yield from part.facts.open_headers
+        yield from (name for id_, c in columns if id_ >> ROW_BITS == part.id for name in (c.header, c.label))
+
+    def strike(headers: Iterator[str]) -> None:
+        for header in headers if rules else ():
+            rules.pop(tuple(words(header)), None)
+
+    others = [part for part in company.snapshot.parts if part.file.casefold() != file.casefold()]
+    rewritten = [(file, replacement)] if replacement else []
+    for part in others:
+        path = company.folder / part.file
+        if part.facts.stamp in ((0, 0), stamp(path)):
+            strike(indexed(part))
+        elif os.path.lexists(path):  # changed since its ingest, perhaps by the upload before this one
+            if table_suffix(part.file):
+                rewritten.append((part.file, path))
+            else:
+                strike(indexed(part))
+    for name, path in rewritten:
+        strike(_headers(name, path, company))
+    return next(iter(rules.values()), None)
+
+
+def _headers(file: str, path: Path, company: Company) -> Iterator[str]:
+    """Those that an ingest would record. A column of products whose cells are all empty is not among them."""
+    suffix, settings = table_suffix(file), company.settings
+    with suppress(UnreadableError):
+        for reading in read_tables(path, suffix, table_options(file, settings), settings.limits) if suffix else ():
+            if reading.kind != "products":
+                yield from reading.headers
+                continue
+            yield from (header for field, header in reading.columns.items() if field.startswith(_SEARCHED))
+            products = (record for record in reading.records if isinstance(record, ProductRecord))
+            filled = {c for p in products for c in (*(v.column for v in p.values), *(c for c, _ in p.aliases))}
+            yield from (name for column in filled for name in (column.header, column.label))
