@@ -37,10 +37,24 @@ def test_number_and_gender_meet(forms):
         ("How heavy is it?", "en"),
         ("ZP-2 多重？", "zh"),
         ("zp 2", "en"),
+        ("Compare AB-123 and AB-132", "en"),
+        ("Compare 12-AB 13-AB", "en"),
+        ("ES-200 manual", "en"),
+        ("Confronta AB-123 e AB-132", "it"),
+        ("tubo 10 bar", "it"),
+        ("accessori per TO-3", "it"),
+        ("Preis IT-20", "de"),
+        ("Bohrer ab 10 mm", "de"),
+        ("AB-CD-EF-GH-1呢", "zh"),
     ],
 )
 def test_language(text, language):
     assert detect_language(text) == language
+
+
+@pytest.mark.parametrize("text", ["AB-123", "ab 123", "K-200 E104", "DIN 912 M8", "AB-XL", "AB-1 vs AB-2", "10 bar"])
+def test_codes_alone_leave_the_usual_language(text):
+    assert [detect_language(text, usual) for usual in ("en", "it", "de")] == ["en", "it", "de"]
 
 
 @pytest.mark.parametrize("language", language_data("frames"))

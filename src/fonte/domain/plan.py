@@ -1,15 +1,16 @@
 """A question as typed steps. Rules or a language model fill them, and both go through the same sources."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fonte.domain.catalogue import Attribute, Node
 from fonte.domain.notes import Concept
 from fonte.domain.quantity import Quantity, Unit
 
+T = TypeVar("T")
 GAP = "\ufffc"
 _TOLERANCE = 1e-6
 
@@ -43,6 +44,7 @@ class Constraint:
     strict: bool = False
     columns: frozenset[int] = frozenset()  # empty when the question names none
     alternatives: tuple["Constraint", ...] = ()  # "230 V or 24 V"
+    sides: tuple["Constraint", ...] = ()  # of a size such as 20x47x14, which then stand in its place
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -58,6 +60,26 @@ class Constraint:
         low, high = quantity.si if self.unit else (quantity.low, quantity.high)
         least, most = self.bounds
         return min([max(least - high, low - most, 0.0), *(other.distance(quantity) for other in self.alternatives)])
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    """A superlative: the heaviest, the second heaviest, the three heaviest."""
+
+    side: Literal["most", "least"]
+    columns: frozenset[int] = frozenset()
+    places: range = range(1)
+    of: str = ""  # the glossary's key of its property, if the wording names one
+    text: str = ""
+
+    def picked(self, values: Mapping[T, float]) -> list[T]:
+        """In order. Equal values share a place."""
+        ordered = sorted(values, key=values.__getitem__, reverse=self.side == "most")
+        figures = [values[item] for item in ordered]
+        wanted = set(
+            (list(dict.fromkeys(figures)) if self.places.start else figures)[self.places.start : self.places.stop]
+        )
+        return [item for item in ordered if values[item] in wanted]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +115,7 @@ class Find:
     words: tuple[Word, ...] = ()
     constraints: tuple[Constraint, ...] = ()
     by_meaning: bool = True  # may load the encoders, where words alone do not settle it
-    extreme: tuple[Literal["most", "least"], frozenset[int]] | None = None
+    extreme: Extreme | None = None
     count: bool = False
     shown: frozenset[int] = frozenset()  # further columns that the question mentions
     text: str = ""
@@ -101,6 +123,13 @@ class Find:
     variants: bool = False
     excluded: frozenset[str] = frozenset()  # product keys
     shopping: bool = False  # says in so many words that a product is wanted
+    unread: tuple[str, ...] = ()  # conditions that were recognised as such, but not understood
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The conditions that the catalogue cannot be checked against."""
+        extreme = self.extreme
+        return (*self.unread, *([extreme.text] if extreme and extreme.of and not extreme.columns else []))
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +149,7 @@ class Follow:
     common: bool = False  # only what all the starts share
     position: str = ""
     counted: bool = False
+    all_levels: bool = False  # of a bill of materials
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,7 +229,7 @@ class ReadLive:
     unindexed: tuple[str, ...] = ()  # codes that only the live system may know
     guessed: bool = False  # by likeness to examples, so it does not ask back
     keep: Constraint | None = None  # "which of these are in stock", "under 900 euro"
-    extreme: Literal["most", "least"] | None = None
+    extreme: Extreme | None = None
     customer: str = ""  # whom the question names, which only staff may
 
 

@@ -15,7 +15,6 @@ from fonte.sources.context import Context
 from fonte.text.headers import held
 from fonte.text.product_terms import searchable_terms
 from fonte.understanding.choices import choices
-from fonte.understanding.hops import relation_cues
 from fonte.understanding.modelled import OTHER, can_plan, planned
 from fonte.understanding.reading import LIVE_CUES, Reading
 from fonte.understanding.rules import Ask, Carried, plan
@@ -77,7 +76,7 @@ def _is_unsure(ask: Ask, finding: Finding, context: Context) -> bool:
         return False
     said = " ".join(f"{fact.text} {fact.source.section or ''}" for s in finding.statements for fact in s.facts)
     terms = searchable_terms(said, "de")  # German, so that compounds are split
-    spent = [position for cue in relation_cues(ask.reading, None) for position in cue.positions]
+    spent = [position for cue in ask.reading.relation_cues() for position in cue.positions]
     asked = [word for word in ask.words(*LIVE_CUES, beside=spent) if word.kind in ("property", "thing")]
     return sum(not held(word, terms) for word in asked) >= _PASSED_OVER
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fonte.domain.catalogue import Attribute, IndexedColumn, Node, Product
 from fonte.domain.finding import NOTHING, Disagreement, Finding, Statement, say
-from fonte.domain.plan import Describe, Word
+from fonte.domain.plan import Describe, Find, Word
 from fonte.sources.claims import weigh
 from fonte.sources.context import Context
 from fonte.sources.facts import MOST_OPTIONS, attribute_facts, dated_notes, product_fact, which_of
@@ -29,6 +29,7 @@ def describe(step: Describe, nodes: Sequence[Node], context: Context) -> Finding
     statements: list[Statement] = []
     conflicts: list[Disagreement] = []
     answered: list[Node] = []
+    lacking: dict[str, list[Product]] = {}  # by column
     for product in products:
         fields, rest = _fields(step.words, product)
         columns = _columns(replace(step, words=rest), product, context) if rest or not fields else []
@@ -46,11 +47,26 @@ def describe(step: Describe, nodes: Sequence[Node], context: Context) -> Finding
             conflicts += disagreements
         if attributes or fields:
             answered.append(Node.of(product))
-        elif columns:
-            statements.append(say("no_attribute", product=product.title, column=columns[0].column.label))
+        for label in _lacking(replace(step, words=rest), columns, attributes):
+            lacking.setdefault(label, []).append(product)
+    # Of the products that a description fits, those without the value were not asked about.
+    for label, which in lacking.items() if not (answered and isinstance(step.about, Find)) else ():
+        names = which[0].title if len(which) == 1 else ", ".join(product.code for product in which)
+        statements.append(say("no_attribute", product=names, column=label))
     if not answered:
         return Finding("not_found", tuple(statements))
     return Finding("answered", tuple(statements), about=tuple(answered), conflicts=tuple(conflicts))
+
+
+def _lacking(step: Describe, columns: Sequence[IndexedColumn], found: Sequence[Attribute]) -> list[str]:
+    """The columns that were asked for by name and are empty. "How long" may ask for a time, so it names none."""
+    if not columns or {"time", "length"} <= step.dimensions:
+        return []
+    if not found:
+        return [columns[0].column.label]
+    filled = {attribute.column_id for attribute in found}
+    named = ([c for c in columns if held(word, c.terms)] for word in step.words if word.kind == "property")
+    return [same[0].column.label for same in named if same and filled.isdisjoint(c.id for c in same)]
 
 
 def _fields(words: Sequence[Word], product: Product) -> tuple[list[Statement], tuple[Word, ...]]:

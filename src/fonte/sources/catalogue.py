@@ -10,9 +10,10 @@ from fonte.domain.finding import NOTHING, Fact, Finding, say
 from fonte.domain.plan import Constraint, Find, Word
 from fonte.domain.quantity import Quantity
 from fonte.sources.context import Context
-from fonte.sources.described import Fields, described_as, holding
-from fonte.sources.facts import entry
+from fonte.sources.described import Fields, holding, meant_by
+from fonte.sources.facts import entry, unchecked
 from fonte.sources.meaning import closest
+from fonte.sources.sizes import sized
 from fonte.store.schema import NAME
 from fonte.text.glossary import phrase_key
 from fonte.text.headers import range_pairs
@@ -36,11 +37,13 @@ class _Search:
 
     def run(self) -> Finding:
         step = self._step
-        if not self._products.keys(limit=1) or (step.extreme and not step.extreme[1]):
+        if not self._products.keys(limit=1) or (step.extreme and not (step.extreme.columns or step.extreme.of)):
             return NOTHING
         self._context.consults("catalog")
         soft = {word: fields for word, fields in self._held.items() if not word.hard and not word.negated}
-        kind = described_as(soft, self._among)
+        kind = meant_by(soft, self._among, self._context)
+        if step.unchecked:  # if the words name no product either, the question may not be for the catalogue at all
+            return unchecked(step) if kind or (kind is None and step.unread) else NOTHING
         certainty: Certainty = "validated"
         order: Sequence[str] = ()
         if kind is not None and not kind:
@@ -69,6 +72,8 @@ class _Search:
         return set.intersection(*conditions).difference(self._step.excluded, *denied)
 
     def _within(self, constraint: Constraint) -> set[str]:
+        if constraint.sides:
+            return {key for one in (constraint, *constraint.alternatives) for key in self._of_size(one)}
         meeting = self._products.meeting
         keys = {key for one in (constraint, *constraint.alternatives) for key in meeting(one, self._fields(constraint))}
         for low, high in self._ranges(constraint):
@@ -76,6 +81,16 @@ class _Search:
                 replace(constraint, high=math.inf), [high]
             )
         return keys
+
+    def _of_size(self, size: Constraint) -> set[str]:
+        products, fields = self._products, self._fields(size)
+        measured = (
+            {key for one in {side, replace(side, unit=None)} for key in products.meeting(one, fields)}
+            for side in size.sides
+        )
+        spelled = products.with_terms([("x".join(f"{side.low:g}" for side in size.sides),)])  # in a description
+        candidates = products.load(sorted(set.intersection(*measured).union(spelled)))
+        return {product.key for product in candidates if sized(product, size.sides) is not None}
 
     def _ranges(self, constraint: Constraint) -> list[tuple[int, int]]:
         """One value is met by a minimum and a maximum column that enclose it."""
@@ -94,7 +109,7 @@ class _Search:
 
     def _preferred(self, keys: set[str], kind: set[str] | None) -> set[str]:
         """A "10 mm drill" has 10 mm in its name where drills are named that way, and is no drill of that length."""
-        unnamed = [constraint for constraint in self._step.constraints if not constraint.columns]
+        unnamed = [constraint for constraint in self._step.constraints if not (constraint.columns or constraint.sides)]
         in_name = [self._products.meeting(constraint, [NAME]) & keys for constraint in unnamed]
         if any(in_name):
             return next(found for found in (set.intersection(*filter(None, in_name)), keys) if found)
@@ -106,14 +121,9 @@ class _Search:
 
     def _verified(self, keys: set[str], order: Sequence[str]) -> tuple[list[Product], int]:
         if extreme := self._step.extreme:
-            side, columns = extreme
-            values = {
-                key: (-high if side == "most" else low)
-                for key, (low, high) in self._products.measured(columns).items()
-                if key in keys
-            }
-            best = min(values.values(), default=0.0)
-            keys = {key for key, value in values.items() if value == best}
+            measured = self._products.measured(extreme.columns).items()
+            order = extreme.picked({key: ends[extreme.side == "most"] for key, ends in measured if key in keys})
+            keys = set(order)
         place = {key: n for n, key in enumerate(order)}
         ranked = sorted(keys, key=lambda key: (place.get(key, 0), -self._strength(key), key))
         limit = self._context.settings.catalogue.results
@@ -125,8 +135,7 @@ class _Search:
         is_group = any(word.kind == "group" and word.text == self._step.text for word in self._step.words)
         if (
             asked
-            and not is_group
-            and not self._step.count
+            and not (is_group or self._step.count or self._step.extreme)
             and (named := [p for p in found if phrase_key(p.name) == asked])
         ):
             return named, len(named)
@@ -160,6 +169,10 @@ class _Search:
         return found + [(quantity, None) for quantity in (name_measures(product.name) if NAME in fields else ())]
 
     def _distance(self, product: Product, constraint: Constraint) -> float:
+        if constraint.sides:
+            if any(sized(product, one.sides) is not None for one in (constraint, *constraint.alternatives)):
+                return 0.0
+            return sum(self._distance(product, side) for side in constraint.sides) or math.ulp(0)  # in another order
         return min(
             (constraint.distance(quantity) for quantity, _ in self._quantities(product, constraint)),
             default=math.inf,
@@ -168,10 +181,14 @@ class _Search:
     def _shown(self, product: Product) -> list[Attribute]:
         """The attributes for which a product is listed."""
         step = self._step
-        fields: set[int] = {*step.shown, *(step.extreme[1] if step.extreme else ())}
+        fields: set[int] = {*step.shown, *(step.extreme.columns if step.extreme else ())}
         fields.update(field for held in self._held.values() for field in held.get(product.key, ()))
+        for size in (one for c in step.constraints if c.sides for one in (c, *c.alternatives)):
+            stating = sized(product, size.sides)
+            lengths = (a for a in product.attributes if any(q.dimension == "length" for q in a.quantities))
+            fields.update(a.column_id for a in (lengths if stating is None else stating))
         for constraint in step.constraints:
-            if (least := self._distance(product, constraint)) < math.inf:
+            if not constraint.sides and (least := self._distance(product, constraint)) < math.inf:
                 fields.update(
                     a.column_id
                     for q, a in self._quantities(product, constraint)

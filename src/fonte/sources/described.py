@@ -1,18 +1,26 @@
 """Which products a word describes: by name, group, attribute, description or recorded suitability."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 
-from fonte.domain.catalogue import Node
+from fonte.domain.catalogue import Node, Product
 from fonte.domain.plan import Situation, Word
 from fonte.sources.context import Context
+from fonte.sources.traits import words_in
 from fonte.sources.walk import Walker
-from fonte.store.schema import DESCRIPTION, GROUP
-from fonte.text.product_terms import whole
+from fonte.store.schema import DESCRIPTION, GROUP, NAME
+from fonte.text.glossary import detect_language
+from fonte.text.headers import held as spelled
+from fonte.text.memory_words import head_first
+from fonte.text.product_terms import searchable_terms, split_purpose, whole
+from fonte.text.words import has_digit
 
 Fields = dict[str, set[int]]
 """Product keys, each with the fields that hold a word."""
 
 _WHOLE_GROUP = -10  # the word is the very name of the product's family or category
+_MOST_DOUBTED = 3000  # products whose names are read for their main word
+_PAUSE = re.compile(r"[,;:(/，（]| - ")
 
 
 def holding(word: Word, context: Context) -> Fields:
@@ -59,3 +67,39 @@ def described_as(held: Mapping[Word, Fields], among: set[str] | None) -> set[str
             being = named
             break
     return being or keys
+
+
+def meant_by(held: Mapping[Word, Fields], among: set[str] | None, context: Context) -> set[str] | None:
+    """`described_as`, less the products that are another thing: "compressor oil" is no compressor."""
+    nouns = [word for word in held if word.kind in ("thing", "group", "term")]
+    starts = set() if head_first(context.language) else {noun.positions[0] for noun in nouns}
+    qualifying = {noun for noun in nouns if noun.positions[-1] + 1 in starts}  # in the question, too
+    keys = described_as({word: held[word] for word in sorted(held, key=qualifying.__contains__)}, among)
+    if not keys or len(keys) == 1 or not nouns:
+        return keys
+    doubted = [key for key in keys if all(held[noun][key] <= {NAME, GROUP, DESCRIPTION} for noun in nouns)]
+    products = context.view.products.load(doubted if len(doubted) <= _MOST_DOUBTED else ())
+    return keys - {product.key for product in products if not _is(product, nouns, held, context.language)} or keys
+
+
+def _is(product: Product, nouns: Collection[Word], asked: Collection[Word], language: str) -> bool:
+    names = (split_purpose(product.name)[0], *(text for _, text in product.translations), *product.groups)
+    pieces = [piece for name in names for piece in _PAUSE.split(name)]
+    if not any(spelled(noun, searchable_terms(piece, "de")) for noun in nouns for piece in pieces):
+        return any(spelled(noun, searchable_terms(product.name, "de")) for noun in nouns)  # "Valve, ball"
+    return any(_names(piece, nouns, asked, language) for piece in pieces)
+
+
+def _names(text: str, nouns: Collection[Word], asked: Collection[Word], language: str) -> bool:
+    """Whether it has one of the nouns, other than to say what kind of something else it is."""
+    terms = searchable_terms(text, "de")  # German, so that compounds are split
+    if not any(spelled(noun, terms) for noun in nouns):
+        return False
+    covered = {term for word in asked for term in spelled(word, terms)}
+    parts = [part for word in words_in(text) for part in word.pieces or (word,)]
+    if head_first(detect_language(text, language)):
+        parts.reverse()
+    after = parts[max((n + 1 for n, p in enumerate(parts) if covered.issuperset(p.wordings[0])), default=len(parts)) :]
+    # In "compressor belt driven" the belt is not the last word on what the thing is.
+    is_main = not after[1:] or after[1].kind == "value" or has_digit(after[1].text)
+    return not (after and after[0].kind == "thing" and is_main)

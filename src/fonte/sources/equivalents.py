@@ -56,7 +56,8 @@ def substitute(step: Substitute, nodes: Sequence[Node], context: Context) -> Fin
         return Finding("not_found", (say("no_equivalent", foreign=step.foreign.title),), final=True)
     certainty: Certainty = "probable"
     results = tuple((Node.of(comparison.product), certainty) for comparison in best)
-    return Finding("answered", _statements(best[0], step.foreign, profile), results)
+    unread = [say("unchecked", wanted=text) for text in step.traits.unread]
+    return Finding("answered", (*_statements(best[0], step.foreign, profile), *unread), results)
 
 
 def _asked(constraint: Constraint, context: Context) -> Trait:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from fonte.domain.catalogue import Attribute, Node, Product
 from fonte.domain.finding import Fact, Finding, Statement, say
-from fonte.domain.plan import Situation
+from fonte.domain.plan import Find, Situation
 from fonte.domain.records import Edition
 
 MOST_OPTIONS = 8
@@ -67,6 +67,10 @@ def which_of(nodes: Sequence[Node]) -> Finding:
     shown = nodes[:MOST_OPTIONS]
     question = say("which_of", options=tuple(node.title for node in shown))
     return Finding("clarify", (question,), options=tuple(node.name for node in shown))
+
+
+def unchecked(step: Find) -> Finding:
+    return Finding("not_found", (say("unchecked", wanted=", ".join(step.unchecked)),))
 
 
 def no_revision(product: str, situation: Situation) -> Finding:

@@ -8,8 +8,10 @@ from fonte.domain.answer import Certainty
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.domain.plan import Connect, Find, Follow
+from fonte.sources.catalogue import find
 from fonte.sources.context import Context
-from fonte.sources.facts import MOST_OPTIONS, range_notes, which_of
+from fonte.sources.explosion import Explosion, Reached
+from fonte.sources.facts import MOST_OPTIONS, range_notes, unchecked, which_of
 from fonte.sources.paths import Path, path_finding, shortest_path
 from fonte.sources.traversal import Traversal
 from fonte.sources.walk import Link, Walker
@@ -23,6 +25,10 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
     if not nodes:
         return NOTHING
     context.consults("graph")
+    if step.only and step.only.unchecked:
+        return NOTHING if step.hops[0].implied else replace(unchecked(step.only), final=True)
+    if len(nodes) == len(step.hops) == 1 and (exploded := _through_levels(step, nodes[0], context)):
+        return exploded
     traversal = Traversal(step, nodes, context)
     levels = traversal.levels()
     last = levels[-1]
@@ -31,7 +37,7 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
     about = tuple(dict.fromkeys(link.start for link in levels[0] if link.start in nodes))
     if isinstance(step.about, Find) and min(len(about), len({link.end for link in last})) > MOST_OPTIONS:
         return which_of(about)
-    statements = [statement for level in levels for statement in _written(level)]
+    statements = [statement for level in levels for statement in _written(level)] + traversal.ranking
     replacements = [link for link in last if link.relation == "replaces" and not link.outgoing]
     if len({link.start for link in replacements}) > 1 and len(nodes) == 1:
         doubt = () if all(link.validated for link in replacements) else (say("unvalidated"),)
@@ -40,6 +46,70 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
         statements.append(say("live_cut", count=str(len(last))))
     results = _results(step, levels, traversal.walker)
     return Finding("answered", tuple(statements), tuple(reversed(results) if replacements else results), about)
+
+
+def _through_levels(step: Follow, start: Node, context: Context) -> Finding | None:
+    """None where one level says it all."""
+    hop = step.hops[0]
+    if "component_of" not in hop.relations or step.position:
+        return None
+    if step.other and (step.counted or not hop.implied):
+        pairs = {True: (step.other, start), False: (start, step.other)}
+        for assembly, part in pairs.values() if step.counted or hop.outgoing is None else [pairs[hop.outgoing]]:
+            explosion = Explosion(assembly, step.situation, context, upwards=False)
+            if part in explosion.reached:
+                return _held(part, step.other, explosion)
+        return None
+    for upwards in () if not step.all_levels else (False, True) if hop.outgoing is None else (hop.outgoing,):
+        explosion = Explosion(start, step.situation, context, upwards=upwards)
+        ends = list(explosion.reached)
+        if step.only and ends:
+            kept = set(find(step.only, ends, context).nodes)
+            if not (ends := [end for end in ends if end in kept]):
+                return _none(step, [start])
+        if ends:
+            return _exploded(ends, explosion, "used_at_all_levels" if upwards else "all_levels")
+    return None
+
+
+def _held(part: Node, asked: Node, explosion: Explosion) -> Finding | None:
+    links, reached = explosion.leading_to([part]), explosion.reached[part]
+    if len(links) == 1:
+        return None
+    statements = _written(links)
+    if total := _total(reached):
+        names = {"start": explosion.start.title, "product": part.title}
+        statements.insert(0, say("holds_in_all", *map(_fact, links), quantity=total, notes=_doubt(reached), **names))
+    return Finding("answered", tuple(statements), ((asked, _certainty(reached)),))
+
+
+def _exploded(ends: Sequence[Node], explosion: Explosion, heading: str) -> Finding:
+    statements = [say(heading, start=explosion.start.title)]
+    for end in ends:
+        reached = explosion.reached[end]
+        ways = list(dict.fromkeys(link.start for link in reached.links))
+        notes = [say("quantity_in_all", quantity=total)] if (total := _total(reached)) else []
+        if ways == [explosion.start]:
+            notes = [note for link in reached.links for note in _notes(link)]
+        else:
+            notes += [say("through", group=", ".join(way.name for way in ways)), *_doubt(reached)]
+        statements.append(say("entry", *map(_fact, reached.links), product=end.title, notes=tuple(notes), listed=True))
+    statements += [say("live_cut", count=str(len(ends)))] if explosion.cut else []
+    results = tuple((end, _certainty(explosion.reached[end])) for end in ends)
+    return Finding("answered", tuple(statements), results, (explosion.start,))
+
+
+def _total(reached: Reached) -> str:
+    total = reached.total
+    return f"{total.low:.10g} {total.unit.symbol if total.unit else ''}".strip() if total else ""
+
+
+def _certainty(reached: Reached) -> Certainty:
+    return "validated" if reached.validated else "unvalidated"
+
+
+def _doubt(reached: Reached) -> tuple[Statement, ...]:
+    return () if reached.validated else (say("unvalidated"),)
 
 
 def connect(step: Connect, nodes: Sequence[Node], context: Context) -> Finding:

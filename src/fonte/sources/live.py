@@ -123,9 +123,11 @@ def _kept(reads: list[_Read], step: ReadLive) -> list[_Read]:
         return reads
     valued = [(read, number) for read in reads for number in read.numbers]
     if step.keep:
-        return list(dict.fromkeys(read for read, number in valued if not step.keep.distance(Quantity(number, number))))
-    best = (max if step.extreme == "most" else min)((number for _, number in valued), default=None)
-    return list(dict.fromkeys(read for read, number in valued if number == best))
+        valued = [(read, number) for read, number in valued if not step.keep.distance(Quantity(number, number))]
+    if not step.extreme:
+        return list(dict.fromkeys(read for read, _ in valued))
+    valued.sort(key=lambda pair: pair[1], reverse=step.extreme.side == "least")  # so that a read keeps its best row
+    return step.extreme.picked(dict(valued))
 
 
 def _permitted(query: LiveQuery, step: ReadLive, context: Context) -> LiveQuery | None:

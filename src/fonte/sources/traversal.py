@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
+from fonte.domain.finding import Statement
 from fonte.domain.plan import Find, Follow, Hop
 from fonte.sources.catalogue import find
 from fonte.sources.context import Context
@@ -20,6 +21,7 @@ class Traversal:
     def __init__(self, step: Follow, nodes: Sequence[Node], context: Context) -> None:
         self._step, self._nodes, self._context = step, nodes, context
         self.walker = Walker(step.situation, context)
+        self.ranking: list[Statement] = []  # the values by which a superlative picked its ends
 
     def levels(self) -> list[list[Link]]:
         """The links of each hop, on the paths that lead to an answer."""
@@ -103,7 +105,11 @@ class Traversal:
             for member in self.walker.members(link.end)
         ]
         ends = list(dict.fromkeys(link.end for link in each if link.end.product))
-        kept = set(find(only, ends, self._context).nodes) if ends else set()
+        if not ends:
+            return []
+        found = find(only, ends, self._context)
+        kept = set(found.nodes)
+        self.ranking = [statement for statement in found.statements if statement.listed and only.extreme]
         return [link for link in each if link.end in kept]
 
 

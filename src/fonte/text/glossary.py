@@ -1,14 +1,24 @@
 """Words of the trade, and what each is in the other languages."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from fonte.text.languages import language_data
-from fonte.text.words import entries, fold, is_han, stem, terms_of, words
+from fonte.text.units import parse_unit
+from fonte.text.words import entries, fold, is_han, plain, stem, terms_of, words
 
 Terms = tuple[str, ...]
 _SHORTEST_COMPOUND = 8
+_CLEAR_LEAD = 1.5  # votes
+_COMPLETE = ("en", "de", "it")
+# The letters of a code are no words, though "AB" is one in German and "DA" in Italian.
+_CODE = re.compile(
+    r"(?<![A-Za-zÀ-ÿ])(?:(?:[A-Za-z]{1,4}[-_.]){1,6}\d+|[A-Z]{1,4}(?: \d+|(?:-[A-Z]{1,4})+)|[a-z]{1,2} \d{3,})"
+    r"(?![a-zÀ-ÿ])|(?<=\d)[-_][A-Z]{1,4}(?![A-Za-zÀ-ÿ])"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,35 +80,45 @@ def stop_words(language: str) -> frozenset[str]:
 
 def detect_language(text: str, default: str = "en") -> str:
     """The language with most known words. A word that several languages share counts less in each."""
-    found = words(text[:4000])
+    found = words(_CODE.sub(" ", plain(text[:4000])))
     han = sum(len(word) for word in found if is_han(word))
-    if han and han * 3 >= sum(word.isalpha() and not is_han(word) for word in found):
+    spelled = Counter(
+        word
+        for before, word in pairwise([" ", *found])
+        if word.isalpha() and not is_han(word) and not (before[-1:].isdigit() and len(word) == 3 and parse_unit(word))
+    )  # the "bar" of "10 bar" is no English
+    if han and han * 3 >= spelled.total():
         return "zh"
-    votes: Counter[str] = Counter()
+    if not spelled:
+        return default
     languages = [code for code in language_data("words") if code != "zh"]
 
-    def vote(speakers: list[str], weight: float) -> None:
-        votes.update({code: weight / len(speakers) for code in speakers})
+    def poll(*, small_words_only: bool) -> Counter[str]:
+        votes: Counter[str] = Counter()
+        for word, times in spelled.items():
+            speakers = [code for code in languages if word in stop_words(code)]
+            weight = times * (1.0 if len(word) > 1 else 0.4)
+            if not small_words_only and len(word) > 1:
+                speakers = [code for code in languages if code in speakers or word in _listed(code)[0]]
+                speakers = speakers or [code for code in languages if word.startswith(_listed(code)[1])]
+            if not speakers and not small_words_only and compound_parts(word):
+                speakers, weight = ["de"], 0.3 * weight
+            votes.update({code: weight / len(speakers) for code in speakers})
+        return votes
 
-    content = []
-    for word in filter(str.isalpha, found):
-        if speakers := [code for code in languages if word in stop_words(code)]:
-            vote(speakers, 1.0 if len(word) > 1 else 0.4)
-        else:
-            content.append(word)
+    votes = poll(small_words_only=True)
     ranked = [count for _, count in votes.most_common(2)] + [0, 0]
-    if ranked[0] - ranked[1] < 1.5:
-        for word in content:
-            speakers = [code for code in languages if word in _listed(code)]
-            vote(speakers or ["de"] * bool(compound_parts(word)), 1.0 if speakers else 0.3)
+    if ranked[0] - ranked[1] < _CLEAR_LEAD:
+        votes = poll(small_words_only=False)  # "compare" is a small word in Italian, and a verb in English
     # A tie goes to the default, then to the languages that have all the data.
-    return max([default, *language_data("intents"), *languages], key=lambda code: votes[code])
+    return max([default, *_COMPLETE, *languages], key=lambda code: votes[code])
 
 
 @cache
-def _listed(language: str) -> frozenset[str]:
-    """Every word that a language's files list, as spelled there."""
+def _listed(language: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    """Every word that a language's files list, and the long stems among them that take any ending."""
     data = language_data("words")[language]
     listings = [*data["cues"].values(), *(text for forms in data["relations"].values() for text in forms.values())]
     listings += [text for section in language_data("glossary").get(language, {}).values() for text in section.values()]
-    return frozenset(words(" ".join(listings)))
+    text = " ".join(listings)
+    return frozenset(words(text)), tuple({fold(stem) for stem in re.findall(r"\b(\w{6,})\*", text)})

@@ -1,6 +1,7 @@
 """Finds the numbers in a text, with their units."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,7 +10,7 @@ from fonte.text.languages import language_data
 from fonte.text.numerals import Numeral, read_numeral
 from fonte.text.units import parse_unit, split_header, unit_words
 
-__all__ = ["find_quantities", "parse_unit", "split_header"]
+__all__ = ["find_quantities", "parse_unit", "sizes_among", "split_header"]
 
 # One character for one, so that offsets hold. The full-width comma is never a decimal mark.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != 0xFF0C} | str.maketrans(
@@ -66,6 +67,18 @@ def find_quantities(text: str, decimal: str | None = None) -> list[Quantity]:
             end = rest.end()
         position = end
     return found
+
+
+def sizes_among(quantities: Sequence[Quantity], text: str, *, any_unit: bool = False) -> list[list[Quantity]]:
+    """The runs of a text's quantities that are the sides of one thing, as in 20x47x14."""
+    runs: list[list[Quantity]] = []
+    for quantity in quantities:
+        joint = runs and _joints().match(text.translate(_PLAIN), runs[-1][-1].end)
+        if joint and joint.lastgroup == "times" and joint.end() == quantity.start:
+            runs[-1].append(quantity)
+        else:
+            runs.append([quantity])
+    return [run for run in runs if run[1:] and (any_unit or all(q.dimension in ("", "length") for q in run))]
 
 
 def _chain(text: str, start: int, decimal: str | None) -> list[_Term]:

@@ -4,7 +4,6 @@ import re
 
 from fonte.domain.plan import Situation
 from fonte.text.headers import is_header
-from fonte.understanding.hops import relation_cues
 from fonte.understanding.reading import LIVE_CUES, Reading
 from fonte.understanding.rules.notes import paths
 
@@ -24,7 +23,7 @@ def split_clauses(reading: Reading) -> list[str]:
         return [sentence.original]
     if any(paths(reading, Situation())):  # its "and" joins the two ends
         return [sentence.original]
-    relations = {p for cue in relation_cues(reading, None) for p in cue.positions if cue.relation != "suitable_for"}
+    relations = {p for cue in reading.relation_cues() for p in cue.positions if cue.relation != "suitable_for"}
     live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}
     content = {position for word in reading.words() for position in word.positions}
     columns = reading.view.products.columns.values()

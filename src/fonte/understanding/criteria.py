@@ -3,20 +3,20 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from fonte.domain.catalogue import IndexedColumn
-from fonte.domain.plan import Constraint, Find, Word
+from fonte.domain.plan import Constraint, Extreme, Find, Word
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import Concept, phrase_terms
 from fonte.text.headers import QUALIFIERS, held, is_header, match_headers, states
 from fonte.text.phrases import Cue
+from fonte.understanding.classes import AFTER, OPPOSITE, class_bounds
+from fonte.understanding.conditions import bounded, either, unread_conditions
+from fonte.understanding.degrees import comparing, read_degrees
 from fonte.understanding.reading import Reading
 from fonte.understanding.tokens import Measure
 
 _BEFORE = ("at_least", "at_most", "more_than", "less_than", "between", "than")
-_OPPOSITE = {"more_than": "at_most", "less_than": "at_least"}
-_AFTER = {"or_more": "at_least", "or_less": "at_most"}
 
 
 def read_criteria(reading: Reading, words: Sequence[Word], within: Collection[int] | None = None) -> Find:
@@ -29,32 +29,17 @@ def property_word(key: str) -> Word:
     return Word(key, (), tuple(map(phrase_terms, wordings)), concepts=frozenset({key}), kind="property")
 
 
-def _either(constraints: Sequence[Constraint]) -> list[Constraint]:
-    """Values of one kind in a question with "or" are alternatives."""
-    joined: dict[str, Constraint] = {}
-    for n, constraint in enumerate(constraints):
-        kind = constraint.unit.dimension if constraint.unit and constraint.low == constraint.high else str(n)
-        first = joined.setdefault(kind, constraint)
-        if first is not constraint:
-            joined[kind] = replace(
-                first, text=f"{first.text} | {constraint.text}", alternatives=(*first.alternatives, constraint)
-            )
-    return list(joined.values())
-
-
 class _Criteria:
     def __init__(self, reading: Reading, words: Sequence[Word], within: Collection[int] | None) -> None:
         self._reading, self._sentence = reading, reading.sentence
         self._columns = list(reading.view.products.columns.values())
         self._words = {position: word for word in words for position in word.positions}
         self._measures = [m for m in reading.measures if within is None or m.start in within]
-        self._degrees: list[tuple[Literal["most", "least"], Cue]] = [
-            (side, cue)
-            for side in ("most", "least")
-            for cue in reading.section(side)
-            if within is None or cue.start in within
-        ]
-        self._spent: set[int] = set()
+        self._within = range(len(self._sentence)) if within is None else within
+        self._degrees = [degree for degree in read_degrees(reading) if degree.cue.start in self._within]
+        self._spent = {position for degree in self._degrees for position in degree.counted_at}
+        self._measures = [measure for measure in self._measures if measure.start not in self._spent]
+        self._misread: list[range] = []
         for word in words:
             if word.kind == "code" and word.text.isdigit() and (measure := self._number_at(word.positions[0])):
                 self._measures.append(measure)
@@ -62,6 +47,7 @@ class _Criteria:
         self._measures.sort(key=lambda measure: measure.start)
 
     def find(self) -> Find:
+        classes, sizes = list(self._classes()), list(self._sizes())
         counts = [m for m in self._measures if not m.quantity.unit and self._is_count(m)]  # "4 poles"
         constraints = [self._constraint(measure, postfix=True) for measure in counts]
         rest = [measure for measure in self._measures if measure not in counts]
@@ -69,8 +55,10 @@ class _Criteria:
         for measure in reversed(rest):
             if measure.start not in self._spent:
                 constraints.insert(len(counts), self._constraint(measure, postfix))
-        constraints = [*(_either(constraints) if self._reading.cued("or") else constraints), *self._relative()]
+        constraints = either([*constraints, *sizes]) if self._reading.cued("or") else [*constraints, *sizes]
+        constraints += [*self._relative(), *(bound for bound in classes if isinstance(bound, Constraint))]
         extreme = self._extreme()
+        unread = tuple(self._unread())
         denials = [cue for cue in self._reading.cued("without") if cue.start not in self._spent]
         excluded = self._reading.marked("excluded")
         negated = {
@@ -81,7 +69,9 @@ class _Criteria:
         self._spent.update(position for cue in denials for position in cue.positions)
         left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
         # In "colour red" or "DIP package" the header's name says where the value stands, and asks for nothing.
-        labels = [word for word in left if self._only_a_label(word)] if len(left) + len(constraints) > 1 else []
+        values = [word for word in (*left, *classes) if isinstance(word, Word) and word.kind == "code"]
+        others = len(left) + len(constraints) + len(classes) > 1
+        labels = [word for word in left if others and (self._only_a_label(word) or self._heads(word, values))]
         shown = frozenset(match.column.id for word in labels for match in match_headers([word], (), self._columns)[:3])
         words = tuple(replace(word, negated=word.positions[0] in negated) for word in left if word not in labels)
         kept = {position for word in words if not word.negated for position in word.positions}
@@ -94,7 +84,32 @@ class _Criteria:
         text = self._sentence.without(set(range(len(self._sentence))) - kept).strip(" ?!.,:;")
         keys = frozenset(mark.node.product.key for mark in excluded if mark.node and mark.node.product)
         counted = bool(self._reading.cued("count"))
-        return Find(self._one_of(words), tuple(constraints), True, extreme, counted, shown, text, excluded=keys)
+        words = (*self._one_of(words), *(bound for bound in classes if isinstance(bound, Word)))
+        return Find(words, tuple(constraints), True, extreme, counted, shown, text, excluded=keys, unread=unread)
+
+    def _classes(self) -> Iterator[Word | Constraint]:
+        for bound in class_bounds(self._reading):
+            if any(p in self._words and self._words[p].hard for p in bound.positions):
+                self._spent.update(bound.positions)
+                yield bound.condition(self._reading.view)
+
+    def _sizes(self) -> Iterator[Constraint]:
+        for size in (size for size in self._sentence.sizes if all(side in self._measures for side in size)):
+            self._measures = [measure for measure in self._measures if measure not in size]
+            whole = Measure(size[-1].quantity, size[0].start, size[-1].end)
+            cue = self._comparator(whole)
+            spent = {*range(whole.start, whole.end), *(cue.positions if cue else ())}
+            text, name = self._sentence.between(min(spent), max(spent) + 1), cue.name if cue else ""
+            sides = tuple(bounded(text, side.quantity, AFTER.get(name, name)) for side in size)
+            self._spent |= spent | {p for p, word in self._words.items() if word.concepts & {"size", "dimensions"}}
+            yield replace(sides[0], sides=sides)
+
+    def _unread(self) -> Iterator[str]:
+        """What is worded as a condition, and has not become one."""
+        spans = [*self._misread, *unread_conditions(self._reading, self._degrees, self._spent)]
+        for span in dict.fromkeys(span for span in spans if span.start in self._within):
+            self._spent.update(span)
+            yield self._sentence.between(span.start, span.stop)
 
     def _one_of(self, words: Sequence[Word]) -> tuple[Word, ...]:
         """ "Red or blue" is one word with the wordings of both."""
@@ -115,7 +130,7 @@ class _Criteria:
         """ "Heavier than X" takes its bound from X."""
         for mark in self._reading.marked("reference"):
             product = mark.node.product if mark.node else None
-            for side, degree in self._degrees if product else ():
+            for side, degree in ((d.side, d.cue) for d in self._degrees if product):
                 columns = [match.column.id for match in match_headers([property_word(degree.name)], (), self._columns)]
                 values = [
                     (a.column_id, q)
@@ -155,6 +170,14 @@ class _Criteria:
             wording[0] for wording in word.wordings if len(wording) == 1
         ) or bool(word.concepts & QUALIFIERS)
 
+    def _heads(self, word: Word, values: Sequence[Word]) -> bool:
+        """Whether it is the header of the column that holds one of these, as in "protection IP65"."""
+        if word.kind != "property" or not values:
+            return False
+        holding = self._reading.view.products.with_terms(wording for value in values for wording in value.wordings)
+        fields = set().union(*holding.values())
+        return any(match.column.id in fields for match in match_headers([word], (), self._columns))
+
     def _comparator(self, measure: Measure) -> Cue | None:
         before = [cue for cue in self._reading.cued(*_BEFORE) if cue.end <= measure.start]
         tokens = self._sentence.tokens
@@ -163,7 +186,7 @@ class _Criteria:
             for cue in before
             if measure.start - cue.end <= 1 and all(t.stop for t in tokens[cue.end : measure.start])
         ]
-        after = [cue for cue in self._reading.cued(*_AFTER) if cue.start == measure.end]
+        after = [cue for cue in self._reading.cued(*AFTER) if cue.start == measure.end]
         return next(iter(after + sorted(near, key=lambda cue: (cue.name in ("between", "than"), -cue.end))), None)
 
     def _named(self, measure: Measure, step: int) -> tuple[list[IndexedColumn], set[int]]:
@@ -172,7 +195,7 @@ class _Criteria:
         fitting = [
             c for c in self._columns if c.dimensions and (not quantity.unit or c.dimensions & {quantity.dimension, ""})
         ]
-        skipped = {p for cue in self._reading.cued(*_BEFORE, *_AFTER) for p in cue.positions}
+        skipped = {p for cue in self._reading.cued(*_BEFORE, *AFTER) for p in cue.positions}
         stops = {p for cue in self._reading.cued("and") for p in cue.positions}
         taken: list[Word] = []
         stated: list[Quantity] = []
@@ -211,15 +234,17 @@ class _Criteria:
             narrowed = [column for column in columns if held(word, column.terms)]
             columns, used = (narrowed, used | set(word.positions)) if narrowed else (columns, used)
         cue, quantity = self._comparator(measure), measure.quantity
-        name = _AFTER.get(cue.name, cue.name) if cue and not used.issuperset(cue.positions) else ""
+        name = AFTER.get(cue.name, cue.name) if cue and not used.issuperset(cue.positions) else ""
         spent = used | set(range(measure.start, measure.end)) | set(cue.positions if cue else ())
-        for side, degree in self._degrees:  # "heavier than 5 kg"
+        for side, degree in ((d.side, d.cue) for d in self._degrees):  # "heavier than 5 kg"
             if cue and cue.start - 1 <= degree.end <= cue.end and cue.name in ("than", "more_than", "less_than"):
                 name = ("more_than" if side == "most" else "less_than") if name == "than" else name
                 columns = columns or [
                     match.column for match in match_headers([property_word(degree.name)], (), self._columns)
                 ]
                 spent.update(degree.positions)
+        if cue and name == "than" and cue in comparing(self._reading) and self._is_adjective(cue.start - 1):
+            self._misread.append(range(cue.start - 1, measure.end))  # "sturdier than 5 kg" is not "5 kg"
         if not columns:  # "weighs 5 kg" where the header says something else: the unit is enough
             near = (self._words.get(n) for n in range(min(spent) - 2, max(spent) + 3))
             spent.update(
@@ -228,24 +253,21 @@ class _Criteria:
                 if word and word.kind == "property" and self._names_dimension(word, quantity)
                 for p in word.positions
             )
-        first = min([cue.start, *(degree.start for _, degree in self._degrees if degree.start in spent)]) if cue else 0
-        if name in _OPPOSITE and self._reading.denies(first):  # "not wider than"
-            name = _OPPOSITE[name]
+        first = min([cue.start, *(d.cue.start for d in self._degrees if d.cue.start in spent)]) if cue else 0
+        if name in OPPOSITE and self._reading.denies(first):  # "not wider than"
+            name = OPPOSITE[name]
             spent.update(denial.start for denial in self._reading.cued("without") if 0 <= first - denial.end <= 2)
         self._spent |= spent
-        low, high = quantity.low, quantity.high
         if quantity.alternative and self._groups_thousands(measure):
-            low = high = quantity.alternative
-        if low == high and name in ("at_least", "more_than"):
-            high = math.inf
-        elif low == high and name in ("at_most", "less_than"):
-            low = -math.inf
-        strict = name in ("more_than", "less_than") and math.isinf(high - low)
+            quantity = replace(quantity, low=quantity.alternative, high=quantity.alternative)
         text = (
             self._sentence.between(min(spent), max(spent) + 1)
             + self._sentence.original[self._sentence.tokens[max(spent)].end : quantity.end]
         )
-        return Constraint(text, low, high, quantity.unit, strict, frozenset(column.id for column in columns))
+        return replace(bounded(text, quantity, name), columns=frozenset(column.id for column in columns))
+
+    def _is_adjective(self, position: int) -> bool:
+        return position in self._words and self._words[position].kind in ("word", "property")
 
     def _names_dimension(self, word: Word, quantity: Quantity) -> bool:
         cued = {cue.name for cue in self._reading.section("measures") if cue.start in word.positions}
@@ -256,19 +278,26 @@ class _Criteria:
         written = self._sentence.original[measure.quantity.start : measure.quantity.end]
         return ("," in written) == (self._sentence.language in ("en", "zh"))
 
-    def _extreme(self) -> tuple[Literal["most", "least"], frozenset[int]] | None:
-        degrees = [(side, cue) for side, cue in self._degrees if self._spent.isdisjoint(cue.positions)]
-        if not degrees:
+    def _extreme(self) -> Extreme | None:
+        compared = {cue.start for cue in comparing(self._reading)}  # "heavier than the pump" is no superlative
+        free = [d for d in self._degrees if self._spent.isdisjoint(d.cue.positions) and d.cue.end not in compared]
+        if not free or self._reading.marked("reference"):
             return None
-        side, cue = max(degrees, key=lambda degree: degree[1].end - degree[1].start)
+        degree = max(free, key=lambda degree: len(degree.cue.positions))
+        cue, named = degree.cue, list[Word]()
         self._spent.update(cue.positions)
         numeric = [column for column in self._columns if column.dimensions]
         if cue.name != "any":
-            return side, frozenset(match.column.id for match in match_headers([property_word(cue.name)], (), numeric))
-        left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
-        after = [word for word in left if word.positions[0] >= cue.end]
-        matched = match_headers(after, (), numeric) or match_headers(left[-1:], (), numeric)
-        if matched:
-            named = [word for word in after or left[-1:] if word not in matched[0].left]
-            self._spent.update(position for word in named for position in word.positions)
-        return side, frozenset(match.column.id for match in matched)
+            key, matched = cue.name, match_headers([property_word(cue.name)], (), numeric)
+        else:
+            left = [word for word in dict.fromkeys(self._words.values()) if not self._spent.issuperset(word.positions)]
+            after = [word for word in left if word.positions[0] >= cue.end]
+            if matched := match_headers(after, (), numeric) or match_headers(left[-1:], (), numeric):
+                named = [word for word in after or left[-1:] if word not in matched[0].left]
+            else:
+                named = [word for word in after[:1] if word.kind == "property" and word.positions[0] == cue.end]
+            key = min((key for word in named for key in word.concepts), default="")
+        said = {*cue.positions, *degree.counted_at, *(position for word in named for position in word.positions)}
+        self._spent |= said
+        columns = frozenset(match.column.id for match in matched)
+        return Extreme(degree.side, columns, degree.places, key, self._sentence.between(min(said), max(said) + 1))

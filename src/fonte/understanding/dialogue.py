@@ -4,7 +4,6 @@ from fonte.domain.conversation import Memory
 from fonte.domain.plan import GAP
 from fonte.text.codes import lookup_key
 from fonte.text.headers import match_headers
-from fonte.understanding.hops import relation_cues
 from fonte.understanding.reading import LIVE_CUES, Reading
 
 _LONGEST_REPLY = 4  # content words
@@ -24,7 +23,7 @@ def completed(reading: Reading, memory: Memory) -> str | None:
         return None
     marks = reading.marked("subject", "serial", "firmware", "revision")
     words = reading.beyond(reading.subjects, reading.words("variant", "serial", "customer"))
-    if relation_cues(reading, None) or match_headers(words, (), reading.view.products.columns.values()):
+    if reading.relation_cues() or match_headers(words, (), reading.view.products.columns.values()):
         return None
     given = [reading.sentence.between(mark.start, mark.end) for mark in marks]
     if memory.asked_back and len(words) <= _LONGEST_REPLY:

@@ -1,18 +1,19 @@
 """Reads which relations a question follows, in which order and direction."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from fonte.domain.plan import Hop
 from fonte.settings.ontology import Ontology
 from fonte.text.languages import language_data
 from fonte.text.phrases import Pattern, occurrences, pattern
 from fonte.text.words import entries
-from fonte.understanding.reading import Reading
+from fonte.understanding.tokens import Sentence
 
 _DIRECTIONS = {"either": None, "forward": True, "backward": False}
 _LINKING = ("compatible_with", "suitable_for")  # "which spare part fits X" follows one relation, not two
+_KEY = 4  # letters
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,9 @@ class _Wording:
     before: Pattern  # the words before the subject
     after: Pattern
     placed: bool  # whether the wording says where the subject stands
+
+
+_Match = tuple[_Wording, tuple[int, ...], tuple[int, ...]]  # with the positions of its two halves
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +41,18 @@ def _wording(relation: str, outgoing: bool | None, text: str) -> _Wording:
 
 
 @cache
-def _built_in(language: str) -> list[_Wording]:
-    return [
+def _built_in(language: str) -> dict[str, list[tuple[int, _Wording]]]:
+    """Numbered, and under the start of their longest word, so that a question tries few of them."""
+    wordings = (
         _wording(relation, outgoing, text)
         for relation, forms in language_data("words")[language]["relations"].items()
         for form, outgoing in _DIRECTIONS.items()
         for text in entries(forms.get(form, ""))
-    ]
+    )
+    index: dict[str, list[tuple[int, _Wording]]] = {}
+    for n, wording in enumerate(wordings):
+        index.setdefault(max(wording.before + wording.after, key=len).rstrip("*")[:_KEY], []).append((n, wording))
+    return index
 
 
 def _own(ontology: Ontology) -> Iterator[_Wording]:
@@ -54,55 +63,67 @@ def _own(ontology: Ontology) -> Iterator[_Wording]:
             yield from (_wording(name, outgoing, text) for text in texts)
 
 
-def _matches(wording: _Wording, reading: Reading, subject: int | None) -> Iterator[RelationCue]:
-    folded = reading.sentence.folded
+class RelationWordings:
+    """Where a question has them. They are found once; which of them hold depends on where its subject stands."""
 
-    def places(words: Pattern) -> list[tuple[int, ...]]:
-        return [tuple(range(start, start + len(words))) for start in occurrences(words, folded)] if words else [()]
+    def __init__(self, sentence: Sentence, marked: Collection[int], ontology: Ontology) -> None:
+        self._sentence, self._marked = sentence, marked
+        self._found = self._matches([*_own(ontology), *self._possible(sentence.language)])
 
-    for before in places(wording.before):
-        for after in places(wording.after):
-            positions = before + after
-            if not positions or (before and after and before[-1] >= after[0]):
-                continue
-            if subject is None or not wording.placed:
-                yield RelationCue(wording.relation, None if wording.placed else wording.outgoing, positions)
-            elif (not before or before[-1] < subject) and (not after or subject < after[0]):
-                yield RelationCue(wording.relation, wording.outgoing, positions)
+    def cues(self, subject: int | None, *, borrow: bool) -> list[RelationCue]:
+        """Nearest to the subject first. `borrow` allows other languages' wordings where its own has none."""
+        cues = list(_holding(self._found, subject))
+        if not cues and borrow:
+            cues = list(_holding(self._borrowed, subject))
+        chosen: list[RelationCue] = []
+        for cue in sorted(cues, key=lambda cue: (-len(cue.positions), cue.outgoing is None)):
+            rival = next((other for other in chosen if not set(other.positions).isdisjoint(cue.positions)), None)
+            if not rival:
+                chosen.append(cue)
+            elif (rival.relation, rival.positions) == (cue.relation, cue.positions) and cue.outgoing not in (
+                None,
+                rival.outgoing,
+            ):
+                chosen[chosen.index(rival)] = RelationCue(cue.relation, None, cue.positions)
+        origin = len(self._sentence) if subject is None else subject
+        return sorted(chosen, key=lambda cue: min(abs(position - origin) for position in cue.positions))
+
+    @cached_property
+    def _borrowed(self) -> list[_Match]:
+        telling = {n for n, token in enumerate(self._sentence.tokens) if len(token.text) > 5 and not token.stop}
+        languages = language_data("words") if telling.difference(self._marked) else ()
+        found = self._matches([wording for language in languages for wording in self._possible(language)])
+        return [match for match in found if not telling.isdisjoint(match[1] + match[2])]
+
+    def _possible(self, language: str) -> list[_Wording]:
+        keys = {word[:size] for word in self._sentence.folded for size in range(1, _KEY + 1)}
+        return [wording for _, wording in sorted(entry for key in keys for entry in _built_in(language).get(key, ()))]
+
+    def _matches(self, wordings: list[_Wording]) -> list[_Match]:
+        def places(words: Pattern) -> list[tuple[int, ...]]:
+            starts = occurrences(words, self._sentence.folded)
+            spans = (tuple(range(start, start + len(words))) for start in starts)
+            return [span for span in spans if not any(p in self._marked for p in span)] if words else [()]
+
+        return [
+            (wording, before, after)
+            for wording in wordings
+            for before in places(wording.before)
+            for after in places(wording.after)
+            if (before or after) and not (before and after and before[-1] >= after[0])
+        ]
 
 
-def relation_cues(reading: Reading, subject: int | None) -> list[RelationCue]:
-    """The wordings of relations in a question, nearest to its subject first."""
-    marked = {position for mark in reading.marks for position in mark.positions}
-    tokens = reading.sentence.tokens
-    initials = {token.folded[:2] for token in tokens}
-
-    def found(wordings: list[_Wording]) -> list[RelationCue]:
-        possible = (w for w in wordings if all(word[:2] in initials or word[1:] == "*" for word in w.before + w.after))
-        cues = (cue for wording in possible for cue in _matches(wording, reading, subject))
-        return [cue for cue in cues if marked.isdisjoint(cue.positions)]
-
-    cues = found([*_own(reading.view.graph.ontology), *_built_in(reading.sentence.language)])
-    if not cues and reading.words():  # a terse question may not show its language
-        borrowed = found([wording for language in language_data("words") for wording in _built_in(language)])
-        cues = [cue for cue in borrowed if any(len(tokens[p].text) > 5 and not tokens[p].stop for p in cue.positions)]
-    chosen: list[RelationCue] = []
-    for cue in sorted(cues, key=lambda cue: (-len(cue.positions), cue.outgoing is None)):
-        rival = next((other for other in chosen if not set(other.positions).isdisjoint(cue.positions)), None)
-        if not rival:
-            chosen.append(cue)
-        elif (rival.relation, rival.positions) == (cue.relation, cue.positions) and cue.outgoing not in (
-            None,
-            rival.outgoing,
-        ):
-            chosen[chosen.index(rival)] = RelationCue(cue.relation, None, cue.positions)
-    origin = len(tokens) if subject is None else subject
-    return sorted(chosen, key=lambda cue: min(abs(position - origin) for position in cue.positions))
+def _holding(matches: list[_Match], subject: int | None) -> Iterator[RelationCue]:
+    for wording, before, after in matches:
+        if subject is None or not wording.placed:
+            yield RelationCue(wording.relation, None if wording.placed else wording.outgoing, before + after)
+        elif (not before or before[-1] < subject) and (not after or subject < after[0]):
+            yield RelationCue(wording.relation, wording.outgoing, before + after)
 
 
-def read_hops(reading: Reading, cues: list[RelationCue]) -> tuple[Hop, ...]:
+def read_hops(cues: list[RelationCue], ands: Collection[int]) -> tuple[Hop, ...]:
     named = [cue for cue in cues if cue.relation not in _LINKING] or cues[:1]
-    ands = {cue.start for cue in reading.cued("and")}
     hops: list[Hop] = []
     for previous, cue in zip([None, *named], named, strict=False):
         if previous and cue.relation in hops[-1].relations:

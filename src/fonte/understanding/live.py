@@ -7,7 +7,6 @@ from fonte.domain.plan import Word
 from fonte.text.glossary import detect_language, stop_words
 from fonte.text.headers import held, match_headers
 from fonte.text.words import has_digit, terms_of, words
-from fonte.understanding.hops import relation_cues
 from fonte.understanding.reading import LIVE_CUES, Reading
 
 
@@ -29,7 +28,7 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
         names.append("stock")
     spent = {position for cue in cues for position in cue.positions}
 
-    related = {position for cue in relation_cues(reading, None) for position in cue.positions}
+    related = {position for cue in reading.relation_cues() for position in cue.positions}
     for name, query in settings.live.items():
         patterns = [
             pattern for key, pattern in query.parameters.items() if key in query.binds and key not in ("code", "serial")

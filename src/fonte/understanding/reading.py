@@ -17,6 +17,7 @@ from fonte.text.mentions import DEFINED
 from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
 from fonte.text.product_terms import searchable_terms
 from fonte.text.words import entries
+from fonte.understanding.hops import RelationCue, RelationWordings
 from fonte.understanding.senses import code_word, content_words
 from fonte.understanding.spotting import Kind, Mark, spot
 from fonte.understanding.tokens import Measure, Sentence
@@ -35,6 +36,8 @@ class Reading:
         self._marked = {position for mark in self.marks for position in mark.positions}
         self.cues = [cue for cue in self.sentence.cues if self._marked.isdisjoint(cue.positions)]
         self.cues += self._cues_around_subject()
+        self._sections: dict[str, list[Cue]] = {}
+        self._relation_cues: dict[int | None, list[RelationCue]] = {}
 
     def cued(self, *names: str) -> list[Cue]:
         return [cue for cue in self.cues if cue.name in names]
@@ -43,7 +46,21 @@ class Reading:
         return [mark for mark in self.marks if mark.kind in kinds]
 
     def section(self, name: str) -> list[Cue]:
-        return [cue for cue in outermost(self.sentence.find(name)) if self._marked.isdisjoint(cue.positions)]
+        if name not in self._sections:
+            found = outermost(self.sentence.find(name))
+            self._sections[name] = [cue for cue in found if self._marked.isdisjoint(cue.positions)]
+        return self._sections[name]
+
+    def relation_cues(self, subject: int | None = None) -> list[RelationCue]:
+        """The wordings of relations, nearest to the position of the subject first."""
+        if subject not in self._relation_cues:
+            # A terse question may not show its language.
+            self._relation_cues[subject] = self._relation_wordings.cues(subject, borrow=bool(self.words()))
+        return self._relation_cues[subject]
+
+    @cached_property
+    def _relation_wordings(self) -> RelationWordings:
+        return RelationWordings(self.sentence, self._marked, self.view.graph.ontology)
 
     def denies(self, position: int) -> bool:
         """Whether a word such as "not" stands before this position, with only small words between."""

@@ -261,6 +261,12 @@ class _Spotter:
         return None
 
     def _is_measure(self, start: int, end: int) -> bool:
+        if any(size[0].start <= start and end <= size[-1].end for size in self._sentence.sizes):
+            return True
+        if self._tokens[start].text[0].isdigit() and any(  # "2nd"
+            (cue.start, cue.end) == (start, end) for cue in self._sentence.find("ordinals")
+        ):
+            return True
         return any(
             m.start <= start
             and end <= m.end

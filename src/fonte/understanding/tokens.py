@@ -9,7 +9,7 @@ from fonte.domain.quantity import Quantity
 from fonte.text.glossary import stop_words
 from fonte.text.languages import language_data
 from fonte.text.phrases import Cue, outermost, phrasebook
-from fonte.text.quantities import find_quantities
+from fonte.text.quantities import find_quantities, sizes_among
 from fonte.text.words import fold, is_han, plain, word_spans
 
 _BORROWED_FROM = 5  # letters from which another language's cue is no accident
@@ -106,6 +106,12 @@ class Sentence:
                     for q in find_quantities(token.text.removesuffix(suffix))[:1]
                 ]
         return sorted(found, key=lambda measure: measure.start)
+
+    @cached_property
+    def sizes(self) -> list[list[Measure]]:
+        """Each with its sides: 20x47x14."""
+        by_quantity = {measure.quantity: measure for measure in self.measures}
+        return [[by_quantity[side] for side in size] for size in sizes_among(list(by_quantity), self.original)]
 
     def chunk_end(self, start: int) -> int:
         """The end of the run of tokens that are written as one, such as 24B-00431."""

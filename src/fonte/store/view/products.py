@@ -119,6 +119,11 @@ class ProductView:
         probes = (self._sight.select(table, "term").where(table.c.term == term).limit(1) for term in set(terms))
         return {row.term for probe in probes for row in self._sight.rows(probe)}
 
+    def terms_between(self, first: str, last: str) -> list[str]:
+        term = schema.words.c.term
+        statement = self._sight.select(schema.words, "term").where(term.between(first, last))
+        return [row.term for row in self._sight.rows(statement.distinct().order_by(term))]
+
     def with_terms(self, wordings: Iterable[Sequence[str]]) -> dict[str, set[int]]:
         """The products that hold every term of one of these wordings, with the fields where they do."""
         wanted = list(wordings)

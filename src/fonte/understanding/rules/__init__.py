@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fonte.domain.plan import Decline, Step
+from fonte.understanding.classes import class_bounds
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.live import asked_queries
 from fonte.understanding.rules import documents, equivalents, live, notes, products, relations
@@ -38,6 +39,8 @@ def plan(ask: Ask) -> Iterator[Step]:
 
 def _unknown_codes(ask: Ask) -> Iterator[Step]:
     for mark in ask.reading.unknown:
+        if any(mark.start in bound.positions for bound in class_bounds(ask.reading)):
+            continue  # no product need have the bound itself
         near = tuple(ask.view.products.near(mark.text))
         described = any(word.kind in ("thing", "group", "term") for word in ask.words())
         if described and not (ask.subjects or ask.advice or near) and len(mark.text) <= _SHORT_CLASS:

@@ -1,11 +1,11 @@
 """Questions for our equivalent of another maker's product."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Follow, Hop, ReadLive, Step, Substitute, Word
 from fonte.understanding.criteria import read_criteria
-from fonte.understanding.hops import relation_cues
 from fonte.understanding.rules.ask import Ask, Nodes
 
 _EQUIVALENT = Hop(("equivalent_to",))
@@ -26,10 +26,7 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
                 yield from (follow(about, hop) for hop in (_EQUIVALENT, Hop(("replaces",), False)))
         return
     replacing = [
-        p
-        for cue in relation_cues(reading, None)
-        if cue.relation in ("replaces", "has_spare_part")
-        for p in cue.positions
+        p for cue in reading.relation_cues() if cue.relation in ("replaces", "has_spare_part") for p in cue.positions
     ]
     words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
     brand = _brand([word for word in words if not ask.view.products.with_terms(word.wordings[:1])], theirs.start)
@@ -37,7 +34,9 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
         yield follow((theirs.node,), _EQUIVALENT)
     if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):
         foreign = theirs.node or Node(theirs.text, "foreign", brand=" ".join(word.text for word in brand))
-        yield Substitute(foreign, read_criteria(reading, [word for word in words if word not in brand]))
+        traits = read_criteria(reading, [word for word in words if word not in brand])
+        figures = tuple(side for constraint in traits.constraints for side in constraint.sides or [constraint])
+        yield Substitute(foreign, replace(traits, constraints=figures))
 
 
 def _brand(words: Sequence[Word], code_at: int) -> list[Word]:

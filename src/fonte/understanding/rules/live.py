@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 from fonte.domain.plan import Constraint, Decline, Find, Follow, ReadLive, Step
 from fonte.understanding.criteria import read_criteria
@@ -15,15 +14,12 @@ _MONEY = ("EUR", "USD", "GBP", "CHF", "CNY")
 def priced(ask: Ask, find: Find) -> Iterator[Step]:
     """ "Pumps under 900 euro" and "the cheapest pump", where prices are live."""
     limits = [constraint for constraint in find.constraints if constraint.unit and constraint.unit.symbol in _MONEY]
-    sides: tuple[Literal["most", "least"], ...] = ("most", "least")
-    extreme = next((side for side in sides for cue in ask.reading.section(side) if cue.name == "price"), None)
+    extreme = find.extreme if find.extreme and find.extreme.of == "price" else None
     if "price" in ask.view.settings.live and (limits or extreme) and find.words:
         rest = tuple(constraint for constraint in find.constraints if constraint not in limits)
         about = replace(find, constraints=rest, extreme=None if extreme else find.extreme, count=False)
         keep = replace(limits[0], unit=None) if limits else None
-        yield ReadLive(
-            about, ("price",), ask.reading.sentence.text, ask.situation, keep=keep, extreme=None if keep else extreme
-        )
+        yield ReadLive(about, ("price",), ask.reading.sentence.text, ask.situation, keep=keep, extreme=extreme)
 
 
 def _availability(ask: Ask, queries: tuple[str, ...]) -> Constraint | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fonte.domain.plan import Decline, Describe, Find, Step, Word
 from fonte.text.headers import QUALIFIERS, is_header
+from fonte.understanding.classes import class_bounds
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.rules import documents, guesses, live, relations
 from fonte.understanding.rules.ask import Ask, Nodes
@@ -16,12 +17,20 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     reading = ask.reading
     words = reading.beyond(subjects, reading.words("compare", "variant", "available"))
     quantities = tuple(measure.quantity for measure in reading.measures)
-    describe = Describe(subjects, tuple(words), quantities, reading.dimensions)
+    timed = "time" in reading.dimensions and "length" not in reading.dimensions  # "how long until" asks for no length
+    described = tuple(word for word in words if not (timed and "length" in word.concepts and not word.pieces))
+    describe = Describe(subjects, described, quantities, reading.dimensions)
     procedure = bool(reading.cued("procedure"))
     if len(subjects) > 1 and (reading.cued("compare") or reading.section("most") or reading.section("least")):
         yield replace(describe, compare=True)
-    if not (words or quantities or ask.advice or reading.dimensions):
+    sized = {p for size in reading.sentence.sizes for p in range(size[0].start, size[-1].end)}
+    stated = any(word.positions[0] not in sized for word in words) or any(
+        m.start not in sized for m in reading.measures
+    )
+    if not (stated or ask.advice or reading.dimensions or (sized and reading.cued("variant", "continues"))):
         yield ask.identify(subjects)
+    if len(subjects) == 1 and not ask.advice:
+        yield from relations.ranked_parts(ask, subjects, words)
     changed = quantities or any(word.hard for word in words)
     another = reading.cued("variant", "available") or (changed and reading.cued("continues", "shopping"))
     if another and not ask.advice and (words or quantities):
@@ -83,7 +92,7 @@ def described(ask: Ask) -> Iterator[Step]:
             yield Decline("no_subject")
 
     find = replace(read_criteria(reading, words), shopping=bool(reading.cued("shopping")))
-    wanted = not ask.advice and bool(find.words or find.constraints or find.extreme)
+    wanted = not ask.advice and bool(find.words or find.constraints or find.extreme or find.unread)
     if wanted:
         yield from live.priced(ask, find)
     attribute = _attribute_of_description(ask, words, headers, find) if wanted else None
@@ -111,7 +120,9 @@ def described(ask: Ask) -> Iterator[Step]:
 
 def _attribute_of_description(ask: Ask, words: list[Word], headers: list[Word], find: Find) -> Describe | None:
     """ "How heavy is the bench grinder?" """
-    if not 0 < len(headers) < len(words) or find.extreme or any(constraint.columns for constraint in find.constraints):
+    if not 0 < len(headers) < len(words) or find.extreme or any(c.columns for c in find.constraints):
+        return None
+    if find.shown and class_bounds(ask.reading):  # "protection at least IP65"
         return None
     if not (ask.reading.cued("asks") or ask.reading.dimensions or headers[0] is words[0]) or ask.reading.cued(
         "shopping", "count"

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import About, Decline, Describe, Follow, Hop, Step, Word
+from fonte.domain.plan import About, Decline, Describe, Follow, Hop, ReadLive, Step, Word
 from fonte.store.schema import GROUP, NAME
 from fonte.text.headers import is_header
 from fonte.understanding.criteria import read_criteria
-from fonte.understanding.hops import RelationCue, read_hops, relation_cues
+from fonte.understanding.hops import RelationCue, read_hops
 from fonte.understanding.rules.ask import Ask, Nodes
 
 _TAKES = Hop(("has_spare_part", "has_accessory", "compatible_with", "component_of"), implied=True)
@@ -22,9 +22,9 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
             for hop in (Hop(("component_of",), False), Hop(("has_spare_part",), True)):
                 yield Follow(about, (hop,), ask.situation, position=position)
     at = next((mark.start for mark in reading.marked("subject")), None)
-    cues = relation_cues(reading, reading.cued("pronoun")[0].start if ask.refers else at)
+    cues = reading.relation_cues(reading.cued("pronoun")[0].start if ask.refers else at)
     words = ask.words(
-        "available", "advice", beside=[*(position for cue in cues for position in cue.positions), *beside]
+        "available", "advice", "all_levels", beside=[*(position for cue in cues for position in cue.positions), *beside]
     )
     if (
         len(ask.subjects) == 1
@@ -33,6 +33,8 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
         and not reading.measures
     ):
         yield Describe(ask.subjects, tuple(words))  # "what shaft does it fit?"
+    if not cues and reading.cued("all_levels") and len(ask.subjects) == 1 and not words:
+        yield Follow(ask.subjects, (Hop(("component_of",), False),), ask.situation, all_levels=True)
     if not cues:
         if (
             len(ask.subjects) == 2
@@ -79,10 +81,22 @@ def implied(ask: Ask, about: Nodes, words: Sequence[Word], *, spare: int) -> Ite
             yield Follow(about, (_TAKES,), ask.situation, only=only)
 
 
+def ranked_parts(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
+    """ "The heaviest part of X" is not about X's own weight."""
+    reading = ask.reading
+    owners = {cue.end for cue in reading.cued("owner")}
+    if any(not owners.isdisjoint((mark.start, mark.start - 1)) for mark in reading.marked("subject")):
+        named = any(cue.name != "any" for side in ("most", "least") for cue in reading.section(side))
+        if named and (only := read_criteria(reading, words)).extreme and not only.words:
+            yield Follow(about, (_TAKES,), ask.situation, only=replace(only, by_meaning=False))
+
+
 def _is_about_doing(ask: Ask, cues: Sequence[RelationCue], words: Sequence[Word]) -> bool:
     """ "When do I replace the belt?" is for the manual; "can I fit A to B?" is for the graph."""
     if ask.reading.dimensions and not ask.reading.measures and {cue.relation for cue in cues} == {"compatible_with"}:
         return True  # "how much fits in it?"
+    if "time" in ask.reading.dimensions and {cue.relation for cue in cues} == {"suitable_for"}:
+        return True  # "how long is it good for?"
     if not ask.advice or (len(ask.subjects) == 2 and not ask.reading.cued("procedure")):
         return False
     named = any(cue.relation in ("has_spare_part", "has_accessory", "variant_of") for cue in cues)
@@ -96,13 +110,13 @@ def _is_about_doing(ask: Ask, cues: Sequence[RelationCue], words: Sequence[Word]
 def _follow(
     ask: Ask, about: About, cues: list[RelationCue], words: list[Word], within: range | None = None
 ) -> Iterator[Step]:
-    reading, hops = ask.reading, read_hops(ask.reading, cues)
-    follow = Follow(about, hops, ask.situation)
+    reading, hops = ask.reading, read_hops(cues, {cue.start for cue in ask.reading.cued("and")})
+    follow = Follow(about, hops, ask.situation, all_levels=bool(reading.cued("all_levels")))
     if about == ask.subjects and len(ask.subjects) > 1:
         if (
             not reading.cued("asks", "shopping") and (reading.cued("opens", "advice") or not reading.cued("and"))
         ) or reading.cued("count"):
-            yield replace(follow, about=ask.subjects[:1], other=ask.subjects[1])
+            yield replace(follow, about=ask.subjects[:1], other=ask.subjects[1], counted=bool(reading.cued("count")))
             return
         follow = replace(follow, common=any(cue.relation == "compatible_with" for cue in cues))
     if [hop.relations for hop in hops] == [("suitable_for",)]:
@@ -112,7 +126,12 @@ def _follow(
             return
         words = []  # in "for which material?" the word names the kind of the answer
     only = replace(read_criteria(reading, words, within), count=False)
-    if only.words or only.constraints or only.extreme:
+    if only.extreme and only.extreme.of == "price" and "price" in ask.view.settings.live:
+        rest = replace(only, extreme=None, by_meaning=False)
+        priced = replace(follow, only=rest) if rest.words or rest.constraints or rest.unread else follow
+        yield ReadLive(priced, ("price",), reading.sentence.text, ask.situation, extreme=only.extreme)
+        return
+    if only.words or only.constraints or only.extreme or only.unread:
         telling = tuple(word for word in only.words if word.kind != "word" or word.pieces)
         yield replace(follow, only=replace(only, by_meaning=False))
         if telling or only.constraints or only.extreme:
@@ -126,6 +145,8 @@ def _follow(
         )
         if (
             only.constraints
+            or only.unchecked
+            or (only.extreme and only.extreme.columns)
             or named
             or any(word.hard or (word.kind in _NOUNS and not generic and _is_sold(ask, word)) for word in telling)
         ):
@@ -150,7 +171,7 @@ def _from_description(ask: Ask, cues: list[RelationCue], words: list[Word]) -> I
     start = [word for word in words if word.positions[0] > first] or words
     others = [word for word in words if word not in start]
     span, rest = (range(first, len(reading.sentence)), range(first)) if others else (None, range(0))
-    cues = relation_cues(reading, start[0].positions[0]) or cues
+    cues = reading.relation_cues(start[0].positions[0]) or cues
     if len(start) == 1 and start[0].kind in ("group", "term"):
         yield from _follow(ask, (ask.view.graph.node(start[0].text),), cues, others, rest)
     yield from _follow(ask, replace(read_criteria(reading, start, span), count=False), cues, others, rest)
