@@ -9,7 +9,6 @@ from fonte.study.evidence import Dossier
 from fonte.study.marking import Expected, coverage
 from fonte.study.questions import Question
 from fonte.study.wording import Names, name_spans
-from fonte.text.names import name_key
 
 FEWEST, MOST = 2, 3
 _GIVEN = 0.5  # the share of an answer that one card may show
@@ -78,12 +77,8 @@ def expected_of(question: Question, names: Names, language: str, names_of: Calla
 
 
 def gives_away(text: str, answer: Expected) -> bool:
-    if answer.short and (_holds(name_key(text), name_key(answer.text)) or name_spans(text, [answer.text])):
+    if answer.short and name_spans(text, [answer.text]):
         return True
     said = [token for token in answer.read(text) if token.kind != "value" or token.unit]  # "four-pole" is no "4%"
     shown = coverage(answer.points, said)
     return shown == 1 if answer.short else shown > _GIVEN
-
-
-def _holds(text: tuple[str, ...], part: tuple[str, ...]) -> bool:
-    return any(text[at : at + len(part)] == part for at in range(len(text)))

@@ -16,6 +16,7 @@ from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.shelf import scope_of
 from fonte.study.evidence import Dossier, Item, Neighbour, distinct, items_of
 from fonte.study.marks import Card, Mark, MarkedCanvas
+from fonte.study.terms import values
 from fonte.study.vault import Vault
 from fonte.study.wording import Names, defines, language_of, name_spans
 from fonte.text.names import name_key
@@ -160,9 +161,10 @@ def _items(found: Iterable[IndexedPassage]) -> list[Item]:
 
 
 def _definition(items: Sequence[Item], names: Names, *, opening: bool) -> Item | None:
-    """A sentence that says "the concept is a…", or else the one that opens the concept's own note."""
+    """A sentence that says "the concept is a…", or else the one that opens its note, unless that gives a value."""
     sentences = [item for item in items if item.kind == "sentence"]
     for item in sentences:
         if defines(item.text, names):
             return item
-    return sentences[0] if opening and sentences and sentences[0] is items[0] else None
+    opens = opening and sentences and sentences[0] is items[0] and not values(items[0].text)
+    return items[0] if opens else None

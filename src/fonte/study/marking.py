@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import pairwise
 from string import ascii_uppercase
 
@@ -48,7 +49,7 @@ class Expected:
     def read(self, text: str) -> tuple[Token, ...]:
         return tokens(text, language_of(text, self.language), self.concepts)
 
-    @property
+    @cached_property
     def points(self) -> list[Token]:
         """Less what the question says itself."""
         asked = self.read(self.question)

@@ -113,6 +113,8 @@ class MarkedCanvas:
         return make_document(read_marked(text[:_LONGEST_CARD], self._limits).content).passages
 
     def _plain(self, text: str) -> str:
+        if text.replace(" ", "").isalnum():  # most titles and labels, and parsing is slow
+            return " ".join(text.split())
         return " ".join(passage.text for passage in self._passages(text))
 
 

@@ -54,6 +54,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
 
 
+@lru_cache(maxsize=8192)
 def language_of(text: str, usual: str) -> str:
     """Latin words are never Chinese, whatever is usual."""
     latin = not _HAN.search(text) and re.search("[A-Za-z]{3}", text)
@@ -82,11 +83,14 @@ def chinese_words(text: str) -> Iterator[tuple[str, str]]:
         at = end
 
 
-@lru_cache(maxsize=8192)
 def tokens(text: str, language: str, concepts: tuple[Names, ...] = ()) -> tuple[Token, ...]:
     """Values, codes and words. Any name of the n-th concept is one token of the kind `name`, with the key `@n`."""
-    owners = {name.casefold(): n for n, names in enumerate(concepts) for name in names}
-    text = _name_pattern(tuple(owners)).sub(lambda m: f" QX{_owner(m[0], concepts)} ", text)
+    named = _name_pattern(tuple(name for names in concepts for name in names))
+    return _tokens(named.sub(lambda m: f" QX{_owner(m[0], concepts)} ", text), language)
+
+
+@lru_cache(maxsize=8192)
+def _tokens(text: str, language: str) -> tuple[Token, ...]:
     for names, start, end in reversed(list(listed("fractions", language).find(text))):
         text = f"{text[:start]} {min(names)} {text[end:]}"
     if language == "zh":
