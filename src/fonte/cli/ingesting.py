@@ -1,8 +1,10 @@
 """`fonte ingest`."""
 
+import os
+import sys
 from collections import Counter
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +37,8 @@ def ingest(
     with opened(store) as fonte:
 
         def run() -> IngestReport:
-            return ingest_with_progress(fonte, folder, allow_empty=allow_empty, ray=ray)
+            with _output_as_errors() if ray else nullcontext():
+                return ingest_with_progress(fonte, folder, allow_empty=allow_empty, ray=ray)
 
         if watch and folder.is_dir():
             with suppress(KeyboardInterrupt):
@@ -50,6 +53,19 @@ def ingest(
             raise typer.Exit(_INTERRUPTED) from None
         _tell(report, as_json)
         raise typer.Exit(_SKIPPED_FILES if report.skipped else 0)
+
+
+@contextmanager
+def _output_as_errors() -> Iterator[None]:
+    """Ray prints its warnings where the report belongs, from native code too."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(output, 1)
+        os.close(output)
 
 
 def _watch(folder: Path, run: Callable[[], IngestReport], as_json: bool) -> None:

@@ -45,6 +45,6 @@ def connected(address: str) -> Iterator[None]:
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except Exception as error:  # they share no narrower base
-                cause = _JOIN.format(address) if "No node info" in str(error) else " ".join(str(error).split())[:400]
+                cause = _JOIN.format(address) if "No node info" in str(error) else " ".join(str(error).split())[:600]
                 raise FonteError(f"The Ray cluster at {address} cannot be used. {cause}") from None
         yield
