@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from retrieval_sets import ndcg, read_lines, search_sets
+from retrieval_sets import read_lines, search_sets
 
 from fonte import Fonte
+from fonte.evaluation.ranks import ndcg
 
 
 def measure(folder: Path, count: int | None) -> float:

@@ -1,11 +1,9 @@
-"""What the retrieval benchmarks share: labelled search sets, and nDCG.
+"""What the retrieval benchmarks share: labelled search sets.
 
 A set is a folder with `files/corpus.jsonl` (`_id`, `title`, `text`) and `queries.jsonl` (`question`, `relevant`).
 """
 
 import json
-import math
-from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +19,3 @@ def search_sets(data: Path) -> list[Path]:
 def read_lines(file: Path) -> list[dict[str, Any]]:
     with file.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines if line.strip()]
-
-
-def ndcg(ranking: Sequence[str], relevant: Collection[str], depth: int = 10) -> float:
-    gains = [1 / math.log2(rank + 1) for rank in range(1, depth + 1)]
-    found = sum(gain for gain, item in zip(gains, dict.fromkeys(ranking), strict=False) if item in relevant)
-    return found / sum(gains[: len(relevant)])

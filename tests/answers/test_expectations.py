@@ -53,6 +53,9 @@ def test_a_number_is_found_however_it_is_grouped_and_never_inside_another(one, o
     [
         ("[1]", "line 2: expected a JSON object"),
         ('{"question": "q", "expect": {"say": 1}}', "valid: status"),
+        ('{"question": "q"}', 'line 2: it needs "expect"'),
+        ('{"question": "q", "expect": {"says": [" "]}}', "expect.says.0: it is empty"),
+        ('{"question": "q", "expect": {"not_route": "erp"}}', "'live'"),
         ("", "no questions"),
     ],
 )

@@ -174,7 +174,8 @@ def _show_rows(heading: str, rows: "Rows") -> None:
             line += written(figure, signed=heading == "stage" and title == "reranking")
             if difference := figure.difference:
                 score, interval = written(difference, signed=True)
-                line += [score + " *" * difference.clear, interval, changes(difference)]
+                changed = difference.better or difference.worse
+                line += [score + " *" * difference.clear, interval if changed else "", changes(difference)]
             lines.append(line)
     _show_table(lines)
 

@@ -103,7 +103,7 @@ def _figures(heading: str, rows: Rows) -> _Html:
 
     def cells(name: str, figure: Figure, gain: bool) -> Iterator[_Html]:
         score, interval = written(figure, signed=gain)
-        yield from [_tag("td", name)] * compared
+        yield from [_tag("td", name, class_="name")] * compared
         yield _tag("td", f"{figure.questions:,}", class_="number muted")
         yield _tag("td", score, class_="number")
         yield _tag("td", interval, class_="number muted")

@@ -51,7 +51,7 @@ def setups(fusions: Sequence[str], rerankers: Sequence[str], files: Sequence[Pat
     found = []
     for file, fusion, reranker in product(changes, _each(fusions), _each(rerankers)):
         base = (file.stem if short else str(file)) if file else "current" if files else None
-        name = " + ".join(filter(None, (base, fusion, reranker and f"reranker {reranker}"))) or "current"
+        name = " + ".join(filter(None, (base, fusion, "no reranker" if reranker == "none" else reranker))) or "current"
         found.append(Setup(name, Strategy(fusion=fusion, reranker=reranker), file, changes[file]))
     if len(found) > MOST:
         raise UsageError(f"That makes {len(found)} settings, and at most {MOST} are compared at once.")
