@@ -77,6 +77,12 @@ def test_with_nothing_marked_no_board_is_written(tmp_path, run, board):
     assert not board.exists()
 
 
+def test_a_marked_node_of_another_type_is_named(tmp_path, run, board):
+    source = draw(tmp_path / "in.canvas", ("1", "Lip seal"))
+    source.write_text(source.read_text().replace('"type": "text"', '"type": "Text"'))
+    assert run("review", source, "-o", board)["warnings"][0].endswith("of type 'Text'")
+
+
 def test_joined_concepts_share_a_topic(tmp_path, run, board):
     source = draw(tmp_path / "in.canvas", ("1", "Gasket"), ("1", "Relay"), ("6", "Flange"), edges=[(0, 2)])
     topics = [each["topic"] for each in run("review", source, "-o", board)["concepts"]]

@@ -8,6 +8,7 @@ from typing import Literal
 
 from fonte.domain.canvas import CYAN, GREEN, ORANGE, PURPLE, RED, YELLOW, Canvas
 from fonte.errors import UsageError
+from fonte.settings.study import PaletteName
 
 Level = Literal["weak", "partly", "mastered"]
 MASTERED, PARTLY = 80, 60
@@ -20,7 +21,7 @@ _HEX = re.compile(r"#((?:[0-9a-f]{3}){1,2})", re.I)
 
 @dataclass(frozen=True)
 class Palette:
-    name: str
+    name: PaletteName
     roles: Mapping[str, str]  # by preset: a level, `own` for the learner's words, or `generated`
 
     def role(self, color: str) -> str:
@@ -35,7 +36,7 @@ SPEC = Palette("spec", {RED: "weak", PURPLE: "partly", GREEN: "mastered", YELLOW
 LEARNING_SYSTEM = Palette(
     "learning-system", {"1": "weak", "4": "weak", "3": "partly", "2": "mastered", "6": "own", "5": "generated"}
 )
-PALETTES = {palette.name: palette for palette in (SPEC, LEARNING_SYSTEM)}
+PALETTES: dict[str, Palette] = {palette.name: palette for palette in (SPEC, LEARNING_SYSTEM)}
 
 
 def palette_named(name: str) -> Palette:

@@ -59,6 +59,9 @@ def review(source: Path, target: Path, learner: Learner, palette_name: str | Non
     result = Review(None, palette.name, warnings=list(canvas.warnings))
     if palette != LEARNING_SYSTEM and looks_like_learning_system(canvas):
         result.warnings.append(f"the colours look like another convention's: try --palette {LEARNING_SYSTEM.name}")
+    marked = {node.type[:20] for node in canvas.nodes if palette.role(node.color) in _UNTRIED}
+    if unread := sorted(marked - {"text", "file", "group"}):
+        result.warnings.append(f"only text and file nodes can be studied, not those of type {repr(unread[:5])[1:-1]}")
     library = learner.library(canvas, source, palette)
     if not (chosen := _chosen(library, learner, result)):
         return result
@@ -92,7 +95,7 @@ def review(source: Path, target: Path, learner: Learner, palette_name: str | Non
 
 def _chosen(library: Library, learner: Learner, result: Review) -> list[Mark]:
     """The weakest first, by their last score or else by their colour."""
-    progress, standing = learner.progress, {}
+    progress, standing = learner.progress, dict[str, tuple[float, Mark]]()
     for mark in library.canvas.marks:
         subject = library.subject(mark.card)
         if progress.rests(subject, date.today()):
@@ -118,7 +121,7 @@ def _prepared(mark: Mark, library: Library, learner: Learner) -> tuple[Entry, Re
     entry = Entry(
         dossier, candidates, FEWEST if course and level != "weak" else MOST, learner.progress.asked(dossier.subject)
     )
-    retrieval = next((note["retrieval"] for note in journal.notes[notes:] if "retrieval" in note), {})
+    retrieval: dict[str, str] = next((note["retrieval"] for note in journal.notes[notes:] if "retrieval" in note), {})
     strategy = {name: retrieval[name] for name in ("scenario", "fusion", "reranker") if name in retrieval}
     ms, cost = (time.perf_counter() - started) * 1000, sum(call.cost for call in journal.calls[calls:])
     return entry, Reviewed(dossier.name, level, dossier.origin, strategy, round(ms, 1), round(cost, 8))
