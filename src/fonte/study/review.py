@@ -122,7 +122,7 @@ def _prepared(mark: Mark, library: Library, learner: Learner) -> tuple[Entry, Re
         dossier, candidates, FEWEST if course and level != "weak" else MOST, learner.progress.asked(dossier.subject)
     )
     retrieval: dict[str, str] = next((note["retrieval"] for note in journal.notes[notes:] if "retrieval" in note), {})
-    strategy = {name: retrieval[name] for name in ("scenario", "fusion", "reranker") if name in retrieval}
+    strategy = {name: value for name, value in retrieval.items() if name in ("scenario", "fusion", "reranker")}
     ms, cost = (time.perf_counter() - started) * 1000, sum(call.cost for call in journal.calls[calls:])
     return entry, Reviewed(dossier.name, level, dossier.origin, strategy, round(ms, 1), round(cost, 8))
 
