@@ -33,7 +33,7 @@ class Driver:
         self._threads = ThreadPoolExecutor(self.cores, "fonte-ray")
         # Ray would resume a reading with another's batches, so it is tried again from its start here instead.
         self._read = ray.remote(num_cpus=1, max_retries=0)(tasks.read)
-        self._encode = ray.remote(num_cpus=1, max_retries=_TRIES - 1)(tasks.encode)
+        self._encode: Any = ray.remote(num_cpus=1, max_retries=_TRIES - 1)(tasks.encode)
 
     def __enter__(self) -> Self:
         return self
@@ -101,8 +101,10 @@ class Driver:
         raise CancelledError
 
     def _count_cores(self) -> int:
-        if cores := sum(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]):
-            return cores
+        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
+        cores = sum(node["Resources"].get("CPU", 0) for node in nodes if node["Alive"])
+        if cores >= 1:
+            return int(cores)
         raise FonteError(f"{self._name} has no node with a CPU to give.")
 
     @contextmanager

@@ -42,7 +42,8 @@ class Bucket:
             raise StoreError(f"{_NAME}: its region or one of its keys is empty, or has a space or a sign beyond ASCII")
         self._plain = endpoint.startswith("http:")
         self._login: Any = {"aws_region": region, "aws_access_key_id": key, "aws_secret_access_key": secret}
-        self._login |= {"aws_endpoint": endpoint.rstrip("/")} if endpoint else {}
+        if endpoint:
+            self._login["aws_endpoint"] = endpoint.rstrip("/")
         with guarded(secrets):
             self._objects = S3Store.from_url(
                 self.url,
