@@ -110,3 +110,11 @@ def test_wrong_usage_is_named(run, line, arguments, changes, cause):
     Path("c.toml").write_text(changes)
     with pytest.raises(UsageError, match=cause):
         run([line], *arguments, *["--compare", "c.toml"] * bool(changes))
+
+
+def test_a_search_that_fails_is_told_and_the_run_goes_on(run):
+    Path("hasty.toml").write_text("retrieval.deadline_seconds = 1e-9")
+    query = {"question": "When do parcels leave?", "relevant": "shipping.md"}
+    found = report(run([query], "--compare", "hasty.toml", "--reranker", "none", "--json"))
+    assert [each["stages"]["recall"]["score"] for each in found["settings"]] == [1, 0]
+    assert found["warnings"][0].startswith("hasty + no reranker, in 1 of the questions")

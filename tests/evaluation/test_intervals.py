@@ -6,8 +6,8 @@ from fonte.evaluation.intervals import figure
 
 
 def test_a_share_has_wilsons_interval_and_never_claims_certainty():
-    assert figure([1] * 81 + [0] * 182, None, 0, share=True).interval == (0.2553, 0.3662)  # Newcombe's example
-    assert figure([1] * 10, None, 0, share=True).interval == (0.7225, 1)
+    assert figure([1] * 81 + [0] * 182, None, 0, share=True).interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert figure([1] * 10, None, 0, share=True).interval == pytest.approx((0.7225, 1), abs=1e-4)
 
 
 def test_nothing_is_no_score_and_one_is_no_interval():

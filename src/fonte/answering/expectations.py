@@ -137,7 +137,7 @@ def _case(line: str, number: int, path: Path) -> Case:
         message = "it is empty" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
         cause = f"{'.'.join(map(str, fault['loc']))}: {message.removeprefix('Value error, ')}{valid}".removeprefix(": ")
     except (ValueError, TypeError, RecursionError):
-        cause = 'expected a JSON object such as {"question": "...", "expect": {"says": ["..."]}}'
+        cause = 'expected a JSON object, one a line, such as {"question": "...", "expect": {"says": ["..."]}}'
     raise UsageError(f"{path}, line {number}: {cause}")
 
 

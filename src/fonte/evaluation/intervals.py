@@ -12,7 +12,7 @@ from fonte.domain.answer import NULLABLE
 _Z = 1.959964
 _RESAMPLES = 5000
 _FEWEST_CHANGES = 6  # five changes, all one way, happen by chance once in sixteen
-_DIGITS = 4
+_DIGITS = 6
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,8 @@ def _failure(trial: Trial, judged: dict[str, Verdict]) -> Failure | None:
     if not (faults := {stage: verdict.fault for stage, verdict in judged.items() if verdict.fault}):
         return None
     case, passed = trial.case, "passed" in judged and bool(judged["passed"].score)
-    return Failure(case.id, case.question, next(iter(faults)), faults, passed, trial.answer and trial.answer.answer)
+    answer = trial.answer.answer if trial.answer else None
+    return Failure(case.id, case.question, next(iter(faults)), faults, passed, answer)
 
 
 def _threshold(text: str, headline: str) -> tuple[str, float]:

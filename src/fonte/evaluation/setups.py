@@ -46,7 +46,7 @@ class Setup:
 
 def setups(fusions: Sequence[str], rerankers: Sequence[str], files: Sequence[Path]) -> list[Setup]:
     """Every combination. The first is what the others are compared with."""
-    changes = {None: {}} | {file: _read_changes(file) for file in files}
+    changes = {file: _read_changes(file) if file else {} for file in (None, *files)}
     short = len({"current", *(file.stem for file in files)}) == len(changes)
     found = []
     for file, fusion, reranker in product(changes, _each(fusions), _each(rerankers)):

@@ -14,6 +14,7 @@ from fonte.domain.journal import Journal
 from fonte.domain.plan import Filters
 from fonte.domain.request import storable
 from fonte.domain.search import CandidateSource, Retrieved
+from fonte.errors import SourceError
 from fonte.evaluation.ranks import DEPTH
 from fonte.evaluation.setups import SetUp
 from fonte.pipeline.asking import Quoted, quoted
@@ -91,10 +92,14 @@ class Trials:
         context.retrieve = watched = _Watched(context.retrieve)
 
         def hits(context: Context) -> list[str]:
-            return [hit.id for hit in search(storable(case.question), DEPTH, context)]
+            try:
+                return [hit.id for hit in search(storable(case.question), DEPTH, context)]
+            except SourceError as error:  # one failed search must not cost the whole run
+                context.notes.append({"failure": str(error)})
+                return []
 
         found, spent = hits(context), _spent(context.journal, started)
-        fused = hits(self.context(case, reranked=False)) if watched.reranked else None
+        fused = hits(self.context(case, reranked=False)) if watched.reranked and found else None
         return Trial(case, context.view, asked_at, None, Ranking(case.relevant, found, fused), *spent)
 
     def _passages(self, case: Case, watched: "_Watched", view: View) -> Ranking | None:
@@ -129,7 +134,7 @@ class _Watched:
 
     def again(self, retrieve: Retrieve) -> list[Retrieved]:
         """The first round of each search."""
-        first = {"rewrite": False, "logits": False}
+        first: dict[str, Any] = {"rewrite": False, "logits": False}
         return [retrieve(question, sources, **options | first) for question, sources, options, _ in self.calls]
 
 
