@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from obstore.store import S3Store
 
@@ -47,7 +47,7 @@ class Bucket:
         with guarded(secrets):
             self._objects = S3Store.from_url(
                 self.url,
-                config=self._login,
+                config=cast(Any, self._login),
                 client_options={"allow_http": self._plain, "timeout": timedelta(seconds=_REQUEST_SECONDS)},
                 retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(seconds=_RETRY_SECONDS)},
             )
