@@ -19,14 +19,13 @@ from fonte.pipeline.access import principal_of
 from fonte.pipeline.asking import Quoted, quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.history import rights
-from fonte.pipeline.lookups import Steps, answered
 from fonte.pipeline.replaying import replayed
-from fonte.pipeline.searching import search
 from fonte.pipeline.session import Session
 from fonte.pipeline.writing import written
 from fonte.sources.context import Context
 
 if TYPE_CHECKING:
+    from fonte.pipeline.lookups import Steps
     from fonte.planner.steering import Steering
 
 MOST_HITS = 1000
@@ -67,8 +66,10 @@ class Desk:
         self._observer.record(request.question, user, conversation, answer, journal, context.settings)
         return answer
 
-    def look_up(self, request: Request, steps: Callable[[Context], Steps]) -> Answer:
+    def look_up(self, request: Request, steps: Callable[[Context], "Steps"]) -> Answer:
         """Runs steps that the caller has planned. The request's question only names them, for the log."""
+        from fonte.pipeline.lookups import answered
+
         started, company = time.perf_counter(), self.session.company()
         principal = principal_of(request.user, company.settings)
         context = self.session.context_for(company, principal, company.settings.answers.language or "en")
@@ -77,6 +78,8 @@ class Desk:
         return answer
 
     def search(self, request: Request, k: int | None) -> list[Hit]:
+        from fonte.pipeline.searching import search
+
         if k is not None and not 0 < k <= MOST_HITS:
             raise UsageError(f"k should be between 1 and {MOST_HITS}.")
         context = self._context(request, "", Journal())

@@ -1,5 +1,6 @@
 """Options and output that the commands share."""
 
+import gc
 import json
 import re
 import sys
@@ -25,8 +26,12 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def opened(store: Path) -> "Fonte":
-    from fonte.engine import Fonte
-
+    gc.disable()  # modules are no garbage, and searching them for it takes a tenth of a short run
+    try:
+        from fonte.engine import Fonte
+    finally:
+        gc.freeze()
+        gc.enable()
     return Fonte(store, local_memory=True)
 
 

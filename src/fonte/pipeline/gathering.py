@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from fonte.domain import plan
@@ -11,16 +12,24 @@ from fonte.errors import SourceError
 from fonte.sources.attributes import describe
 from fonte.sources.catalogue import find
 from fonte.sources.context import Context
-from fonte.sources.documents import consult
-from fonte.sources.equivalents import substitute
 from fonte.sources.graph import connect, follow
 from fonte.sources.identity import decline, identify
 from fonte.sources.live import read_live
-from fonte.sources.notes import read_notes
-from fonte.sources.register import list_documents
 from fonte.sources.variants import variants
 
 Source = Callable[[Any, Sequence[Node], Context], Finding]
+
+
+def _lazily(module: str, name: str) -> Source:
+    """A question that a code settles does not wait for these to be imported."""
+
+    def source(step: Any, nodes: Sequence[Node], context: Context) -> Finding:
+        finding: Finding = getattr(import_module(f"fonte.sources.{module}"), name)(step, nodes, context)
+        return finding
+
+    return source
+
+
 _SOURCES: dict[type, Source] = {
     plan.Identify: identify,
     plan.Decline: decline,
@@ -28,11 +37,11 @@ _SOURCES: dict[type, Source] = {
     plan.Find: lambda step, nodes, context: (variants if step.variants else find)(step, nodes, context),
     plan.Follow: follow,
     plan.Connect: connect,
-    plan.ReadNotes: read_notes,
-    plan.Consult: consult,
-    plan.ListDocuments: list_documents,
+    plan.ReadNotes: _lazily("notes", "read_notes"),
+    plan.Consult: _lazily("documents", "consult"),
+    plan.ListDocuments: _lazily("register", "list_documents"),
     plan.ReadLive: read_live,
-    plan.Substitute: substitute,
+    plan.Substitute: _lazily("equivalents", "substitute"),
 }
 
 

@@ -28,7 +28,7 @@ def _slug(name: str) -> str:
 def _built_in_spellings() -> dict[str, tuple[str, bool]]:
     return {
         _slug(spelling): (name, inverse)
-        for data in reversed(language_data("words").values())
+        for data in reversed(list(language_data("words").values()))
         for name, forms in data["relations"].items()
         for inverse, listing in ((True, forms.get("inverses", "")), (False, forms.get("names", "")))
         for spelling in entries(listing)

@@ -103,12 +103,15 @@ def _documented(product: Product, attribute: Attribute, context: Context) -> Ite
     sole = {
         v.part
         for v in view.graph.volumes_of(Node.of(product))
-        if v.part in current and len(_products(v.edition.applies_to, context)) == 1
+        if v.part in current
+        and (v.edition.applies_to == (product.code,) or len(_products(v.edition.applies_to, context)) == 1)
     }
     names = _names(attribute.column.label)
     found = view.passages.load(m.passage for m in view.passages.mentions(product.code)[:200] if m.part in current)
-    for terms in names if sole else ():
-        found += view.passages.holding(sole, [max(terms, key=len).rstrip("e")])
+    longest = {max(terms, key=len) for terms in names} if sole else set()
+    used = view.passages.counts(longest) if longest else {}
+    for term in sorted(term for term in longest if not sole.isdisjoint(used.get(term, ()))):
+        found += view.passages.holding(sole, [term.rstrip("e")])
     seen = set()
     for passage in {passage.id: passage for passage in found}.values():
         for text, quantity, value in _values(passage, product, names, attribute, context):
@@ -139,8 +142,7 @@ def _values(
     passage, dimension, key = found.passage, attribute.quantities[0].dimension, lookup_key(product.code)
     bounds = {c.key for word in words(attribute.column.label) for c in concepts((stem(word),), "")} & QUALIFIERS
     for line in passage.lines:
-        others = _products(codes_in(f"{' '.join(passage.headings[-1:])} ; {line.text}"), context) - {key}
-        if others or line.kind == "step":
+        if line.kind == "step":
             continue
         pieces = (
             [f"{split_header(h)[0]}: {v} {split_header(h)[1]}" for h, v in passage.cells]
@@ -155,4 +157,6 @@ def _values(
             if any(terms.issuperset(name) for name in names) and (
                 stated == bounds or (not stated & {"minimum", "nominal"} and "minimum" not in bounds)
             ):
-                yield line.text, quantities[0], text[quantities[0].start : quantities[0].end]
+                codes = codes_in(f"{' '.join(passage.headings[-1:])} ; {line.text}")
+                if not _products([code for code in codes if lookup_key(code) != key], context):
+                    yield line.text, quantities[0], text[quantities[0].start : quantities[0].end]

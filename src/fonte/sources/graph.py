@@ -78,8 +78,8 @@ def _held(part: Node, asked: Node, explosion: Explosion) -> Finding | None:
         return None
     statements = _written(links)
     if total := _total(reached):
-        names = {"start": explosion.start.title, "product": part.title}
-        statements.insert(0, say("holds_in_all", *map(_fact, links), quantity=total, notes=_doubt(reached), **names))
+        values = {"start": explosion.start.title, "product": part.title, "quantity": total}
+        statements.insert(0, Statement("holds_in_all", values, tuple(map(_fact, links)), _doubt(reached)))
     return Finding("answered", tuple(statements), ((asked, _certainty(reached)),))
 
 

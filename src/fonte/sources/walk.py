@@ -3,16 +3,20 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from fonte.domain.catalogue import Edge, Node
 from fonte.domain.plan import Situation
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force
 from fonte.store.schema import GROUP
+from fonte.store.view.graph import EQUIVALENT, GraphView
 from fonte.text.codes import in_range
 from fonte.text.product_terms import whole
 
 _REMEMBERED_ENDS = 100_000
+# Every product asks its family and categories what it inherits, and most have nothing to give. A view never changes.
+_bare_groups: WeakKeyDictionary[GraphView, set[tuple[str, str, bool]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +115,11 @@ class Walker:
         ]
 
     def _edges(self, node: Node, relations: Collection[str], outgoing: bool) -> list[Edge]:
+        bare = _bare_groups.setdefault(self._graph, set()) if node.kind == "group" else set()
+        relations = [name for name in relations if (node.name, name, outgoing) not in bare]
         edges = self._graph.edges(node, relations, outgoing=outgoing) if relations else []
+        if not edges:  # an equivalent may be proposed at any time
+            bare.update((node.name, name, outgoing) for name in relations if name != EQUIVALENT)
         most = self._context.settings.graph.fan_out
         self.cut |= len(edges) > most
         return edges[:most]

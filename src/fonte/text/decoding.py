@@ -12,6 +12,8 @@ def decode(data: bytes) -> str:
 
 
 def encoding_of(data: bytes) -> str:
+    if b"\0" not in data and data.decode(errors="ignore").encode() == data:
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     # A few characters full of symbols look like noise to the library, so its score ranks and never rejects.

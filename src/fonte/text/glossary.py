@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from fonte.text.languages import language_data
 from fonte.text.units import parse_unit
-from fonte.text.words import entries, fold, is_han, plain, stem, terms_of, words
+from fonte.text.words import entries, fold, initial, is_han, plain, stem, terms_of, words
 
 Terms = tuple[str, ...]
 _SHORTEST_COMPOUND = 8
@@ -42,19 +42,31 @@ def phrase_key(phrase: str) -> str:
 
 
 @cache
-def _concepts(language: str) -> dict[Terms, list[Concept]]:
-    index: dict[Terms, list[Concept]] = defaultdict(list)
+def _by_initial(language: str) -> dict[str, list[tuple[str, str, str]]]:
+    index: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
     for section, listings in language_data("glossary").get(language, {}).items():
         for key, listing in listings.items():
-            for terms in set(map(phrase_terms, entries(listing))):
-                index[terms].append(Concept(key, section))
+            for entry in filter(None, map(str.strip, listing.split(","))):
+                index[initial(entry)].append((entry, key, section))
     return dict(index)
+
+
+@lru_cache(maxsize=4096)
+def _concepts(language: str, letter: str) -> dict[Terms, list[Concept]]:
+    index: dict[Terms, list[Concept]] = {}
+    for entry, key, section in _by_initial(language).get(letter, ()):
+        if (concept := Concept(key, section)) not in (meant := index.setdefault(phrase_terms(entry), [])):
+            meant.append(concept)
+    return index
+
+
+def _meant(terms: Terms, language: str) -> list[Concept]:
+    return _concepts(language, terms[0][:1]).get(terms, []) if terms else []
 
 
 def concepts(terms: Terms, language: str) -> list[Concept]:
     """What a word or phrase means in its language, or else in any: people mix languages."""
-    own = _concepts(language).get(terms)
-    return own or [concept for code in language_data("glossary") for concept in _concepts(code).get(terms, ())]
+    return _meant(terms, language) or [concept for code in language_data("glossary") for concept in _meant(terms, code)]
 
 
 @lru_cache(maxsize=65536)
@@ -62,11 +74,10 @@ def compound_parts(folded: str) -> tuple[str, str] | None:
     """A German compound as modifier and head, where the head is a known word: Betriebs|druck."""
     if len(folded) < _SHORTEST_COMPOUND or not folded.isalpha() or is_han(folded):
         return None
-    known = _concepts("de")
-    cuts = [cut for cut in range(3, len(folded) - 2) if (stem(folded[cut:]),) in known]
+    cuts = [cut for cut in range(3, len(folded) - 2) if _meant((stem(folded[cut:]),), "de")]
     for cut in cuts:
         for modifier in (folded[:cut], folded[:cut].removesuffix("s"), folded[:cut] + "e"):
-            if (stem(modifier),) in known:
+            if _meant((stem(modifier),), "de"):
                 return stem(modifier), stem(folded[cut:])
     long_heads = [cut for cut in cuts if len(folded) - cut >= 5]
     return (stem(folded[: long_heads[0]]), stem(folded[long_heads[0] :])) if long_heads else None

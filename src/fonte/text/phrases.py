@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from fonte.text.languages import language_data
-from fonte.text.words import entries, words
+from fonte.text.words import initial, words
 
 Pattern = tuple[str, ...]
 
@@ -52,16 +52,24 @@ def outermost(cues: Iterable[Cue]) -> list[Cue]:
 
 class Phrasebook:
     def __init__(self, listings: Mapping[str, str]) -> None:
-        self._by_initial: dict[str, list[tuple[str, Pattern]]] = defaultdict(list)
+        self._by_initial: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for name, listing in listings.items():
-            for wanted in filter(None, map(pattern, entries(listing))):
-                self._by_initial[wanted[0][0]].append((name, wanted))
+            for entry in filter(None, map(str.strip, listing.split(","))):
+                self._by_initial[initial(entry)].append((name, entry))
+        self._patterns = cache(self._cut)
+        self._opened_by = lru_cache(maxsize=8192)(self._opening)
+
+    def _cut(self, letter: str) -> list[tuple[str, Pattern]]:
+        return [(name, wanted) for name, entry in self._by_initial.get(letter, ()) if (wanted := pattern(entry))]
+
+    def _opening(self, word: str) -> list[tuple[str, Pattern]]:
+        return [(name, wanted) for name, wanted in self._patterns(word[:1]) if _fits(word, wanted[0])]
 
     def find(self, text: Sequence[str]) -> list[Cue]:
         return [
             Cue(name, start, start + len(wanted))
             for start, word in enumerate(text)
-            for name, wanted in self._by_initial.get(word[:1], ())
+            for name, wanted in self._opened_by(word)
             if start + len(wanted) <= len(text) and all(map(_fits, text[start : start + len(wanted)], wanted))
         ]
 
@@ -73,9 +81,9 @@ class Phrasebook:
 def phrasebook(section: str, language: str | None = None) -> Phrasebook:
     """A section of `words.toml`, such as "documents.types", in one language or in all."""
     merged: dict[str, str] = defaultdict(str)
-    for code, data in language_data("words").items():
+    for code in language_data("words"):
         if language in (None, code):
-            table: Any = data
+            table: Any = language_data("words")[code]
             for step in section.split("."):
                 table = table.get(step, {})
             for name, listing in table.items():

@@ -27,6 +27,8 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=65536)
 def fold(word: str) -> str:
     """Without case or accents, and with a point as the decimal mark."""
+    if word.isascii():
+        return word.lower().replace(",", ".")
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c)).replace(",", ".")
 
@@ -56,6 +58,12 @@ def stem(folded: str) -> str:
 def entries(listing: str) -> list[str]:
     """The entries of a comma-separated list in a language file."""
     return [" ".join(entry.split()) for entry in listing.split(",") if entry.strip()]
+
+
+def initial(text: str) -> str:
+    """The first letter of its first word, folded. Long lists are cut into words one initial at a time."""
+    first = text[:1] if text[:1].isalnum() else next((c for c in text if c.isalnum()), "")
+    return fold(first)[:1]
 
 
 @cache

@@ -62,9 +62,10 @@ def content_words(sentence: Sentence, free: Collection[int], view: View) -> list
     phrases = view.products.phrases(" ".join(terms) for terms in windows.values())
 
     def word(start: int, end: int) -> Word | None:
-        terms = windows.get((start, end), ())
+        if not (terms := windows.get((start, end))):
+            return None
         known, meanings = phrases.get(" ".join(terms), []), concepts(terms, sentence.language)
-        if not terms or (end - start > 1 and not known and not meanings):
+        if end - start > 1 and not known and not meanings:
             return None
         pieces = [word(n, n + 1) for n in range(start, end)] if end - start > 1 else []
         whole = _word(sentence.between(start, end), tuple(range(start, end)), meanings, known, view)

@@ -62,7 +62,9 @@ class _Spotter:
         }
         self._products = view.products.known(self._windows.values())
         self._coded = {
-            text for text in self._windows.values() if has_digit(text) or looks_like_code(text) or text.isupper()
+            text
+            for span, text in self._windows.items()
+            if (has_digit(text) or looks_like_code(text) or text.isupper()) and not self._runs_into_product(*span)
         }
         self._documented: set[str] | None = None
         self._foreign: dict[str, Node] | None = None
@@ -115,6 +117,15 @@ class _Spotter:
         if end < len(tokens) and not self._is_word(end):
             return not (tokens[end].glued or (tokens[end].joint == "/" and len(tokens[end].text) == 1))
         return True
+
+    def _runs_into_product(self, start: int, end: int) -> bool:
+        """ "Weight of AB-123" is no code of another maker's, and is not worth looking up as one."""
+        small = any(
+            t.stop and len(t.text) > 1 and self._tokens[n + 1].joint == " "
+            for n, t in enumerate(self._tokens[start : end - 1], start)
+        )
+        inner = (text for (a, b), text in self._windows.items() if start < a and b <= end)
+        return small and any(text in self._products and has_digit(text) for text in inner)
 
     def _starting(self, start: int) -> list[tuple[int, str]]:
         ends = range(min(start + _LONGEST_WINDOW, len(self._tokens)), start, -1)

@@ -52,6 +52,7 @@ class Sentence:
                 Token(word, fold(word), start, end, joint, fold(word) in stop_words(language) and not named)
             )
         self.folded = [token.folded for token in self.tokens]
+        self._found: dict[str, list[Cue]] = {}
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -70,6 +71,11 @@ class Sentence:
         return " ".join("".join([*pieces, self.original[at:]]).split())
 
     def find(self, section: str) -> list[Cue]:
+        if section not in self._found:
+            self._found[section] = self._find(section)
+        return self._found[section]
+
+    def _find(self, section: str) -> list[Cue]:
         own = phrasebook(section, self.language).find(self.folded)
         taken = {position for cue in own for position in cue.positions}
         borrowed = [
