@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 from fonte.cli import app
 from fonte.errors import FonteError, UsageError
 from fonte.text.languages import language_data
+from fonte.understanding.memory.days import day_of
 
 OIL, BELT = {"oil fitted": "new"}, {"belt fitted": "new"}
 
@@ -22,6 +24,7 @@ def facts(episode):
         ("Changed the oil on kp40 and set the pressure to 8 bar.", OIL | {"pressure": "8 bar"}),
         ("Oil and belt changed on KP-40. Hour meter: 4200 h", OIL | BELT | {"hour meter": "4200 h"}),
         ("KP-40: replaced OF-10 with OF-20 and AF-30", {"oil filter fitted": "OF-20", "air filter fitted": "AF-30"}),
+        ("2024-03-01: changed the oil on KP-40", OIL),
         ("Replaced KP-40 oil filter", {"oil filter fitted": "new"}),
         ("Replaced the unloader on the pump of KP-40 because it leaked", {"unloader fitted": "new"}),
         ("KP-40: raised the pressure from 8 to 9 bar (was 8 bar)", {"pressure": "9 bar"}),
@@ -110,6 +113,7 @@ def test_the_commands(workshop):
         ["8 bar"],
     )
     assert values("--as", "anna") == values("--about", "KP-60") == []
+    assert values("--about", "visits") == ["9 bar"]
     assert run("ask", "What did I set the pressure of KP-40 to?")["evidence"][0]["text"] == "pressure: 9 bar"
     assert run("memory", "forget", newer["id"]) == {"forgotten": 1}
     assert values() == ["8 bar"]
@@ -118,3 +122,20 @@ def test_the_commands(workshop):
     for wrong in (["forget"], ["add", " "], ["add", "x", "--fact", "a=b"], ["add", "x", "--date", "2999-01-01"]):
         with pytest.raises(UsageError):
             run("memory", *wrong)
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "day"),
+    [
+        ("Replaced the belt on KP-40 yesterday", "en", 9),
+        ("L'altro ieri ho cambiato la cinghia", "it", 8),
+        ("Gestern Riemen gewechselt", "de", 9),
+        ("昨天更换了皮带", "zh", 9),
+        ("2024-03-02: changed the oil. All is well.", "en", 2),
+        ("It leaked yesterday. Changed the seal.", "en", 10),
+        ("Changed the oil for the first time since 2024-03-02", "en", 10),
+        ("2024-13-45 changed", "en", 10),
+    ],
+)
+def test_a_note_may_give_its_own_day(text, language, day):
+    assert day_of(text, language, date(2024, 3, 10)) == date(2024, 3, day)

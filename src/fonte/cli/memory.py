@@ -59,7 +59,9 @@ def add(
 @memory.command("list")
 def list_episodes(
     user: Owner = None,
-    about: Annotated[str | None, typer.Option(metavar="X", help="Only what is about this code or topic.")] = None,
+    about: Annotated[
+        str | None, typer.Option(metavar="X", help="Only notes about this code, or with these words.")
+    ] = None,
     as_of: Annotated[
         datetime | None, typer.Option(formats=_DAY, metavar="DATE", help="Memory as it stood on that day.")
     ] = None,
@@ -79,7 +81,8 @@ def list_episodes(
     for episode in episodes:
         _show(episode)
     if not episodes:
-        show("Nothing is noted. `fonte memory add TEXT` adds a note.")
+        narrowed = about is not None or as_of
+        show("No note matches." if narrowed else "Nothing is noted. `fonte memory add TEXT` adds a note.")
 
 
 @memory.command()

@@ -12,6 +12,7 @@ from fonte.pipeline.session import Session
 from fonte.sources.context import Context
 from fonte.store.state.episodes import MOST_FACTS, check, matter
 from fonte.text.glossary import detect_language
+from fonte.understanding.memory.days import day_of
 from fonte.understanding.memory.facts import Machine, drawn
 from fonte.understanding.memory.modelled import modelled
 from fonte.understanding.reading import Reading
@@ -29,13 +30,14 @@ def noted(
     stated: Sequence[Assertion] = (),
 ) -> Episode:
     """A `stated` fact with no subject is about the note's one subject. It wins over what is drawn from the text."""
-    on, text, company = on or date.today(), storable(text).strip(), session.company()
-    if on > date.today() + timedelta(1):  # it may be tomorrow where the user is
+    text, company = storable(text).strip(), session.company()
+    if on and on > date.today() + timedelta(1):  # it may be tomorrow where the user is
         raise UsageError(f"{on} is in the future. A note says what has happened.")
     if not 0 < len(text) <= _LONGEST_NOTE:
         raise UsageError(f"A note needs a text, of at most {_LONGEST_NOTE} characters.")
-    check("note", text, about, [replace(fact, subject=fact.subject or "-") for fact in stated], on)
     language = detect_language(text, company.settings.answers.language or "en")
+    on = on or day_of(text, language, date.today())
+    check("note", text, about, [replace(fact, subject=fact.subject or "-") for fact in stated], on)
     context = session.context_for(company, principal, language)
     found = drawn(text, [_machine(thing, context) for thing in about], language, context.view)
     facts = list(found.facts)

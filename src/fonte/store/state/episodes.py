@@ -19,6 +19,7 @@ from fonte.errors import UsageError
 from fonte.store.state.database import StateDatabase
 from fonte.store.state.tables import episodes, facts, turns
 from fonte.text.codes import canonical, lookup_key
+from fonte.text.glossary import phrase_key
 
 LONGEST_TEXT = 20_000
 LONGEST_FIELD = 500
@@ -132,11 +133,14 @@ class Episodes:
 
 
 def shown(listed: Sequence[Episode], about: str | None, on: date | None) -> list[Episode]:
-    """Those about one thing, if it is given, and with `on` only the facts in force on that day."""
+    """Those about one thing or with those words, if given, and with `on` only the facts in force on that day."""
 
     def is_meant(episode: Episode) -> bool:
         things = [*episode.about, *(fact.subject for fact in episode.facts)]
-        return about is None or lookup_key(about) in map(lookup_key, things)
+        if about is None or lookup_key(about) in map(lookup_key, things):
+            return True
+        wanted, told = phrase_key(about), phrase_key(episode.text)
+        return bool(wanted) and f" {wanted} " in f" {told} "
 
     return [
         replace(episode, facts=tuple(fact for fact in episode.facts if on is None or fact.holds(on)))

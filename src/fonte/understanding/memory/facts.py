@@ -12,6 +12,7 @@ from fonte.text import memory_words
 from fonte.text.codes import lookup_key
 from fonte.text.glossary import concepts, phrase_terms
 from fonte.understanding.memory.clauses import Clause, clauses_of, in_english
+from fonte.understanding.memory.days import undated
 from fonte.understanding.spotting import Mark
 
 _NEW = "new"  # the value of a part fitted without a code
@@ -35,7 +36,7 @@ class Drawn:
 
 def drawn(text: str, given: Sequence[Machine], language: str, view: View) -> Drawn:
     """`given` is what the user says that the note is about."""
-    clauses = clauses_of(text, language, view)
+    clauses = clauses_of(undated(text), language, view)
     named = _machines(clauses, given)
     codes = {mark_code(mark) for marks in named for mark in marks}
     machines = _numbered(clauses, named, given)
