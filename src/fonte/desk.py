@@ -18,6 +18,7 @@ from fonte.observing import Observer
 from fonte.pipeline.access import principal_of
 from fonte.pipeline.asking import Quoted, quoted
 from fonte.pipeline.background import Background
+from fonte.pipeline.company import Company
 from fonte.pipeline.history import rights
 from fonte.pipeline.replaying import replayed
 from fonte.pipeline.session import Session
@@ -42,7 +43,8 @@ class Desk:
         self.session.close()
 
     def ask(self, request: Request, journal: Journal | None = None) -> Answer:
-        settings = self.session.company().settings
+        company = self.session.company()
+        settings = company.settings
         started, journal = time.perf_counter(), journal or Journal()
         kept, user, conversation = (
             self.session.state.conversations,
@@ -53,7 +55,7 @@ class Desk:
         if request.history:
             with journal.stage("replay"):
                 memory = replayed(request, self.session)
-        context = self._context(request, memory.language, journal)
+        context = self._context(request, memory.language, journal, company)
         found = self._steered(request, memory, context) if settings.planner.policy else None
         if found is None:
             found = quoted(request.question, memory, request.as_of, context)
@@ -98,9 +100,15 @@ class Desk:
 
         return Steering(self.session)
 
-    def _context(self, request: Request, language: str, journal: Journal) -> Context:
+    def _context(self, request: Request, language: str, journal: Journal, company: Company | None = None) -> Context:
         context = self.session.context(
-            request.question, request.user, request.filters, language, strategy=request.strategy, journal=journal
+            request.question,
+            request.user,
+            request.filters,
+            language,
+            strategy=request.strategy,
+            journal=journal,
+            company=company,
         )
         if request.recalls:
             self.session.open_memory(context, request.as_of)

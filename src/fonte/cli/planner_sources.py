@@ -1,4 +1,4 @@
-"""The live, simulated and company's own sources of `fonte planner train`: two environments each, and their own options."""
+"""The live, simulated and company's own sources of `fonte planner train`: two environments each, and their options."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager

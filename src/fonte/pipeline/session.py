@@ -98,8 +98,9 @@ class Session:
         *,
         strategy: Strategy | None = None,
         journal: Journal | None = None,
+        company: Company | None = None,
     ) -> Context:
-        company = self.company()
+        company = company or self.company()
         settings = company.settings
         if not question.strip():
             raise UsageError("The question is empty.")

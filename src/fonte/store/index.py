@@ -18,6 +18,8 @@ from fonte.store.place import ORIGINALS, Place, place_of
 from fonte.store.place import stamp as stamp
 from fonte.store.sqlite import transaction
 
+_META = select(schema.meta)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -52,15 +54,15 @@ class Index:
     def close(self) -> None:
         self.engine.dispose()
 
-    def rows(self, statement: Executable) -> Sequence[Row[Any]]:
+    def rows(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Row[Any]]:
         with transaction(self.engine) as connection:
-            return connection.execute(statement).all()
+            return connection.execute(statement, values).all()
 
     def meta(self) -> dict[str, Any]:
         """Empty if the first ingest was stopped before it had made the tables."""
         with transaction(self.engine) as connection:
             self._made = self._made or inspect(connection).has_table(schema.meta.name)
-            rows = connection.execute(select(schema.meta)).all() if self._made else ()
+            rows = connection.execute(_META).all() if self._made else ()
         values = {key: json.loads(value) for key, value in rows}
         check_format(values.get("format", schema.FORMAT), f"The store at {self.path}")
         if values.get("searchable") and not self.vectors.exists():

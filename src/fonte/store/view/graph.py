@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row, func
+from sqlalchemy import Row, Select, func
 
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import Edge, Node, Volume
@@ -16,7 +16,7 @@ from fonte.settings.ontology import Ontology
 from fonte.store import schema
 from fonte.store.codec import load_relation
 from fonte.store.view.products import ProductView
-from fonte.store.view.sight import ARRIVAL, Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import canonical, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key
 from fonte.text.mentions import DEFINED, codes_in
@@ -114,18 +114,25 @@ class GraphView:
     def edges(self, node: Node, relations: Collection[str] | None, *, outgoing: bool) -> list[Edge]:
         table = schema.edges
         end = table.c.source if outgoing else table.c.target
-        statement = self._sight.select(table)
-        if relations is not None:
-            statement = statement.where(table.c.relation.in_(relations))
         limit = self._settings.graph.fan_out + 1  # one more shows that the list was cut
-        statement = statement.order_by(table.c.id).limit(limit)
+
+        def read(ends: Collection[str], **among: Collection[object] | None) -> list[Edge]:
+            lists = {name: list(values) for name, values in among.items() if values is not None}
+
+            def build() -> Select[Any]:
+                narrowed = (table.c[name].in_(listed(name)) for name in lists)
+                statement = self._sight.select(table).where(end.in_(listed("ends")), *narrowed)
+                return statement.order_by(table.c.id).limit(limit)
+
+            return list(map(self._edge, self._sight.often((outgoing, *lists), build, ends=list(ends), **lists)))
+
         keys = {lookup_key(name) for name in self.names(node)} - {""}
-        edges = [self._edge(row) for row in self._sight.rows(statement.where(end.in_(keys)))]
+        edges = read(keys, relation=relations)
         edges += self.proposed(keys) if relations is None or EQUIVALENT in relations else ()
         edges = [edge for edge in edges if self._is_end(edge, node, outgoing, keys)]
         # A parts table in a manual has an empty end: it stands for whatever the manual covers.
         if parts := {volume.part for volume in self.volumes_of(node)}:
-            for edge in map(self._edge, self._sight.rows(statement.where(end == "", table.c.part.in_(parts)))):
+            for edge in read([""], relation=relations, part=parts):
                 named = self._named_models(edge.record, edge.volume)
                 edges += [edge] if not named or keys & set(map(lookup_key, named)) else []
         return edges

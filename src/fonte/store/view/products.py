@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row, func
+from sqlalchemy import Row, Select, func
 
 from fonte.domain.catalogue import Attribute, IndexedColumn, Product
 from fonte.domain.plan import Constraint
@@ -14,7 +14,7 @@ from fonte.domain.records import Column, Place
 from fonte.settings.file import Settings, matches
 from fonte.store import schema
 from fonte.store.codec import load_quantity
-from fonte.store.view.sight import ARRIVAL, Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
 from fonte.text.glossary import phrase_key
 from fonte.text.words import fold
@@ -93,8 +93,12 @@ class ProductView:
     def load(self, keys: Iterable[str]) -> list[Product]:
         """In the order of the keys. A code that several brands use gives several products."""
         rows: dict[str, list[Row[Any]]] = {key: [] for key in keys}
+
+        def build() -> Select[Any]:
+            return self._sight.select(schema.products).where(schema.products.c.key.in_(listed("keys")))
+
         for chunk in chunks(rows):
-            for row in self._sight.rows(self._sight.select(schema.products).where(schema.products.c.key.in_(chunk))):
+            for row in self._sight.often("products", build, keys=chunk):
                 rows[row.key].append(row)
         return [self._merged(same) for found in rows.values() if found for same in self._by_identity(found)]
 
@@ -168,9 +172,12 @@ class ProductView:
     def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
         table = schema.phrases
         found: dict[str, list[Phrase]] = defaultdict(list)
-        statement = self._sight.select(table).order_by(table.c.key, ARRIVAL)
+
+        def build() -> Select[Any]:
+            return self._sight.select(table).where(table.c.key.in_(listed("keys"))).order_by(table.c.key, ARRIVAL)
+
         for chunk in chunks(set(keys)):
-            for row in self._sight.rows(statement.where(table.c.key.in_(chunk))):
+            for row in self._sight.often("phrases", build, keys=chunk):
                 found[row.key].append(Phrase(row.kind, row.text, row.head))
         return dict(found)
 
@@ -197,9 +204,11 @@ class ProductView:
 
     def _spellings(self, lookups: Iterable[str]) -> list[Row[Any]]:
         table = schema.spellings
-        ordered = self._sight.select(table).order_by(table.c.lookup, ARRIVAL)
-        statements = (ordered.where(table.c.lookup.in_(chunk)) for chunk in chunks(lookups))
-        return [row for statement in statements for row in self._sight.rows(statement)]
+
+        def build() -> Select[Any]:
+            return self._sight.select(table).where(table.c.lookup.in_(listed("keys"))).order_by(table.c.lookup, ARRIVAL)
+
+        return [row for chunk in chunks(lookups) for row in self._sight.often("spellings", build, keys=chunk)]
 
     def _rank(self, row: Row[Any]) -> tuple[int, bool, str, int]:
         part = self._sight.parts[row.part]

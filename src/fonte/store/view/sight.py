@@ -1,10 +1,10 @@
 """What one principal may see of one snapshot."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sqlalchemy import Integer, Row, Select, Table, literal_column, select
+from sqlalchemy import Integer, Row, Select, Table, bindparam, literal_column, select
 
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import Volume
@@ -18,9 +18,14 @@ _MOST_PARAMETERS = 5000
 ARRIVAL = literal_column("rowid", Integer)
 
 
+def listed(name: str) -> Any:
+    """Stands for a list in a statement that is built once."""
+    return bindparam(name, expanding=True)
+
+
 def chunks(items: Iterable[T]) -> Iterator[list[T]]:
-    listed = list(items)
-    return (listed[start : start + _MOST_PARAMETERS] for start in range(0, len(listed), _MOST_PARAMETERS))
+    every = list(items)
+    return (every[start : start + _MOST_PARAMETERS] for start in range(0, len(every), _MOST_PARAMETERS))
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Sight:
     parts: Mapping[int, Part]  # the open ones
     closed_columns: Collection[int]
     volumes: Sequence[Volume]  # withdrawn ones too: their rows are out of scope, but they can be asked about
+    _built: dict[Hashable, Select[Any]] = field(default_factory=dict, compare=False, repr=False)
 
     def select(self, table: Table, *columns: str) -> Select[Any]:
         part = table.c.part + literal_column("0")  # keeps the planner off the index of parts
@@ -43,6 +49,12 @@ class Sight:
 
     def rows(self, statement: Select[Any]) -> Sequence[Row[Any]]:
         return self.index.rows(statement)
+
+    def often(self, name: Hashable, build: Callable[[], Select[Any]], **values: Any) -> Sequence[Row[Any]]:
+        """For the look-ups of every question: building a statement takes longer than running it."""
+        if name not in self._built:
+            self._built[name] = build()
+        return self.index.rows(self._built[name], values)
 
     def source(self, part: int, place: Place, url: str | None = None) -> Source:
         return Source(self.parts[part].file, place.page, place.row, place.sheet, url=url)
