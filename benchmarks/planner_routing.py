@@ -24,7 +24,7 @@ from fonte.planner.vectors import embedding
 from fonte.settings.retrieval import EncoderSettings
 
 SEEDS = (0, 1, 2)
-ALPHAS = (0.0, 0.05, 0.1, 0.2)
+ALPHAS = (0.0, 0.05, 0.08, 0.09, 0.095, 0.1, 0.2)
 ALPHA = 0.1  # of the ablations: a router has more to decide when cost counts
 ABLATIONS = {
     "no history": {"memory": "none"},

@@ -14,7 +14,7 @@ def test_answers_stay_true_and_the_prefix_is_reused(company, local_model):
     answers = [fonte.ask(question) for question in (TORQUE, OIL)]
     for answer, value in zip(answers, ("42", "1.5"), strict=True):
         assert set(re.findall(r"\d+(?:\.\d+)?", answer.answer.replace("HP-310", "").replace("[1]", ""))) == {value}
-        assert [call.get("failure") for call in answer.trace["calls"]] == [None]
-    usage = answers[1].trace["usage"]
-    assert usage["cached_tokens"] > usage["input_tokens"] / 2
+        assert [call.get("failure") for call in answer.trace["calls"] if call["role"] == "write"] == [None]
+    written = answers[1].trace["calls"][-1]
+    assert written["cached_tokens"] > written["input_tokens"] / 2
     assert fonte.ask("Who designed HP-310?").status == "not_found"

@@ -69,7 +69,8 @@ def test_ocr_fits_the_default_memory_limit_but_not_a_tight_one(fonte, folder):
 
 def test_an_unexpected_exception_is_a_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(parsing, "read_document", lambda *_: [][0])
-    outcome = parse(Job("a.md", ".md", "a.md", str(tmp_path / "out"), {}), print)
+    (tmp_path / "a.txt").write_text("A")
+    outcome = parse(Job("a.txt", ".txt", str(tmp_path / "a.txt"), str(tmp_path / "out"), {}), print)
     assert "IndexError" in outcome.skipped
 
 

@@ -118,15 +118,15 @@ def aged(tmp_path):
 def test_by_default_logs_expire_and_conversations_do_not(tmp_path, aged):
     observe(tmp_path, asked(log={"enabled": False}))
     assert {file.stem for file in tmp_path.glob("logs/*")} == {days_ago(90)[:10], "0-notes"}
-    assert aged.memory("ada", "old").language == "it"
+    assert aged.conversations.memory("ada", "old").language == "it"
 
 
 def test_an_expired_conversation_is_not_recalled_and_then_leaves_the_disk(tmp_path, aged):
-    assert aged.memory("ada", "old", 30) == Memory()
+    assert aged.conversations.memory("ada", "old", 30) == Memory()
     assert files_holding(tmp_path, b"qzxold")
     observe(tmp_path, asked(log={"conversation_days": 30}))
     assert files_holding(tmp_path, b"qzxold") == []
-    assert aged.memory("ada", "new", 30).language == "it"
+    assert aged.conversations.memory("ada", "new", 30).language == "it"
 
 
 def test_expiry_runs_once_a_day_or_when_its_settings_change(tmp_path, aged):

@@ -205,14 +205,11 @@ def test_each_stage_is_announced(retriever, model):
     assert [span.name for span in retriever.journal.spans] == [event.stage for event in events]
 
 
-def test_a_tracer_sees_only_queries_and_candidates(retriever):
+def test_the_tracer_of_a_calling_application_sees_nothing_of_the_loop(retriever):
+    from langchain_core.runnables import RunnableLambda
     from langchain_core.tracers.context import collect_runs
 
-    def seen(run):
-        return repr((run.inputs, run.outputs, run.extra)) + "".join(map(seen, run.child_runs))
-
+    application = RunnableLambda(lambda question: len(retriever.retrieve(question, [Source([FILTER])]).candidates))
     with collect_runs() as collector:
-        retriever.retrieve(QUESTION, [Source([FILTER])], choice=HOSTED)
-    traced = "".join(map(seen, collector.traced_runs))
-    assert FILTER.text in traced
-    assert not any(word in traced for word in ("_Job", "Source object", "Settings", "RERANK_KEY", "hush"))
+        application.invoke(QUESTION)
+    assert [(run.outputs, run.child_runs) for run in collector.traced_runs] == [({"output": 1}, [])]

@@ -19,7 +19,8 @@ CODES = [f"HP-{n}" for n in range(310, 320)]
 FILES = {
     "products.csv": "code,name,weight (kg),colour\n"
     + "".join(f"{code},Hot water pump,{n + 12},red\n" for n, code in enumerate(CODES)),
-    "HP-310.md": "# Pump HP-310 manual\n\n## Casing\nTighten the casing bolts to 42 Nm.\n\n## Oil\nThe gearbox holds 1.5 l of oil.",
+    "HP-310.md": "# Pump HP-310 manual\n\n## Casing\nTighten the casing bolts to 42 Nm.\n\n"
+    "## Oil\nThe gearbox holds 1.5 l of oil.",
 }
 TORQUE = "What torque do the casing bolts of HP-310 need?"
 FAITHFUL = "The casing bolts are tightened to 42 Nm [1]."

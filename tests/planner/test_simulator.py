@@ -35,9 +35,9 @@ def test_splitting_helps_some_queries_and_wastes_money_on_others():
 
 def test_a_policy_learns_to_split_only_where_that_pays(tmp_path):
     kinds = ("facts", "calculation")
-    known, dev, test = (Simulator([q for q in split.invented if q.kind in kinds]) for split in simulators(5))
+    known, dev, test = (Simulator([q for q in split.invented if q.kind in kinds]) for split in simulators(15))
     with embedding(EncoderSettings()) as embed:
-        train(known, dev, embed, Options(0.3, 0, Limits(1), updates=16, queries=40), tmp_path)
+        train(known, dev, embed, Options(0.3, 0, Limits(1), updates=24, queries=40), tmp_path)
         choose = Policy.load(tmp_path).chooser(test.cards, embed).many
         wasteful, paying = (
             fmean(len(workflow.steps) > 1 for workflow, _ in episodes(test, [kind], choose, Limits(1)))
