@@ -3,12 +3,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet --no-compile -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint pytest
 
 demo: .venv/.installed
 	@$(BIN)/fonte demo
 
-test: lint
+test: lint pytest
+
+pytest: .venv/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.installed-dev

@@ -53,7 +53,7 @@ def asked(questions: Path, dev: Path | None, store: Path, cap: float | None, opt
     with session(store) as opened:
         settings, purse = opened.company().settings, live.Purse()
         _check_cap(cap, settings.models or live.configured_models(None, store))
-        options = replace(options, embedder=settings.encoders.embedder, **(live.SCHEDULE | {"updates": 40}))
+        options = replace(replace(options, **live.SCHEDULE), embedder=settings.encoders.embedder, updates=40)
         options = replace(options, limits=replace(options.limits, thinker=False, verifier=False))
         try:
             yield Questions(opened, cases[0], purse, cap), Questions(opened, cases[1], purse, cap), options

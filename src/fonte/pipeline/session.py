@@ -80,7 +80,7 @@ class Session:
         with self._lock:
             self._index = self._index or Index(self.store)
             if self._company is None or not self._company.is_current():
-                self._retire(self._company and self._company.connections)
+                self._retire(self._company.connections if self._company else None)
                 self._company = None  # if the new settings are broken, the old ones must not go on answering
                 company = Company(self._index)
                 warnings = [*company.policy.warnings, *unmet(company.settings)]

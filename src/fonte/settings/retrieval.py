@@ -27,7 +27,7 @@ class EncoderSettings(Section):
     embedder: str = "ibm-granite/granite-embedding-107m-multilingual"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     sparse: str = ""  # a third ranking, by a learned sparse model
-    sparse_terms: int = Field(128, ge=1, le=1000)  # the most that are kept of a text
+    sparse_terms: int = Field(default=128, ge=1, le=1000)  # the most that are kept of a text
     threads: PositiveInt | None = None  # by default one a core, up to 8
     window: NonNegativeInt = 112  # tokens of a passage that the reranker reads; 0: all
     device: Literal["auto", "cpu"] = "auto"  # auto: CUDA, if ONNX Runtime has it

@@ -62,7 +62,8 @@ class Questions:
         if not self._database.exists:
             return None
         with self._database.transaction() as connection:
-            return connection.scalar(select(func.max(questions.c.rated_at)))
+            latest: str | None = connection.scalar(select(func.max(questions.c.rated_at)))
+        return latest
 
     def episodes(self, most: int) -> list[tuple[bytes, bool]]:
         """The planner's latest workflows that were given a thumb, the oldest first."""
