@@ -24,6 +24,7 @@ from fonte.store.cleaning import clean
 from fonte.store.index import Index
 
 ROWS = 20  # in each of three files
+PRELOADED = ("fonte.engine", "fonte.ingest.run", "fonte.models.session", "lance_namespace", "pyarrow")
 FIRST_EVERY = 4  # these rounds start with no store
 
 
@@ -81,7 +82,7 @@ def victim(scratch: Path, ready: Connection) -> None:
 def kill_after(scratch: Path, delay: float) -> bool:
     """Whether the process was still at work."""
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["fonte.engine", "fonte.ingest.run", "fonte.models.session", "pyarrow"])
+    processes.set_forkserver_preload(list(PRELOADED))
     waiting, ready = processes.Pipe(duplex=False)
     process = processes.Process(target=victim, args=[scratch, ready])
     with ready:

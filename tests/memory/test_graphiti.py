@@ -1,6 +1,7 @@
 """Against real graphiti-core on embedded Kuzu. Only the embedder's endpoint is a loopback server."""
 
 import asyncio
+import gc
 import hashlib
 import json
 import os
@@ -130,6 +131,8 @@ def test_a_slow_graph_is_left_behind(workshop, kuzu, sites):
 @pytest.mark.parametrize(
     "place", ['kuzu = "gone.kuzu"', 'falkordb = "redis://reader:hunter22@{}"', 'neo4j = "bolt://u:hunter22@{}"']
 )
+# Neo4j's driver drops its socket unclosed if the time runs out just as it connects.
+@pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning")
 def test_a_failure_leaves_the_others_answering(workshop, closed_port, place):
     workshop.configure(section(place.format(f"{LOOPBACK}:{closed_port}"), "seconds = 1"))
     workshop.note("KP-40 rattles when the workshop is cold.", user="anna")
@@ -139,6 +142,10 @@ def test_a_failure_leaves_the_others_answering(workshop, closed_port, place):
     assert any(step.get("failure", "").startswith("graphiti: ") for step in answer.trace["steps"])
     assert "hunter22" not in str(answer)
     assert not (workshop.folder / "gone.kuzu").exists()
+    for thread in threading.enumerate():
+        if thread.name.startswith("fonte-graphiti"):
+            thread.join(10)
+    gc.collect()
 
 
 def test_telemetry_is_off_even_where_the_environment_turns_it_on(graph, tmp_path):

@@ -1,5 +1,6 @@
 """The `fonte` command."""
 
+import gc
 import logging
 import sys
 
@@ -55,6 +56,7 @@ for module in (
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the usual 700, a fifth of importing LanceDB and LangGraph is collection
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger("fonte").addHandler(handler)

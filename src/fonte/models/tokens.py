@@ -1,11 +1,9 @@
 """Turns a text, or a query and a text, into the token ids that a model expects."""
 
-import hashlib
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 from fonte.models.cache import SENTENCEPIECE, TOKENIZER
 from fonte.models.window import best_window
@@ -13,7 +11,6 @@ from fonte.models.window import best_window
 _START, _END, _UNKNOWN = 0, 2, 3  # XLM-RoBERTa's; its other ids are sentencepiece's plus one
 _CHARS_PER_TOKEN = 16  # more than any real text averages, so the rest would be cut anyway
 _STEM = 5  # characters
-_loaded: WeakValueDictionary[bytes, Any] = WeakValueDictionary()
 
 
 class Tokens(NamedTuple):
@@ -54,14 +51,12 @@ def _sentencepiece(file: Path, limit: int, window: int) -> Tokenize:
     return tokenize
 
 
+@lru_cache(maxsize=1)
 def _processor(model: bytes) -> Any:
-    """The default models have one vocabulary, which takes half a second and 70 MB to load."""
+    """The default models have one vocabulary, which takes up to a second and 70 MB to load."""
     from sentencepiece import SentencePieceProcessor
 
-    key = hashlib.sha256(model).digest()
-    if (processor := _loaded.get(key)) is None:
-        processor = _loaded[key] = SentencePieceProcessor(model_proto=model)
-    return processor
+    return SentencePieceProcessor(model_proto=model)
 
 
 def _general(file: Path, limit: int) -> Tokenize:

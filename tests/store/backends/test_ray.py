@@ -49,13 +49,14 @@ def ray(tmp_path):
 
 def at_work(tool, task, driver):
     """Waits until a worker runs the task."""
-    while driver.poll() is None:
+    deadline = time.monotonic() + 120
+    while driver.poll() is None and time.monotonic() < deadline:
         for process in tool.children(recursive=True):
             with suppress(psutil.Error):
                 title = "".join(process.cmdline())
                 if title.startswith("ray::") and title.endswith(task):
                     yield process
-        time.sleep(0.1)
+        time.sleep(0.03)
 
 
 def contents(store):
@@ -82,8 +83,17 @@ def test_ray_gives_the_same_store_and_report_though_a_worker_and_a_node_are_kill
             reader.kill()
             nodes = [process for process in tool.children(recursive=True) if process.name() == "raylet"]
             _, second = sorted(nodes, key=psutil.Process.create_time)  # the driver is on the first
-            next(worker for worker in at_work(tool, "encode", driver) if worker.ppid() == second.pid)
+            held = set()  # or the first node might do all the work before the second has started a worker
+            for worker in at_work(tool, "encode", driver):
+                if worker.ppid() == second.pid:
+                    break
+                worker.suspend()
+                held.add(worker)
+            else:
+                pytest.fail("the second node was given no texts")
             second.kill()
+            for worker in held:
+                worker.resume()
             report = json.loads(driver.communicate(timeout=600)[0])
         finally:
             driver.kill()
