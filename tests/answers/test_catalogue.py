@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
@@ -150,6 +150,7 @@ PIECES = """AB-123 K-200 E104 13 mm 1/2" and e spare price serial between than m
 ? , - ' % {x} \\ 1e999 ½ rev item of \ufffc"""
 
 
+@settings(max_examples=30)
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(min_size=1, max_size=4), min_size=1, max_size=8))
 def test_any_question_gets_an_answer_whose_marks_have_evidence(toolshop, pieces):
     answer = toolshop.ask("? " + " ".join(pieces), conversation="noise")

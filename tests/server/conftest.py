@@ -38,6 +38,7 @@ def serve():
         def start(store):
             service = stack.enter_context(closing(Service(store)))
             listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
             server = uvicorn.Server(uvicorn.Config(application(service, loopback=True), log_config=None, ws="none"))
             thread = threading.Thread(target=server.run, args=([listener],))
             url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
