@@ -9,7 +9,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from measuring import FONTE, run
+from measuring import FONTE, disk_mb, run
 from reportlab.pdfgen.canvas import Canvas
 from retrieval_sets import read_lines
 
@@ -49,7 +49,7 @@ def main() -> None:
         store = Path(scratch, "store")
         words = sum(write_pdf(folder / f"manual {n}.pdf", sentences, chance) for n in range(arguments.files))
         first = run(*FONTE, "ingest", folder, "--store", store, sample_seconds=1)
-        size = sum(file.stat().st_size for file in store.rglob("*") if file.is_file()) / 2**20
+        size = disk_mb(store)
         print(
             f"{pages:,} pages of {words / pages:.0f} words: {first}, {pages / first.wall:.1f} a second, {size:.0f} MB"
         )

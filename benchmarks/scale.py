@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from measuring import FONTE, Usage, percentiles, run, seconds
+from measuring import FONTE, Usage, disk_mb, percentiles, run, seconds
 
 from fonte import Fonte
 from fonte.domain.search import Scope
@@ -89,7 +89,7 @@ def main() -> None:
     folders = [arguments.work / "once", arguments.work / "tenfold"]
     for folder, copies in zip(folders, ((), COPIES), strict=True):
         cpu, wall, peak = ingested(rows, folder, copies)
-        size = sum(file.stat().st_size for file in (folder / "store").rglob("*") if file.is_file()) / 2**20
+        size = disk_mb(folder / "store")
         count = (len(rows) - 1) * (len(copies) + 1)
         print(
             f"{count:,} products: CPU {cpu:.0f} s, wall {wall:.0f} s, peak {peak:.0f} MB, {size:.0f} MB on disk",
