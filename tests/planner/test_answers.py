@@ -45,7 +45,7 @@ def train(tmp_path, *flags):
     return subprocess.run([sys.executable, "-m", "fonte", *words, *flags], capture_output=True, text=True, cwd=tmp_path)
 
 
-def test_a_policy_is_learned_from_questions_and_builds_the_workflow(company, model, tmp_path, monkeypatch):
+def test_a_policy_is_learned_from_questions_and_builds_the_workflow(company, model, tmp_path, monkeypatch, caplog):
     settings = model.toml(more="input_price = 1\noutput_price = 1") + ACCESS + '[planner]\npolicy = ".policy"'
     model.script = lambda _: FAITHFUL
     fonte = company({**FILES, "fonte.toml": settings})
@@ -76,6 +76,13 @@ def test_a_policy_is_learned_from_questions_and_builds_the_workflow(company, mod
             if ("executor", "quoted") in edges
         ]
         assert free[-1] < 1
+
+        # One from a newer Fonte, and one from another encoder.
+        for n, other in enumerate((b"2" + episode[1:], b"1 other\n" + episode.partition(b"\n")[2])):
+            service.session.state.questions.add(str(n), "", TORQUE, "answered", other)
+            service.session.state.questions.rate(str(n), "", helpful=False, comment=None)
+        service.ask(Request(TORQUE), Journal())
+        assert histories[-1] == histories[0] and "a newer Fonte: 2" in caplog.text
 
     # Whatever a policy chooses, the parts are asked as the asker, and the last text is verified.
     monkeypatch.setattr(

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from fonte.pipeline.asking import Quoted
 from fonte.pipeline.session import Session
 from fonte.planner.answering import Answering, cards_of
 from fonte.planner.history import History
-from fonte.planner.policy import MANIFEST, Policy, PolicyChooser
+from fonte.planner.policy import FORMAT, MANIFEST, Policy, PolicyChooser
 from fonte.planner.process import run
 from fonte.settings.file import Settings
 from fonte.sources.context import Context
@@ -35,7 +35,7 @@ class Steering:
         limits = replace(chooser.policy.limits, thinker=False, verifier=False)
         workflow = run(question, task, cards_of(settings), chooser, limits)
         embed = self._session.encoders(settings.encoders).embed
-        context.journal.episode = lambda: History.of(workflow, embed).to_bytes()
+        context.journal.episode = lambda: _heading(settings) + History.of(workflow, embed).to_bytes()
         found = task.found[()]
         trace = found.answer.trace | {"workflow": _without_answers(workflow.tree())}
         return replace(found, answer=replace(found.answer, trace=trace))
@@ -48,15 +48,26 @@ class Steering:
             if self._made is None or self._made[0] != version:
                 try:
                     policy = Policy.load(folder, settings.encoders.embedder)
-                    policy = policy.remembering(
-                        (History.from_bytes(e), float(up)) for e, up in rated.episodes(own.thumbs)
-                    )
+                    policy = policy.remembering(_usable(rated.episodes(own.thumbs), settings))
                     embed = self._session.encoders(settings.encoders).embed
                     self._made = version, policy.chooser(cards, embed, inductive=own.inductive)
                 except UsageError as error:
                     log.warning("%s Until then, questions are answered without it.", error)
                     self._made = version, None
             return self._made[1]
+
+
+def _heading(settings: Settings) -> bytes:
+    return f"{FORMAT} {settings.encoders.embedder}\n".encode()
+
+
+def _usable(episodes: Sequence[tuple[bytes, bool]], settings: Settings) -> list[tuple[History, float]]:
+    """Thumbs outlive a policy, and another encoder's vectors mean nothing to this one."""
+    heading = _heading(settings)
+    kept = [(History.from_bytes(e.removeprefix(heading)), float(up)) for e, up in episodes if e.startswith(heading)]
+    if others := len(episodes) - len(kept):
+        log.warning("The planner leaves out thumbs given under another encoder or a newer Fonte: %d.", others)
+    return kept
 
 
 def _without_answers(node: dict[str, Any]) -> dict[str, Any]:
