@@ -83,6 +83,11 @@ def test_a_marked_node_of_another_type_is_named(tmp_path, run, board):
     assert run("review", source, "-o", board)["warnings"][0].endswith("of type 'Text'")
 
 
+def test_a_link_to_no_note_is_no_concept_and_a_long_name_is_cut(tmp_path, run, board):
+    source = draw(tmp_path / "in.canvas", ("1", "[[#^block]]"), ("1", "[[|label]]"), ("1", f"What is {'x' * 250}?"))
+    assert [each["concept"] for each in run("review", source, "-o", board)["concepts"]] == ["x" * 72]
+
+
 def test_joined_concepts_share_a_topic(tmp_path, run, board):
     source = draw(tmp_path / "in.canvas", ("1", "Gasket"), ("1", "Relay"), ("6", "Flange"), edges=[(0, 2)])
     topics = [each["topic"] for each in run("review", source, "-o", board)["concepts"]]

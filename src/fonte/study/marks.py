@@ -97,10 +97,11 @@ class MarkedCanvas:
         if link := WIKILINK.fullmatch(first.strip("#* ")):
             target, heading = link_parts(link[2])[0], _heading(link[2].partition("|")[0])
             name = PurePosixPath(target).name.removesuffix(".md") or heading
-            return Card(node.id, name[:_LONGEST_NAME], role, target, heading, passages=self._passages(rest))
+            card = Card(node.id, name[:_LONGEST_NAME], role, target, heading, passages=self._passages(rest))
+            return card if name else None
         title = self._plain(first.lstrip("# ")).rstrip(":： ")
         if title.endswith(("?", "？")):
-            asked = (re.fullmatch(own["asks"], title, re.I) for own in language_data("study").values())
+            asked = (re.fullmatch(own["asks"], title[:_LONGEST_NAME], re.I) for own in language_data("study").values())
             name = next((found["name"].strip() for found in asked if found), title[:_LONGEST_NAME])
             return Card(node.id, name, role, question=title[: 4 * _LONGEST_NAME], passages=self._passages(rest))
         if len(title) > _LONGEST_NAME or title.endswith((".", "!", "。", "！")):
