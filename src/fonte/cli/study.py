@@ -48,7 +48,7 @@ def review(
         for each in concepts:
             show(f"  {each.concept} ({each.level}): {', '.join(each.questions)}", fg=_COLORS[each.level])
             strategy = ", ".join(each.strategy.values()) or "no retrieval"
-            show(f"    {_EVIDENCE[each.evidence]}; {strategy}; {each.ms:.0f} ms; cost {each.cost:g}")
+            show(f"    {_EVIDENCE[each.evidence]}; {strategy}; {each.total_ms:.0f} ms; cost {each.cost:g}")
     if result.resting:
         show(f"Mastered twice running, and left off for now: {', '.join(result.resting)}.")
     if result.board:

@@ -67,7 +67,7 @@ def grade(path: Path, target: Path | None, learner: Learner) -> Grading:
     if not grader.answered:
         raise UsageError(f"{path} holds no answers yet. Write them in the empty cards, and save.")
     if ungraded := sum(question.score is None and question.fault != "empty" for question in questions):
-        result.warnings.append(f"{ungraded} answers are not graded: their evidence is missing, closed or changed")
+        result.warnings.append(f"answers not graded, since their evidence is missing, closed or changed: {ungraded}")
     result.warnings += grader.warnings
     result.coverage_only = all(question.measured != "model" for question in questions)
 

@@ -36,7 +36,7 @@ class Reviewed:
     level: str
     evidence: str  # store, canvas or none
     strategy: dict[str, str]
-    ms: float
+    total_ms: float
     cost: float
     topic: str = ""
     questions: list[str] = field(default_factory=list)  # their kinds
