@@ -15,6 +15,7 @@ from fonte.matching.items import Item, model_key
         ("Pos;Menge;Bezeichnung\n1;4;Garden hose 25 m\n2;1;Claw hammer\n", {"2": "HS-0025", "3": "HM-300"}),
         ("How many,What we need\n4,Garden hose 25 m\n1,Claw hammer\n", {"2": "HS-0025", "3": "HM-300"}),
         ("Garden hose 25 m\nClaw hammer\n", {"1": "HS-0025", "2": "HM-300"}),
+        ("HS-0025\nHM-300\n", {"1": "HS-0025", "2": "HM-300"}),
         (
             "code,name,qty\nA-1,Garden hose 25 m,4\n,Claw hammer,1\nSF-9,,2\n",
             {"A-1": "HS-0025", "3": "HM-300", "SF-9": "SF-9"},
@@ -24,6 +25,11 @@ from fonte.matching.items import Item, model_key
 )
 def test_every_row_gets_a_line_whatever_the_columns(match, text, expected):
     assert [(line["id"], line["match"]) for line in match(text)] == list(expected.items())
+
+
+def test_a_first_row_that_may_be_a_product_is_not_dropped_in_silence(match, caplog):
+    assert [line["match"] for line in match("Safety goggles\nClaw hammer\n")] == ["HM-300"]
+    assert '"Safety goggles" is read as a header' in caplog.text
 
 
 def test_every_sheet_of_a_workbook_is_read(match, tmp_path):

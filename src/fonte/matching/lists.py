@@ -15,6 +15,7 @@ from fonte.settings.reading import Limits, TableOptions
 from fonte.text.words import has_digit
 
 log = logging.getLogger("fonte")
+_NUMBERED = "column 1"  # the reader's header for a list in which it found none
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,11 @@ def _rows(reading: Reading, path: Path, suffix: str, limits: Limits) -> list[tup
             rows += [
                 (r.place, _item(r, named=True)) for r in named if isinstance(r, ProductRecord) and r.place not in coded
             ]
-        if len(reading.headers) == 1 and not entry_of("products", header) and has_digit(header):
-            rows.append((Place(1, reading.sheet), Item("", header)))  # a bare list, with no header
+        if reading.headers == (header,) and header != _NUMBERED and not entry_of("products", header):
+            if has_digit(header):  # a bare list, whose first row was taken for a header
+                rows.append((Place(1, reading.sheet), Item("", header)))
+            else:
+                warnings = [*warnings, f'"{header}" is read as a header. If it is a product, put "name" above it']
     for warning in warnings:
         log.warning("%s: %s", path.name, warning)
     return sorted(rows, key=lambda row: row[0].row or 0)
