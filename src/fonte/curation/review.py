@@ -50,11 +50,17 @@ def items(context: Context) -> list[Item]:
     found: dict[str, Item] = {}
     for edge, pairs in _open_to_doubt(context):
         record, stated = edge.record, Occurrence(edge.record.quote, edge.source)
-        if known := found.get(edge.key):
-            same = {name: value for name, value in qualifiers(record).items() if known.qualifiers.get(name) == value}
-            found[edge.key] = replace(known, qualifiers=same, stated=tuple(dict.fromkeys((*known.stated, stated))))
-            continue
         sources, targets = (tuple(dict.fromkeys(map(_name, ends))) for ends in zip(*pairs, strict=True))
+        if known := found.get(edge.key):  # one decision holds for both, so it must show the ends of both
+            same = {name: value for name, value in qualifiers(record).items() if known.qualifiers.get(name) == value}
+            found[edge.key] = replace(
+                known,
+                sources=tuple(dict.fromkeys((*known.sources, *sources))),
+                targets=tuple(dict.fromkeys((*known.targets, *targets))),
+                qualifiers=same,
+                stated=tuple(dict.fromkeys((*known.stated, stated))),
+            )
+            continue
         status = _STATUS[context.decisions().get(edge.key)]
         method = record.method if edge.source.file else "proposed"
         found[edge.key] = Item(
