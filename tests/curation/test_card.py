@@ -1,3 +1,9 @@
+from contextlib import closing
+
+from fonte.curation.cited import original
+from fonte.pipeline.session import Session
+
+
 def test_a_card_has_attributes_relations_and_documents(shop):
     card = shop.json("show", "lv 60")
     weight = next(found for found in card["attributes"] if found["name"] == "weight")
@@ -31,3 +37,11 @@ def test_what_is_closed_is_not_shown_or_suggested(shop):
 def test_a_collision_asks_back(shop):
     card = shop.json("show", "H S15")
     assert (card["status"], sorted(card["options"])) == ("clarify", ["HS-1.5", "HS-15"])
+
+
+def test_an_original_that_the_store_has_lost_is_missing(shop_of):
+    shop = shop_of({"products.csv": "code,name\nLV-60,Washer\n"})
+    with closing(Session(shop.store)) as session:
+        view = session.company().view(None)
+        original("products.csv", view).unlink()
+        assert original("products.csv", view) is None

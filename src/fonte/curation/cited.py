@@ -57,19 +57,18 @@ def documents(view: View, volumes: list[Volume] | None = None) -> list[Document]
 def original(file: str, view: View) -> Path | None:
     """The store's copy, unless it holds more than this view does."""
     part = view.contents.by_name.get(file)
-    if not part or view.contents.has_closed_columns(part) or (not part.facts.edition and _holds_more(part, view)):
+    if not part or view.contents.has_closed_columns(part) or not (path := view.contents.original(part)).is_file():
         return None
-    path = view.contents.original(part)
-    return path if path.is_file() else None
+    return path if part.facts.edition or not _holds_more(part, path, view) else None
 
 
-def _holds_more(table: Part, view: View) -> bool:
+def _holds_more(table: Part, path: Path, view: View) -> bool:
     """A documents table names closed files; a workbook or an XML file has hidden parts that were never read."""
     if table.facts.kind == APPROVED:
         return False
     roles = {column_for(header).role for header in table.facts.open_headers} - {"attribute"}
     plain = (table_suffix(table.file) or "").removesuffix(".gz") in _PLAIN_TABLES
-    with view.contents.original(table).open("rb") as copy:
+    with path.open("rb") as copy:
         disguised = copy.read(2) in (b"PK", b"\xd0\xcf")
     return not plain or disguised or bool(table.facts.register or roles & {"cost", *view.settings.live})
 
