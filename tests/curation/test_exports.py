@@ -74,7 +74,7 @@ def test_exported_editions_ingest_back_the_same(own_shop):
     )
 
     def editions():
-        return [row | {"place": None} for row in own_shop.json("documents", "export")["editions"]]
+        return own_shop.json("documents", "export")["editions"]
 
     before = editions()
     own_shop.text("documents", "export", "-o", own_shop.folder / "documents.csv")
@@ -82,6 +82,7 @@ def test_exported_editions_ingest_back_the_same(own_shop):
     assert editions() == before
     assert {row["file"] for row in before if row["roles"] == ["staff"]} == {"=sum.md", "terms.csv"}
     rows = list(csv.DictReader(io.StringIO(own_shop.text("documents", "export"))))
+    assert list(rows[0]) == list(before[0])
     assert [row["file"] for row in rows[:2]] == ["'=sum.md", '="@Bob\'s notes.md"']
     assert (rows[0]["revision"], rows[0]["serial_from"]) == ("'1.10", "'007")
 

@@ -162,12 +162,12 @@ def export_graph(
 @documents_app.command("export")
 def export_documents(output: Output = None, as_json: AsJson = False, store: Store = DEFAULT_STORE) -> None:
     """Write the editions as a documents.csv to correct."""
-    from fonte.curation.register import editions, write_register
+    from fonte.curation.register import by_column, editions, write_register
 
     with session(store) as opened:
         rows = editions(opened.company())
     if as_json and not output:
-        show_json({"editions": rows})
+        show_json({"editions": list(map(by_column, rows))})
         return
     table = io.StringIO()
     write_register(rows, table)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fonte.answering.wording import Wording
+from fonte.curation.register import by_column
 from fonte.curation.review import qualifiers
 from fonte.domain.answer import Certainty, Entity, Source, Status
 from fonte.domain.catalogue import Attribute, Node
@@ -12,6 +13,9 @@ from fonte.sources.context import Context
 from fonte.sources.editions import in_force
 from fonte.sources.identity import decline
 from fonte.sources.walk import Walker
+
+_RANGES = ("serial_from", "serial_to", "firmware_from", "firmware_to")
+_STATED = ("revision", "type", "language", "date", *_RANGES, "configuration")
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,12 @@ def card(typed: str, context: Context) -> Card:
     relations = tuple(relations_of(node, walker, context))
     cut = f"Only the first {context.settings.graph.fan_out} of a relation are shown (graph.fan_out)."
     current = set(in_force(context.view.volumes, Situation(), context.today))
-    stated = ("revision", "type", "language", "issued", "serial_from", "serial_to", "firmware_from", "firmware_to")
     documents = tuple(
         Covering(
             volume.edition.file,
             volume.edition.document,
             volume in current,
-            {name: str(value) for name in (*stated, "configuration") if (value := getattr(volume.edition, name))},
+            {name: str(value) for name, value in by_column(volume.edition).items() if value and name in _STATED},
         )
         for volume in sorted(graph.volumes_of(node), key=lambda volume: volume.edition.file)
     )

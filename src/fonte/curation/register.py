@@ -12,7 +12,7 @@ from fonte.errors import FonteError
 from fonte.pipeline.company import Company
 from fonte.readers.register import is_register, read_register
 
-_FIELDS = [name for name in Edition.__dataclass_fields__ if name != "place"]
+_COLUMNS = {"date" if name == "issued" else name: name for name in Edition.__dataclass_fields__ if name != "place"}
 # What a spreadsheet would run as a formula, or change as a number: 007, 1.10, 2E5, a long serial number.
 _NOT_TEXT = re.compile(r"[-+=@].*|0\d+|\d+[.,]\d*0|\d+[eE]\d+|\d{12,}", re.DOTALL)
 
@@ -34,10 +34,12 @@ def editions(company: Company) -> list[Edition]:
     return sorted(found, key=lambda edition: edition.file)
 
 
+def by_column(edition: Edition) -> dict[str, object]:
+    return {column: getattr(edition, name) for column, name in _COLUMNS.items()}
+
+
 def write_register(rows: Iterable[Edition], out: TextIO) -> None:
-    writer = csv.writer(out)
-    writer.writerow("date" if name == "issued" else name for name in _FIELDS)
-    writer.writerows([_cell(getattr(row, name)) for name in _FIELDS] for row in rows)
+    csv.writer(out).writerows([_COLUMNS, *(map(_cell, by_column(row).values()) for row in rows)])
 
 
 def _listed(company: Company) -> Iterator[Edition]:
