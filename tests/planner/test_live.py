@@ -165,6 +165,7 @@ def test_run_shows_the_tree_with_models_that_the_policy_never_saw(model):
         ("--cap nan", UsageError, "cap must be"),
         ("--dev train.jsonl", UsageError, "also a training task"),
         ("--simulator", UsageError, "one source"),
+        ("--models models.toml", UsageError, "--models does not go with --live"),
         ("--settings absent.toml", SettingsError, "cannot be read"),
     ],
 )

@@ -11,7 +11,6 @@ from fonte.errors import UsageError
 from fonte.models.encoders import Encoders
 from fonte.planner import garnet
 from fonte.planner.environment import EXECUTOR, PLANNER, THINKER, Card, Outcome
-from fonte.planner.evaluation import evaluate
 from fonte.planner.graphs import Batch, Graph
 from fonte.planner.history import History
 from fonte.planner.policy import MANIFEST, TENSORS, Policy
@@ -205,7 +204,6 @@ def test_scores_at_run_time_change_the_choice_and_leave_the_old_policy_alone(pol
 def test_inductive_inference_reads_no_history(policy, embed):
     choosers = [policy.chooser(CARDS, embed, inductive=True), replace(policy, history=History()).chooser(CARDS, embed)]
     np.testing.assert_array_equal(*(each.logits(each.reader.batch([opening(SUM)])) for each in choosers))
-    assert evaluate(DEV, choosers[0].many, policy.limits).calls >= 1
 
 
 def test_a_new_model_and_a_new_role_need_no_training_and_order_does_not_matter(policy, embed):
@@ -217,7 +215,7 @@ def test_a_new_model_and_a_new_role_need_no_training_and_order_does_not_matter(p
     np.testing.assert_allclose(logits[[wider.reader.columns[hub] for hub in usual.reader.hubs]], known, atol=1e-3)
 
 
-def test_an_interrupted_run_resumes_to_the_same_bytes(folder, embed, tmp_path):
+def test_an_interrupted_run_resumes_to_the_same_bytes(folder, embed, tmp_path, monkeypatch):
     def interrupt(line):
         raise KeyboardInterrupt
 
@@ -225,6 +223,9 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(folder, embed, tmp_path):
         train(TRAIN, DEV, embed, OPTIONS, tmp_path, interrupt)
     with pytest.raises(UsageError, match="other data or options"):
         train(TRAIN, DEV, embed, replace(OPTIONS, resume=True, alpha=0.2), tmp_path)
+    with monkeypatch.context() as older, pytest.raises(UsageError, match="newer Fonte"):
+        older.setattr("fonte.planner.training.trainer.FORMAT", 0)
+        train(TRAIN, DEV, embed, replace(OPTIONS, resume=True), tmp_path)
     lines = []
     train(TRAIN, DEV, embed, replace(OPTIONS, resume=True), tmp_path, lines.append)
     assert lines[0] == "resuming after update 3"

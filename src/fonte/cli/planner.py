@@ -11,8 +11,6 @@ from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
 from fonte.errors import UsageError
 
 if TYPE_CHECKING:
-    from fonte.planner.environment import Environment
-    from fonte.planner.training import Options
     from fonte.planner.vectors import Embed
 
 app = typer.Typer()
@@ -29,10 +27,17 @@ Inductive = Annotated[bool, typer.Option("--inductive", help="Use the weights al
 SettingsFile = Annotated[Path | None, file_option("TOML with [models.*]. Default: the settings of the store.")]
 OUTCOMES = "Recorded outcomes: JSON Lines of `query` and each model's `score`, gzipped or not."
 MODELS = "JSON: each model's description and prices."
+_WITHOUT_EFFECT = {  # the options that each source cannot honour
+    "outcomes": ("settings", "cap", "depth", "thinker", "verifier"),
+    "live": ("models",),
+    "questions": ("settings", "models", "embedder", "thinker", "verifier"),
+    "simulator": ("dev", "settings", "models", "cap"),
+}
 
 
 @planner.command()
 def train(
+    call: typer.Context,
     out: Annotated[Path, typer.Option(metavar="POLICY", help="The folder to write the policy to.")],
     outcomes: Annotated[Path | None, file_option(OUTCOMES)] = None,
     live: Annotated[Path | None, file_option("Tasks to put to the configured models, as JSON Lines.")] = None,
@@ -56,7 +61,7 @@ def train(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a policy by PPO, and keep the checkpoint that does best on the dev split."""
-    from fonte.cli.planner_sources import asked, called, simulated
+    from fonte.cli.planner_sources import asked, called, replayed, simulated
     from fonte.planner import training
     from fonte.planner.process import Limits
 
@@ -64,29 +69,25 @@ def train(
     limits = Limits(planners, width, thinker=thinker, verifier=verifier)
     options = training.Options(alpha, seed, limits if depth is None else replace(limits, depth=depth, fixed=True))
     options = replace(options, embedder=embedder or options.embedder, resume=resume)
+    sources = {"outcomes": outcomes, "live": live, "questions": questions, "simulator": simulator}
+    _check_options(call, [name for name, given in sources.items() if given])
     with ExitStack() as stack:
-        # Each source gives its training and dev environments, and the options with its own defaults.
-        if sum(map(bool, (outcomes, live, questions, simulator))) > 1:
-            raise UsageError("Learn from one source at a time.")
         if live:
             environment, held_out, options = stack.enter_context(called(live, dev, settings, store, cap, options))
         elif questions:
             environment, held_out, options = stack.enter_context(asked(questions, dev, store, cap, options))
-        elif simulator:
-            environment, held_out, options = simulated(options)
         elif outcomes:
-            environment, held_out, options = recorded(outcomes, dev, models, options)
+            environment, held_out, options = replayed(outcomes, dev, models, options)
         else:
-            raise UsageError("Say what to learn from: --outcomes, --live, --questions or --simulator.")
+            environment, held_out, options = simulated(options)
         embed = stack.enter_context(vectors(options.embedder))
         options = replace(options, updates=updates or options.updates)
         summary = training.train(environment, held_out, embed, options, out, tell)
     if as_json:
         show_json(summary)
     else:
-        show(
-            f"Trained on {summary.episodes:,} episodes in {summary.seconds:.0f} s; kept update {summary.chosen_update}."
-        )
+        seconds = summary.total_ms / 1000
+        show(f"Trained on {summary.episodes:,} episodes in {seconds:.0f} s; kept update {summary.chosen_update}.")
         show(f"On dev: score {summary.dev.score:.3f}, cost {summary.dev.cost:.3g}, calls {summary.dev.calls:.2f}.")
         show(f"The policy is in {out}.")
 
@@ -115,15 +116,12 @@ def route(
         show_json({"id": line.id, "model": action.model})
 
 
-def recorded(
-    outcomes: Path, dev: Path | None, models: Path | None, options: "Options"
-) -> tuple["Environment", "Environment", "Options"]:
-    from fonte.planner.recorded import SCHEDULE, Recorded, read_cards
-
-    if not (dev and models):
-        raise UsageError("--outcomes also needs --dev and --models.")
-    cards = read_cards(models)
-    return Recorded.read(outcomes, cards), Recorded.read(dev, cards), replace(options, **SCHEDULE)
+def _check_options(call: typer.Context, sources: list[str]) -> None:
+    if len(sources) != 1:
+        raise UsageError("Name one source to learn from: --outcomes, --live, --questions or --simulator.")
+    for name in _WITHOUT_EFFECT[sources[0]]:
+        if call.params[name]:
+            raise UsageError(f"--{name} does not go with --{sources[0]}.")
 
 
 def vectors(embedder: str) -> AbstractContextManager["Embed"]:

@@ -1,5 +1,6 @@
-"""The live, simulated and company's own sources of `fonte planner train`: two environments each, and their options."""
+"""The sources of `fonte planner train`. Each gives its training and dev environments, and its own options."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from fonte.cli.common import session, show
 from fonte.errors import FonteError, SourceError, UsageError
-from fonte.planner import live, simulator
+from fonte.planner import live, recorded, simulator
 from fonte.planner.environment import Environment
 from fonte.planner.replies import Replies
 from fonte.planner.tasks import check_apart, read_tasks
@@ -15,6 +16,13 @@ from fonte.planner.training import Options
 from fonte.settings.models import Model
 
 Source = tuple[Environment, Environment, Options]
+
+
+def replayed(outcomes: Path, dev: Path | None, models: Path | None, options: Options) -> Source:
+    if not (dev and models):
+        raise UsageError("--outcomes also needs --dev and --models.")
+    cards, read = recorded.read_cards(models), recorded.Recorded.read
+    return read(outcomes, cards), read(dev, cards), replace(options, **recorded.SCHEDULE)
 
 
 def simulated(options: Options) -> Source:
@@ -54,7 +62,6 @@ def asked(questions: Path, dev: Path | None, store: Path, cap: float | None, opt
         settings, purse = opened.company().settings, live.Purse()
         _check_cap(cap, settings.models or live.configured_models(None, store))
         options = replace(replace(options, **live.SCHEDULE), embedder=settings.encoders.embedder, updates=40)
-        options = replace(options, limits=replace(options.limits, thinker=False, verifier=False))
         try:
             yield Questions(opened, cases[0], purse, cap), Questions(opened, cases[1], purse, cap), options
         except (live.CapReached, SourceError) as error:
@@ -64,5 +71,7 @@ def asked(questions: Path, dev: Path | None, store: Path, cap: float | None, opt
 
 
 def _check_cap(cap: float | None, models: Mapping[str, Model]) -> None:
+    if cap is not None and not 0 <= cap < math.inf:
+        raise UsageError("The cap must be a number from 0 up.")
     if cap is None and any(model.input_price or model.output_price for model in models.values()):
         raise UsageError("These models have prices, so say with --cap how much this run may spend.")

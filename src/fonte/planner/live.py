@@ -1,6 +1,5 @@
 """The live environment: the configured language models, called for real."""
 
-import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -63,8 +62,6 @@ class Pool:
     """The models of one run, which makes one call at a time. A model that is down raises a SourceError."""
 
     def __init__(self, models: Mapping[str, Model], cap: float | None = None, replies: Replies | None = None) -> None:
-        if cap is not None and not (math.isfinite(cap) and cap >= 0):
-            raise UsageError("The cap must be a number from 0 up.")
         self.cards = tuple(Card(name, m.description, m.input_price, m.output_price) for name, m in models.items())
         self.journal = Journal()  # the calls that were really made
         self._models = {name: LanguageModel(name, model) for name, model in models.items()}

@@ -31,12 +31,9 @@ class Options:
     survey: bool = False  # begin the history with every executor's answer to every query
     forgetting: float = 0.1  # the share of queries that see no history; as many again miss that of some hubs
 
-    epochs: int = 2
     minibatch: int = 128  # states
     learning_rate: float = 1e-3
     entropy: float = 0.01
-    clip: float = 0.2
-    discount: float = 1.0  # so that only cost counts against a long workflow
     smoothing: float = 0.95  # GAE's lambda
 
     def __post_init__(self) -> None:
@@ -55,4 +52,4 @@ class Summary:
     updates: int
     chosen_update: int
     dev: Result
-    seconds: float
+    total_ms: int

@@ -13,6 +13,7 @@ from fonte.planner.policy import prefixed, under
 from fonte.planner.training.options import Options
 from fonte.planner.training.rollout import Rollout
 
+_EPOCHS, _CLIP = 2, 0.2
 _MOST_GRADIENT = 0.5
 _MOST_DRIFT = 1e-2  # of a log probability, between NumPy when acting and PyTorch when learning
 _SCALAR_HASTE = 10  # a handful of numbers that cannot learn a query by heart
@@ -75,12 +76,12 @@ def update(actor: Network, critic: Network, rollout: Rollout, options: Options) 
 
     advantages, returns = (torch.tensor(x, dtype=torch.float32) for x in rollout.targets(values))
     advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
-    for _ in range(options.epochs):
+    for _ in range(_EPOCHS):
         for index in rollout.random.permutation(len(minibatches)):
             batch, taken, places = minibatches[index]
             log_probabilities, estimates = forward(batch)
             ratio = (log_probabilities[places, hubs[taken]] - before[taken]).exp()
-            clipped = ratio.clamp(1 - options.clip, 1 + options.clip)
+            clipped = ratio.clamp(1 - _CLIP, 1 + _CLIP)
             gain = torch.minimum(ratio * advantages[taken], clipped * advantages[taken]).mean()
             entropy = -(log_probabilities.exp() * log_probabilities).sum(1)[places].mean()
             actor.descend(-gain - options.entropy * entropy)

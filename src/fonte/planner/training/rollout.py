@@ -49,15 +49,15 @@ class Rollout:
         return self.chooser.reader.batch([self.states[row] for row in rows], shown, hide_own=True)
 
     def targets(self, values: NDArray[np.float32]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The advantage and the return of every move, by GAE."""
+        """The advantage and the return of every move, by GAE. Undiscounted, so only cost counts against length."""
         options, design = self.options, self.chooser.policy.design
         estimates, advantages, surprises = values.tolist(), [], []
         for moves, (workflow, utility) in zip(self.moves, self.played, strict=True):
             ahead, advantage, own = utility, 0.0, []
             for move, step in zip(reversed(moves), reversed(workflow.steps), strict=True):
                 error = ahead - design.alpha * step.outcome.cost / design.reference_cost - estimates[move.state]
-                advantage = error + options.discount * options.smoothing * advantage
-                ahead = options.discount * estimates[move.state]
+                advantage = error + options.smoothing * advantage
+                ahead = estimates[move.state]
                 own.append(advantage)
             advantages += reversed(own)
             surprises.append(advantage)

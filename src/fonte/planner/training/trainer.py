@@ -43,13 +43,8 @@ class Trainer:
         progress: Callable[[str], None],
     ) -> None:
         self._started = time.monotonic()
-        self._environment, self._dev, self._options, self._out, self._progress = (
-            environment,
-            dev,
-            options,
-            out,
-            progress,
-        )
+        self._environment, self._dev, self._options = environment, dev, options
+        self._out, self._progress = out, progress
         self._embed = Remembered(embed)
         # A role that the limits leave out needs no hubs.
         self._cards = [
@@ -77,9 +72,9 @@ class Trainer:
         (self._out / CHECKPOINT).unlink(missing_ok=True)
         options = self._options
         episodes = options.updates * options.attempts * min(options.queries, len(self._environment.queries))
-        seconds = round(time.monotonic() - self._started, 1)
+        ms = round((time.monotonic() - self._started) * 1000)
         return Summary(
-            str(self._out), options.alpha, options.seed, episodes, options.updates, self._chosen, self._result, seconds
+            str(self._out), options.alpha, options.seed, episodes, options.updates, self._chosen, self._result, ms
         )
 
     def _begin(self) -> None:
@@ -158,11 +153,11 @@ class Trainer:
     def _identity(self) -> str:
         options = asdict(replace(self._options, resume=False, updates=1))
         data = [[*map(asdict, self._cards)], [*self._environment.queries], [*self._dev.queries]]
-        return sha256(json.dumps([FORMAT, options, data]).encode()).hexdigest()
+        return sha256(json.dumps([options, data]).encode()).hexdigest()
 
     def _save(self, done: int) -> None:
         facts = [self._identity(), done, self._chosen, astuple(self._result), self._policy.design.reference_cost]
-        tensors = {"facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
+        tensors = {"format": np.array([FORMAT]), "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
         parts = {"actor": self._actor, "critic": self._critic, "policy": self._policy, "best": self._best}
         for name, part in parts.items():
             tensors |= prefixed(name, part.tensors())  # type: ignore[attr-defined]
@@ -172,6 +167,8 @@ class Trainer:
         path = self._out / CHECKPOINT
         try:
             tensors = load(path.read_bytes())
+            if tensors["format"].item() > FORMAT:
+                raise UsageError(f"{path} was left by a newer Fonte. Upgrade, or train without --resume.")
             identity, self._done, self._chosen, result, reference = json.loads(tensors["facts"].tobytes())
         except (SafetensorError, KeyError, ValueError):
             raise UsageError(f"{path} is damaged. Train without --resume.") from None
