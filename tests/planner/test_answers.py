@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from answers.conftest import company  # noqa: F401
@@ -12,7 +13,8 @@ from servers import sites  # noqa: F401
 
 from fonte.domain.journal import Journal
 from fonte.domain.request import Request
-from fonte.planner.policy import PolicyChooser
+from fonte.planner.policy import Policy, PolicyChooser
+from fonte.planner.process import Limits
 from fonte.server.service import Service
 
 CODES = [f"HP-{n}" for n in range(310, 320)]
@@ -52,6 +54,7 @@ def test_a_policy_is_learned_from_questions_and_builds_the_workflow(company, mod
     assert "workflow" not in fonte.ask(TORQUE).trace  # no policy yet
 
     assert "--cap" in train(tmp_path).stderr
+    assert "cap must be" in train(tmp_path, "--cap", "nan").stderr
     trained = train(tmp_path, "--cap", "1", "--alpha", "0.5", "--updates", "12")
     assert json.loads(trained.stdout)["dev"]["score"] == 1, trained.stderr
     answer = fonte.ask(TORQUE)
@@ -112,3 +115,10 @@ def test_a_policy_is_learned_from_questions_and_builds_the_workflow(company, mod
         assert all(piece in answer.answer for piece in said) and unsaid not in answer.answer + json.dumps(tree).replace(
             '"children"', ""
         )
+
+    # A policy that always splits, once the models are gone.
+    monkeypatch.setattr(PolicyChooser, "__call__", choose)
+    policy = Policy.load(folder := tmp_path / "files/.policy")
+    replace(policy, design=replace(policy.design, limits=Limits(depth=1, fixed=True))).save(folder)
+    (tmp_path / "files/fonte.toml").write_text('[planner]\npolicy = ".policy"')
+    assert fonte.ask(TORQUE).trace["workflow"]["calls"] == [{"role": "executor", "model": "quoted", "cost": 0}]

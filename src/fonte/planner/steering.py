@@ -33,6 +33,8 @@ class Steering:
         if not (chooser := self._chooser(settings)):
             return None
         limits = replace(chooser.policy.limits, thinker=False, verifier=False)
+        if not settings.models:
+            limits = replace(limits, fixed=False)  # only a model can split
         workflow = run(question, task, cards_of(settings), chooser, limits)
         embed = self._session.encoders(settings.encoders).embed
         context.journal.episode = lambda: _heading(settings) + History.of(workflow, embed).to_bytes()
