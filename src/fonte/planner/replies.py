@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from fonte.errors import FonteError
 from fonte.models.language import Message
+from fonte.planner.vectors import write_whole
 from fonte.secrets import Secrets
 from fonte.settings.models import Model
 
@@ -55,6 +55,4 @@ class Replies:
             return None
 
     def put(self, key: str, reply: Reply) -> None:
-        draft = self._folder / f"{uuid.uuid4().hex}.draft"
-        draft.write_text(reply.model_dump_json(), encoding="utf-8")
-        draft.replace(self._folder / f"{key}.json")
+        write_whole(self._folder / f"{key}.json", reply.model_dump_json().encode())
