@@ -1,11 +1,10 @@
 """Searches the shelf, and narrows the best passages to the lines that answer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from heapq import nlargest
 from statistics import median
-from typing import TYPE_CHECKING
 
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
@@ -23,9 +22,7 @@ from fonte.text.mentions import codes_in
 from fonte.text.names import name_key
 from fonte.text.words import has_digit
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+Lines = dict[int, dict[int, Signals]]  # by passage, then by the line's place in it
 
 _FORMS = {"procedure": 1.0, "row": -1.0, "figure": -1.0}
 _CANDIDATES = 24
@@ -46,6 +43,9 @@ class PassageSearch:
         self._question = step.masked
         self._cosines: dict[int, float] = {}
         self._coverage = Coverage(step.words, ())
+        properties = [word for word in step.words if word.kind == "property" and not word.concepts & QUALIFIERS]
+        implied = next(filter(None, map(dimension_of, reversed(properties))), None) if step.valued else None
+        self._dimensions, self._wants_number = step.dimensions or implied, step.valued and (properties or step.counted)
 
     def quotes(self, scopes: Sequence[Scope]) -> list[Quote]:
         """The strongest first."""
@@ -66,9 +66,7 @@ class PassageSearch:
             (found for found in loaded if strengths.get(found.id, -math.inf) > within_reach),
             key=lambda f: -strengths[f.id],
         )
-        reading = zip(best, _SCORED_LINES, strict=False)
-        quotes = [self._narrowed(found, lines[found.id], count, scored=found.id in logits) for found, count in reading]
-        quotes.sort(key=lambda quote: -quote.signals.strength)
+        quotes = sorted(self._narrowed(best, lines, logits), key=lambda quote: -quote.signals.strength)
         least = self._context.settings.retrieval.grade_medium
         if quotes and any(
             c.id == quotes[0].found.id and c.verdict is not None and c.verdict < least for c in candidates
@@ -83,10 +81,6 @@ class PassageSearch:
         ]
         rivals = [*((quote.found, quote.signals.strength) for quote in quotes), *rest]
         return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes]
-
-    @cached_property
-    def _vector(self) -> "NDArray[np.float32]":
-        return self._context.encoders.embed([self._question]).ravel()
 
     def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
         """Another revision's or a bulletin's word on the same point is no rival."""
@@ -158,26 +152,23 @@ class PassageSearch:
             advice=not step.valued,
             form=_FORMS.get(passage.kind, 0.0) if step.procedure else 0.0,
         )
-        signals = {}
+        signals, in_heading = {}, self._coverage.phrased("".join(passage.headings[-1:]))
         for n in eligible(step, found):
             text = passage.lines[n].text
             named = _keys(text) if self._siblings else set()
             signals[n] = replace(
                 whole,
                 line_coverage=self._covers(found, text),
-                phrased=max(map(self._coverage.phrased, (text, *passage.headings[-1:]))),
+                phrased=max(self._coverage.phrased(text), in_heading),
                 valued=self._valued(text),
                 subject=subject + (0.5 if named & self._ours else -1.5 if named & self._siblings else 0.0),
             )
         return signals
 
     def _valued(self, text: str) -> float:
-        step = self._step
-        properties = [word for word in step.words if word.kind == "property" and not word.concepts & QUALIFIERS]
-        implied = next(filter(None, map(dimension_of, reversed(properties))), None) if step.valued else None
-        if dimensions := step.dimensions or implied:
-            return 1.0 if gives(text, dimensions) else -2.0
-        return (0.5 if has_digit(text) else -0.5) if step.valued and (properties or step.counted) else 0.0
+        if self._dimensions:
+            return 1.0 if gives(text, self._dimensions) else -2.0
+        return (0.5 if has_digit(text) else -0.5) if self._wants_number else 0.0
 
     def _subject(self, found: IndexedPassage) -> float | None:
         """What being about the subject adds to a passage. None when it is about another product."""
@@ -198,28 +189,41 @@ class PassageSearch:
             return None
         return -0.7 if shelf.own else -0.3
 
-    def _narrowed(self, found: IndexedPassage, signals: dict[int, Signals], count: int, *, scored: bool) -> Quote:
-        encoders, lines = self._context.encoders, found.passage.lines
-        over = dict.fromkeys([*self._context.view.notes.names_of(found.part)[:2], *found.passage.headings[-1:]])
+    def _narrowed(self, best: Sequence[IndexedPassage], lines: Lines, scored: Collection[int]) -> list[Quote]:
+        """Each encoder gets the lines of all passages in one call, which keeps its threads busy."""
+        encoders, counts = self._context.encoders, list(zip(best, _SCORED_LINES, strict=False))
+        if texts := self._strongest(lines, ((found, 2 * n) for found, n in counts if len(lines[found.id]) > 1)):
+            vectors = encoders.embed([self._question, *texts.values()])
+            lines = _measured(lines, texts, "cosine", (vectors[1:] @ vectors[0]).tolist())
+        unread = ((found, n) for found, n in counts if len(found.passage.lines) > 1 or found.id not in scored)
+        texts = self._strongest(lines, unread)
+        lines = _measured(lines, texts, "logit", encoders.score(self._question, list(texts.values())))
+        return [self._quote(found, lines[found.id]) for found, _ in counts]
 
-        def strongest(most: int) -> dict[int, str]:
-            ranked = sorted(signals, key=lambda n: -signals[n].strength)
-            places = [n for n in ranked[:most] if signals[n].strength > signals[ranked[0]].strength - _CLOSE]
-            return {n: "\n".join([*over, lines[n].text]) for n in places}
+    def _strongest(self, lines: Lines, counts: Iterable[tuple[IndexedPassage, int]]) -> dict[tuple[int, int], str]:
+        """At most so many lines of each passage, as the encoders are to read them."""
+        texts = {}
+        for found, most in counts:
+            strengths = {n: signals.strength for n, signals in lines[found.id].items()}
+            over = dict.fromkeys([*self._context.view.notes.names_of(found.part)[:2], *found.passage.headings[-1:]])
+            for n in nlargest(most, strengths, key=strengths.__getitem__):
+                if strengths[n] > max(strengths.values()) - _CLOSE:
+                    texts[found.id, n] = "\n".join([*over, found.passage.lines[n].text])
+        return texts
 
-        if len(signals) > 1:
-            texts = strongest(2 * count)
-            cosines = encoders.embed(list(texts.values())) @ self._vector
-            signals = {n: replace(signals[n], cosine=c) for n, c in zip(texts, cosines.tolist(), strict=True)}
-        if len(lines) > 1 or not scored:
-            texts = strongest(count)
-            logits = encoders.score(self._question, list(texts.values()))
-            signals = {n: replace(signals[n], logit=logit) for n, logit in zip(texts, logits, strict=True)}
+    def _quote(self, found: IndexedPassage, signals: dict[int, Signals]) -> Quote:
         strengths = {n: signal.strength for n, signal in signals.items()}
         best = max(strengths, key=strengths.__getitem__)
-        return for_subject(
-            Quote(found, around(self._step, found, best, strengths), signals[best]), self._ours, self._siblings
-        )
+        quote = Quote(found, around(self._step, found, best, strengths), signals[best])
+        return for_subject(quote, self._ours, self._siblings)
+
+
+def _measured(lines: Lines, places: Iterable[tuple[int, int]], signal: str, values: Sequence[float]) -> Lines:
+    """A passage of which some lines were measured keeps only those."""
+    kept: Lines = {}
+    for (passage, n), value in zip(places, values, strict=True):
+        kept.setdefault(passage, {})[n] = replace(lines[passage][n], **{signal: value})
+    return lines | kept
 
 
 def _keys(text: str) -> set[str]:

@@ -102,7 +102,7 @@ class Coverage:
         return found / total if total else 0.5
 
     def phrased(self, text: str) -> float:
-        whole = searchable_terms(text, "de")
+        whole = searchable_terms(text, "de") if self._pairs else frozenset()
         pairs = [(one, other) for one, other in self._pairs if one.spelled(whole) and other.spelled(whole)]
         terms = phrase_terms(text) if pairs else ()
         windows = [frozenset(terms[start : start + _TOGETHER]) for start in range(len(terms))]

@@ -5,6 +5,7 @@ import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeVar
 
 from fonte.text.words import CJK, has_digit, plain
@@ -23,6 +24,7 @@ class CodeRules:
     prefixes: tuple[str, ...] = ()  # may be typed or left out
 
 
+@lru_cache(maxsize=8192)
 def clean(code: str) -> str:
     visible = "".join(c for c in plain(unicodedata.normalize("NFKC", code)) if unicodedata.category(c) != "Cf")
     return " ".join(visible.split())
@@ -33,6 +35,7 @@ def canonical(code: str) -> str:
     return clean(code).upper()
 
 
+@lru_cache(maxsize=8192)
 def lookup_key(code: str) -> str:
     """The coarsest spelling. The index holds this one, so that changed rules need no new ingest."""
     return "".join(c for c in canonical(code) if c.isalnum())

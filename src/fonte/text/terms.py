@@ -49,7 +49,13 @@ def language_stem(folded: str, language: str) -> str:
 def content_words(text: str) -> list[str]:
     """The text's words in lower case, less numbers and the stop words of any language."""
     words = re.findall(rf"\b{_LETTER}+\b", text.lower())
-    return [word for word in words if not any(_fold(word) in _stop_words(code) for code in language_data("terms"))]
+    return [word for word in words if not _stops_anywhere(word)]
+
+
+@lru_cache(maxsize=100_000)
+def _stops_anywhere(word: str) -> bool:
+    folded = _fold(word)
+    return any(folded in _stop_words(language) for language in language_data("terms"))
 
 
 def _terms(text: str, language: str, stemmed_as: tuple[str, ...]) -> list[str]:

@@ -38,7 +38,7 @@ def is_han(text: str) -> bool:
 
 
 def has_digit(text: str) -> bool:
-    return any(c.isdigit() for c in text)
+    return any(map(str.isdigit, text))
 
 
 @lru_cache(maxsize=65536)

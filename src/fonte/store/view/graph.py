@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from sqlalchemy import Row, Select, func
+from sqlalchemy import Row, Select, bindparam, func
 
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import Edge, Node, Volume
@@ -149,10 +149,14 @@ class GraphView:
         """Those of these texts that a cross-reference records as another maker's code."""
         table = schema.edges
         keys = {lookup_key(text): text for text in typed}
-        statement = self._sight.select(table).where(table.c.relation == EQUIVALENT)
+
+        def build(side: str) -> Select[Any]:
+            statement = self._sight.select(table).where(table.c.relation == EQUIVALENT)
+            return statement.where(table.c[side].in_(listed("keys"))).order_by(table.c[side], table.c.id)
+
         ends = [(edge.record.target, edge.record) for edge in (self.proposed(keys) if keys else ())]
         for side in ("target", "source"):
-            rows = self._sight.rows(statement.where(table.c[side].in_(keys)).order_by(table.c[side], table.c.id))
+            rows = self._sight.often(("foreign", side), partial(build, side), keys=list(keys))
             ends += [(row.record[side], load_relation(row.record)) for row in rows]
         return {
             keys[lookup_key(written)]: Node(written, "foreign", brand=record.target_brand)
@@ -163,15 +167,17 @@ class GraphView:
     def ends(self, typed: Collection[str]) -> dict[str, Node]:
         """Those of these texts that only a relation knows, such as a machine that is not for sale."""
         table = schema.edges
-        found = {}
-        for text in typed:
-            for column, field in ((table.c.source, "source"), (table.c.target, "target")):
-                statement = self._sight.select(table, "record").where(
-                    column == lookup_key(text), table.c.method.not_in(("sentence", "model"))
-                )
-                for row in self._sight.rows(statement.order_by(table.c.relation, table.c.id).limit(1)):
-                    found[text] = Node(row.record[field], "model")
-        return found
+
+        def build(side: str) -> Select[Any]:
+            statement = self._sight.select(table, "record").where(table.c.method.not_in(("sentence", "model")))
+            return statement.where(table.c[side] == bindparam("key")).order_by(table.c.relation, table.c.id).limit(1)
+
+        return {
+            text: Node(row.record[side], "model")
+            for text in typed
+            for side in ("source", "target")
+            for row in self._sight.often(("end", side), partial(build, side), key=lookup_key(text))
+        }
 
     def every_edge(self, *, only_unvalidated: bool = False) -> Iterator[Edge]:
         table, after = schema.edges, 0

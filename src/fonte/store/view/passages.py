@@ -14,7 +14,7 @@ from fonte.domain.search import Scope
 from fonte.settings.file import Settings
 from fonte.store import schema
 from fonte.store.codec import load_passage
-from fonte.store.view.sight import ARRIVAL, Sight, chunks
+from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import CodeRules, best_matches, lookup_keys
 
 
@@ -64,15 +64,22 @@ class PassageView:
     def known(self, typed: Iterable[str]) -> set[str]:
         keys = {text: self._keys(text) for text in typed}
         table = schema.mentions
-        statement = self._sight.select(table, "lookup").distinct()
+
+        def build() -> Select[Any]:
+            return self._sight.select(table, "lookup").distinct().where(table.c.lookup.in_(listed("keys")))
+
         wanted = chunks(set().union(*keys.values()))
-        found = {row.lookup for chunk in wanted for row in self._sight.rows(statement.where(table.c.lookup.in_(chunk)))}
+        found = {row.lookup for chunk in wanted for row in self._sight.often("mentioned", build, keys=chunk)}
         return {text for text, candidates in keys.items() if candidates & found}
 
     def mentions(self, typed: str, rules: CodeRules | None = None) -> list[Mention]:
         table = schema.mentions
-        statement = self._sight.select(table).where(table.c.lookup.in_(self._keys(typed)))
-        rows = self._sight.rows(statement.order_by(table.c.passage, table.c.lookup, ARRIVAL))
+
+        def build() -> Select[Any]:
+            statement = self._sight.select(table).where(table.c.lookup.in_(listed("keys")))
+            return statement.order_by(table.c.passage, table.c.lookup, ARRIVAL)
+
+        rows = self._sight.often("mentions", build, keys=list(self._keys(typed)))
         rules = rules or self._rules[1]
         # Documents spell one code in several ways, so every spelling counts that does not group its digits otherwise.
         same = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row, Select, func
+from sqlalchemy import Row, Select, bindparam, func
 
 from fonte.domain.catalogue import Attribute, IndexedColumn, Product
 from fonte.domain.plan import Constraint
@@ -119,9 +119,10 @@ class ProductView:
         return frozenset(row.id for statement in statements for row in self._sight.rows(statement))
 
     def known_terms(self, terms: Iterable[str]) -> set[str]:
-        table = schema.words
-        probes = (self._sight.select(table, "term").where(table.c.term == term).limit(1) for term in set(terms))
-        return {row.term for probe in probes for row in self._sight.rows(probe)}
+        def build() -> Select[Any]:
+            return self._sight.select(schema.words, "term").where(schema.words.c.term == bindparam("term")).limit(1)
+
+        return {term for term in set(terms) if self._sight.often("term", build, term=term)}
 
     def terms_between(self, first: str, last: str) -> list[str]:
         term = schema.words.c.term
@@ -133,8 +134,12 @@ class ProductView:
         wanted = list(wordings)
         table = schema.words
         held: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        statement = self._sight.select(table, "term", "key", "field").order_by(table.c.term, ARRIVAL)
-        for row in self._sight.rows(statement.where(table.c.term.in_({t for w in wanted for t in w}))):
+
+        def build() -> Select[Any]:
+            statement = self._sight.select(table, "term", "key", "field").where(table.c.term.in_(listed("terms")))
+            return statement.order_by(table.c.term, ARRIVAL)
+
+        for row in self._sight.often("words", build, terms=list({term for wording in wanted for term in wording})):
             held[row.term][row.key].add(row.field)
         found: dict[str, set[int]] = defaultdict(set)
         for first, *rest in filter(None, wanted):
@@ -184,11 +189,13 @@ class ProductView:
     def synonyms(self, text: str) -> list[str]:
         """The other wordings of every term that this is a wording of."""
         table, key = schema.phrases, phrase_key(text)
-        heads = self._sight.select(table, "head").where(table.c.key == key, table.c.kind == "term")
-        statement = self._sight.select(table, "text", "key").where(
-            table.c.kind == "term", table.c.head.in_(heads.correlate(None))
-        )
-        rows = self._sight.rows(statement.order_by(table.c.head, ARRIVAL))
+
+        def build() -> Select[Any]:
+            heads = self._sight.select(table, "head").where(table.c.key == bindparam("key"), table.c.kind == "term")
+            statement = self._sight.select(table, "text", "key").order_by(table.c.head, ARRIVAL)
+            return statement.where(table.c.kind == "term", table.c.head.in_(heads.correlate(None)))
+
+        rows = self._sight.often("synonyms", build, key=key)
         return list(dict.fromkeys(row.text for row in rows if row.key != key))
 
     def collisions(self) -> list[list[str]]:
