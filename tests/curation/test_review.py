@@ -21,10 +21,10 @@ def test_only_what_could_answer_is_listed(shop):
     assert "The rack RK-5 is compatible with the LV-40." in shop.text("review")
 
 
-def test_every_product_that_a_decision_reaches_is_listed(shop_of):
+def test_codes_that_differ_in_a_separator_are_decided_apart(shop_of):
     rows = "from,relation,to,validated\nLV-60,has_accessory,HS-15,no\nLV-60,has_accessory,HS-1.5,no\n"
     shop = shop_of({"products.csv": "code,name\nLV-60,Washer\nHS-1.5,Hose\nHS-15,Long hose\n", "relations.csv": rows})
-    assert {target for item in listed(shop).values() for target in item["targets"]} == {"HS-15", "HS-1.5"}
+    assert sorted(item["targets"] for item in listed(shop).values()) == [["HS-1.5"], ["HS-15"]]
 
 
 def test_decisions_change_answers_and_outlive_a_changed_file(own_shop):

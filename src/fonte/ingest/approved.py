@@ -44,6 +44,8 @@ def read_approved(path: Path, file: str) -> PartFacts:
             approved = Approved.model_validate_json(source.read(_MOST_BYTES))
     except ValidationError as error:
         fault = error.errors()[0]
+        if fault["loc"] == ("format",):
+            raise UnreadableError("it is an approved answer in a format that needs a newer Fonte") from None
         raise UnreadableError(f"it is no approved answer: {' '.join(map(str, fault['loc']))} {fault['msg']}") from None
     return PartFacts(
         kind=APPROVED,

@@ -41,6 +41,11 @@ def lookup_key(code: str) -> str:
     return "".join(c for c in canonical(code) if c.isalnum())
 
 
+def grouped_key(code: str) -> str:
+    """As coarse as can be while ZP-1.5 stays apart from ZP-15."""
+    return " ".join(filter(str.isalnum, _RUN.findall(canonical(code))))
+
+
 def lookup_keys(typed: str, rules: CodeRules) -> set[str]:
     key = lookup_key(typed)
     prefixes = [lookup_key(prefix) for prefix in rules.prefixes]
@@ -103,8 +108,7 @@ def code_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def natural_order(text: str) -> tuple[tuple[int, int, str], ...]:
     """Sorts revisions, firmware versions and serial numbers: 9 before 10, 24A-9 before 24B-1."""
-    runs = [run for run in _RUN.findall(canonical(text)) if run.isalnum()]
-    return tuple((0, int(run[:30]), "") if run.isdecimal() else (1, 0, run) for run in runs)
+    return tuple((0, int(run[:30]), "") if run.isdecimal() else (1, 0, run) for run in grouped_key(text).split())
 
 
 def in_range(value: str, low: str, high: str) -> bool:

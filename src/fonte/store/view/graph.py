@@ -17,7 +17,7 @@ from fonte.store import schema
 from fonte.store.codec import load_relation
 from fonte.store.view.products import ProductView
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
-from fonte.text.codes import canonical, lookup_key, lookup_keys
+from fonte.text.codes import canonical, grouped_key, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key
 from fonte.text.mentions import DEFINED, codes_in
 from fonte.text.product_terms import searchable_terms
@@ -315,7 +315,7 @@ class GraphView:
 
 def _key(record: RelationRecord, *owner: str) -> str:
     """Made of what is claimed, and not of where, so that a decision outlives the row and the page."""
-    ends = (lookup_key(record.source), record.relation, canonical(record.target_brand), lookup_key(record.target))
+    ends = (grouped_key(record.source), record.relation, canonical(record.target_brand), grouped_key(record.target))
     natural = "\n".join([*ends, record.scope, record.serial_from, record.serial_to, *owner])
     return hashlib.sha256(natural.encode()).hexdigest()[:12]
 
