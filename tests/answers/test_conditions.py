@@ -159,7 +159,7 @@ def test_a_thing_for_compressors_is_no_compressor(fonte):
 
 
 def test_an_empty_cell_is_mentioned_only_where_it_was_asked_for(fonte):
-    assert "No Length is recorded for CO-100" in fonte.ask("Length and weight of CO-100").answer
+    assert "No “Length” is recorded for CO-100" in fonte.ask("Length and weight of CO-100").answer
     for question in ("What is the length of the hose?", "How long for CO-100?", "CO-100 how long?"):
         assert "recorded" not in fonte.ask(question).answer
     for question in ("How long did the HO-100 take?", "Quanto a lungo posso usare il HO-100?"):

@@ -190,6 +190,7 @@ class Describe:
     loose: bool = False  # some words may stay unexplained
     compare: bool = False
     columns: frozenset[int] = frozenset()  # chosen outright, in place of words
+    in_unit: bool = False  # the question names a unit, so no other dimension will do
 
 
 @dataclass(frozen=True, slots=True)

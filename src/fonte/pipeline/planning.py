@@ -6,8 +6,8 @@ from datetime import date
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from fonte.domain.finding import Finding
-from fonte.domain.plan import Step
+from fonte.domain.finding import NOTHING, Finding, say
+from fonte.domain.plan import Describe, Find, Follow, ReadLive, Step
 from fonte.pipeline.approved import approved
 from fonte.pipeline.gathering import first_finding
 from fonte.pipeline.remembering import after
@@ -17,6 +17,7 @@ from fonte.text.product_terms import searchable_terms
 from fonte.understanding.choices import choices
 from fonte.understanding.modelled import OTHER, can_plan, planned
 from fonte.understanding.reading import LIVE_CUES, Reading
+from fonte.understanding.rereading import plainer
 from fonte.understanding.rules import Ask, Carried, plan
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def gathered(
     if clauses[1:] and (finding := approved(clauses, carried.subjects, context)):
         return [finding], after(clauses[0], finding, finding.about, carried)
     findings: list[Finding] = []
+    silent: list[str] = []  # the clauses that found nothing
     for n, clause in enumerate(clauses):
         if finding := approved([clause], carried.subjects, context):
             findings.append(finding)
@@ -42,13 +44,23 @@ def gathered(
             carried = after(clause, finding, carried.subjects, carried)
             continue
         ask = Ask(clause, replace(carried, within=n > 0), on, context.encoders)
-        finding, carried = _found(ask, plan(ask), context)
+        finding, carried = _by_rule(ask, context)
         modelled = _modelled(ask, finding, context) if _is_unsure(ask, finding, context) else None
         found, carried = modelled or ([finding], carried)
-        findings += [*found[:-1], *recalling.beside(found[-1])] if recalling else found
+        found = [*found[:-1], *recalling.beside(found[-1])] if recalling else found
+        findings += [each for each in found if each not in findings or each == NOTHING]
+        silent += [clause.sentence.original.rstrip(" ,;")] * found.count(NOTHING)
         if not modelled and finding.final and not finding.about and not any(c.subjects for c in clauses[n + 1 :]):
             break  # the rest asks about what was not found
-    return findings, carried
+    return _named(findings, silent), carried
+
+
+def _named(findings: list[Finding], silent: list[str]) -> list[Finding]:
+    """Half an answer says which half is missing."""
+    if len(silent) == len(findings):
+        return findings[:1]
+    unanswered = (replace(NOTHING, statements=(say("unanswered", question=clause),)) for clause in silent)
+    return [next(unanswered, each) if each == NOTHING else each for each in findings]
 
 
 def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recalling | None":
@@ -57,6 +69,19 @@ def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recallin
     from fonte.pipeline.recalling import Recalling
 
     return Recalling(clause, carried, context.memory, context)
+
+
+def _by_rule(ask: Ask, context: Context) -> tuple[Finding, Carried]:
+    """Only facts may answer a plainer wording: what it leaves out could change what a manual has to say."""
+    finding, carried = _found(ask, plan(ask), context)
+    if finding == NOTHING and (reading := plainer(ask.reading)):
+        again = Ask(reading, ask.carried, ask.situation.on, context.encoders)
+        context.notes.append({"understood_as": reading.sentence.original})
+        facts = (step for step in plan(again) if isinstance(step, Describe | Find | Follow | ReadLive))
+        second = _found(again, facts, context)
+        if second[0].status in ("answered", "denied") and not second[0].guessed:
+            return second
+    return finding, carried
 
 
 def _found(ask: Ask, steps: Iterable[Step], context: Context) -> tuple[Finding, Carried]:

@@ -86,7 +86,9 @@ def _columns(step: Describe, product: Product, context: Context) -> list[Indexed
     known = context.view.products.columns
     if step.columns:
         return [known[id_] for id_ in step.columns]
-    own = [known[id_] for id_ in dict.fromkeys(attribute.column_id for attribute in product.attributes)]
+    if step.in_unit:
+        known = {id_: column for id_, column in known.items() if column.dimensions & {*step.dimensions, ""}}
+    own = [known[id_] for id_ in dict.fromkeys(a.column_id for a in product.attributes) if id_ in known]
     anywhere = _explaining(replace(step, loose=False), list(known.values()))
     exact = [match for match in match_headers(step.words, step.quantities, anywhere) if not match.left]
     if (
@@ -165,7 +167,7 @@ def _by_dimension(step: Describe, own: Sequence[IndexedColumn]) -> list[IndexedC
     named = [c for c in columns if any(not dimension_of(word) and held(word, c.terms) for word in telling)]
     if named and len(telling) == 2 and any(map(dimension_of, telling)):
         return named
-    cued = bool(dimensions) and not any(map(dimension_of, telling))  # by a word such as "hot"
+    cued = bool(dimensions) and not any(map(dimension_of, telling)) and not step.in_unit  # "how hot"
     things = sum(word.kind in ("thing", "group") for word in telling) - cued
     return columns if len(telling) <= 1 + step.loose and len(columns) <= 2 and things <= 0 else []
 

@@ -15,8 +15,9 @@ from fonte.sources.facts import entry, unchecked
 from fonte.sources.meaning import closest
 from fonte.sources.sizes import sized
 from fonte.store.schema import NAME
+from fonte.store.view.products import ProductView
 from fonte.text.glossary import phrase_key
-from fonte.text.headers import range_pairs
+from fonte.text.headers import qualified, range_pairs
 from fonte.text.product_terms import name_measures
 
 _NEAREST = 3
@@ -28,12 +29,23 @@ def find(step: Find, nodes: Sequence[Node], context: Context) -> Finding:
     return _Search(step, among, context).run()
 
 
+def _with_own_columns(step: Find, kind: set[str], products: ProductView) -> Find:
+    """ "Flow" names one sheet's column exactly, but the products that are meant may have only a "Max flow"."""
+
+    def own(named: frozenset[int]) -> frozenset[int]:
+        wider = qualified([products.columns[id_] for id_ in named], products.columns.values())
+        return frozenset(wider) if wider and kind.isdisjoint(products.measured(named)) else named
+
+    constraints = tuple(replace(constraint, columns=own(constraint.columns)) for constraint in step.constraints)
+    extreme = step.extreme and replace(step.extreme, columns=own(step.extreme.columns))
+    return replace(step, constraints=constraints, extreme=extreme)
+
+
 class _Search:
     def __init__(self, step: Find, among: set[str] | None, context: Context) -> None:
         self._step, self._among, self._context = step, among, context
         self._products = context.view.products
         self._held: dict[Word, Fields] = {word: holding(word, context) for word in step.words}
-        self._sized: list[Constraint] = []
 
     def run(self) -> Finding:
         step = self._step
@@ -53,6 +65,7 @@ class _Search:
             kind = set(order)
             if not kind:
                 return NOTHING
+        self._step = step = _with_own_columns(step, kind, self._products) if kind else step
         keys = self._meeting(kind)
         if keys is None:
             keys = set(self._products.keys()) if step.count or step.extreme else set()

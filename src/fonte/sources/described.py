@@ -1,7 +1,7 @@
 """Which products a word describes: by name, group, attribute, description or recorded suitability."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from fonte.domain.catalogue import Node, Product
 from fonte.domain.plan import Situation, Word
@@ -19,6 +19,7 @@ Fields = dict[str, set[int]]
 """Product keys, each with the fields that hold a word."""
 
 _WHOLE_GROUP = -10  # the word is the very name of the product's family or category
+_NOUNS = ("thing", "group", "term")
 _MOST_DOUBTED = 3000  # products whose names are read for their main word
 _PAUSE = re.compile(r"[,;:(/，（]| - ")
 
@@ -71,7 +72,7 @@ def described_as(held: Mapping[Word, Fields], among: set[str] | None) -> set[str
 
 def meant_by(held: Mapping[Word, Fields], among: set[str] | None, context: Context) -> set[str] | None:
     """`described_as`, less the products that are another thing: "compressor oil" is no compressor."""
-    nouns = [word for word in held if word.kind in ("thing", "group", "term")]
+    nouns = [word for word in held if any(part.kind in _NOUNS for part in (word, *word.pieces[-1:]))]
     starts = set() if head_first(context.language) else {noun.positions[0] for noun in nouns}
     qualifying = {noun for noun in nouns if noun.positions[-1] + 1 in starts}  # in the question, too
     keys = described_as({word: held[word] for word in sorted(held, key=qualifying.__contains__)}, among)
@@ -96,10 +97,18 @@ def _names(text: str, nouns: Collection[Word], asked: Collection[Word], language
     if not any(spelled(noun, terms) for noun in nouns):
         return False
     covered = {term for word in asked for term in spelled(word, terms)}
-    parts = [part for word in words_in(text) for part in word.pieces or (word,)]
-    if head_first(detect_language(text, language)):
-        parts.reverse()
+    found, spoken = words_in(text), detect_language(text, language)
+    if spoken == "de":  # a compound ends in its main word, but a name begins with it: "Dichtung Kreiselpumpe"
+        parts = [part for word in reversed(found) for part in _german_parts(word, covered)]
+    else:
+        parts = [part for word in found for part in word.pieces or (word,)][:: -1 if head_first(spoken) else 1]
     after = parts[max((n + 1 for n, p in enumerate(parts) if covered.issuperset(p.wordings[0])), default=len(parts)) :]
     # In "compressor belt driven" the belt is not the last word on what the thing is.
     is_main = not after[1:] or after[1].kind == "value" or has_digit(after[1].text)
     return not (after and after[0].kind == "thing" and is_main)
+
+
+def _german_parts(word: Word, asked: set[str]) -> Sequence[Word]:
+    """A compound that was not asked about counts as its last part."""
+    parts = (word,) if asked.issuperset(word.wordings[0]) else word.pieces or (word,)
+    return parts if any(asked.issuperset(part.wordings[0]) for part in parts) else parts[-1:]

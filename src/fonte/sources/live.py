@@ -168,9 +168,8 @@ def _statements(name: str, subject: str, read: LiveRows, *, listed: bool) -> lis
         if len(cells) == 1:
             values = f"{next(iter(cells.values()))} {currency}".strip()
         else:
-            values = "; ".join(f"{column.replace('_', ' ')}: {value}" for column, value in cells.items()) + (
-                f" ({currency})" if currency else ""
-            )
+            values = "; ".join(f"{column.replace('_', ' ')}: {value}" for column, value in cells.items())
+            values = values.removeprefix(f"{name.rpartition('_')[2]}: ") + (f" ({currency})" if currency else "")
         fact = Fact("live", f"{subject}; {values}", source, jsonable(row))
         statements.append(say("live", fact, subject=subject, query=_title(name), values=values, listed=listed))
     return statements + (

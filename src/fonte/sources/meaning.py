@@ -68,6 +68,8 @@ def _convincing(step: Find, held: Mapping[Word, Fields], fits: Sequence[_Fit], n
         return best.strength >= needed + (-_ALLOWANCE if step.constraints and best.has else _ALLOWANCE * unsold)
     # A purpose names no product, so none fits it well. One that fits far better than the rest is meant.
     rival = next((fit.strength for fit in fits if _kind(fit.product) != _kind(best.product)), best.strength)
+    if not best.has and best.strength < min(needed, rival + _SAME_KIND):
+        return False
     return 2 * best.strength - rival >= needed - _ALLOWANCE * (2 if step.shopping else 0.5)
 
 

@@ -10,6 +10,7 @@ from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
 from fonte.sources.context import Context
+from fonte.sources.mismatch import Mismatch
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
@@ -17,6 +18,7 @@ from fonte.sources.shelf import Shelf
 from fonte.sources.support import Coverage, Signals, gives
 from fonte.sources.widened import Widened
 from fonte.text.codes import lookup_key
+from fonte.text.glossary import detect_language
 from fonte.text.headers import QUALIFIERS, dimension_of
 from fonte.text.mentions import codes_in
 from fonte.text.names import name_key
@@ -80,7 +82,13 @@ class PassageSearch:
             if found.id in strengths and found not in best[: len(quotes)]
         ]
         rivals = [*((quote.found, quote.signals.strength) for quote in quotes), *rest]
-        return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes]
+        return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes if not self._is_mismatch(quote)]
+
+    def _is_mismatch(self, quote: Quote) -> bool:
+        volume = self._shelf.volumes.get(quote.found.part)
+        subject = self._context.view.graph.subject_terms(volume) if volume else frozenset()
+        language = volume.edition.language if volume else detect_language(quote.text, self._context.language)
+        return bool(Mismatch(self._step, quote, subject, language, self._context.language))
 
     def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
         """Another revision's or a bulletin's word on the same point is no rival."""

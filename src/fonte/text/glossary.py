@@ -60,13 +60,15 @@ def _concepts(language: str, letter: str) -> dict[Terms, list[Concept]]:
     return index
 
 
-def _meant(terms: Terms, language: str) -> list[Concept]:
+def meant_in(terms: Terms, language: str) -> list[Concept]:
     return _concepts(language, terms[0][:1]).get(terms, []) if terms else []
 
 
 def concepts(terms: Terms, language: str) -> list[Concept]:
     """What a word or phrase means in its language, or else in any: people mix languages."""
-    return _meant(terms, language) or [concept for code in language_data("glossary") for concept in _meant(terms, code)]
+    return meant_in(terms, language) or [
+        concept for code in language_data("glossary") for concept in meant_in(terms, code)
+    ]
 
 
 @lru_cache(maxsize=65536)
@@ -74,10 +76,10 @@ def compound_parts(folded: str) -> tuple[str, str] | None:
     """A German compound as modifier and head, where the head is a known word: Betriebs|druck."""
     if len(folded) < _SHORTEST_COMPOUND or not folded.isalpha() or is_han(folded):
         return None
-    cuts = [cut for cut in range(3, len(folded) - 2) if _meant((stem(folded[cut:]),), "de")]
+    cuts = [cut for cut in range(3, len(folded) - 2) if meant_in((stem(folded[cut:]),), "de")]
     for cut in cuts:
         for modifier in (folded[:cut], folded[:cut].removesuffix("s"), folded[:cut] + "e"):
-            if _meant((stem(modifier),), "de"):
+            if meant_in((stem(modifier),), "de"):
                 return stem(modifier), stem(folded[cut:])
     long_heads = [cut for cut in cuts if len(folded) - cut >= 5]
     return (stem(folded[: long_heads[0]]), stem(folded[long_heads[0] :])) if long_heads else None
@@ -123,6 +125,10 @@ def detect_language(text: str, default: str = "en") -> str:
         votes = poll(small_words_only=False)  # "compare" is a small word in Italian, and a verb in English
     # A tie goes to the default, then to the languages that have all the data.
     return max([default, *_COMPLETE, *languages], key=lambda code: votes[code])
+
+
+def listed_words(language: str) -> frozenset[str]:
+    return _listed(language)[0] | stop_words(language)
 
 
 @cache

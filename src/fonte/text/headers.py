@@ -84,6 +84,19 @@ def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:
     ]
 
 
+def qualified(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> list[int]:
+    """The ids of the columns that add only a "max", a "min" or a "nominal" to one of these, in any language."""
+
+    def senses(column: IndexedColumn) -> list[set[str]]:
+        return [{term, *(concept.key for concept in concepts((term,), ""))} for term in column.terms]
+
+    def adds_only(wider: list[set[str]], own: list[set[str]]) -> bool:
+        added = [sense for sense in wider if not any(sense & each for each in own)]
+        return len(wider) == len(own) + len(added) > len(own) and all(sense & QUALIFIERS for sense in added)
+
+    return [column.id for column in columns if any(adds_only(senses(column), senses(one)) for one in named)]
+
+
 def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:
     """Whether the word names a column. A "torque wrench" does not, though "torque" does."""
     return any(not match.left or word.kind == "property" for match in match_headers([word], (), columns))

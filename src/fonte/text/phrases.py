@@ -10,6 +10,7 @@ from fonte.text.languages import language_data
 from fonte.text.words import initial, words
 
 Pattern = tuple[str, ...]
+_END = "$"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,17 +61,19 @@ class Phrasebook:
         self._opened_by = lru_cache(maxsize=8192)(self._opening)
 
     def _cut(self, letter: str) -> list[tuple[str, Pattern]]:
-        return [(name, wanted) for name, entry in self._by_initial.get(letter, ()) if (wanted := pattern(entry))]
+        patterns = ((name, pattern(entry), entry.endswith(_END)) for name, entry in self._by_initial.get(letter, ()))
+        return [(name, (*wanted, _END) if final else wanted) for name, wanted, final in patterns if wanted]
 
     def _opening(self, word: str) -> list[tuple[str, Pattern]]:
         return [(name, wanted) for name, wanted in self._patterns(word[:1]) if _fits(word, wanted[0])]
 
     def find(self, text: Sequence[str]) -> list[Cue]:
+        ended = [*text, _END]
         return [
-            Cue(name, start, start + len(wanted))
+            Cue(name, start, min(start + len(wanted), len(text)))
             for start, word in enumerate(text)
             for name, wanted in self._opened_by(word)
-            if start + len(wanted) <= len(text) and all(map(_fits, text[start : start + len(wanted)], wanted))
+            if start + len(wanted) <= len(ended) and all(map(_fits, ended[start : start + len(wanted)], wanted))
         ]
 
     def names(self, text: str) -> list[str]:

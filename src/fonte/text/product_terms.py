@@ -33,7 +33,8 @@ def measures_in(cell: str) -> tuple[Quantity, ...]:
 def searchable_terms(text: str, language: str) -> frozenset[str]:
     terms = text_terms(text)
     if language == "de":
-        terms.update(part for word in words(text) for part in compound_parts(word) or ())
+        parts = {part for word in words(text) for part in compound_parts(word) or ()}
+        terms.update(parts, *(compound_parts(part) or () for part in parts))  # Hoch|druck|pumpe
     return frozenset(terms)
 
 

@@ -14,7 +14,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     **dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f\t\r\n"), ord(" ")),
     **dict.fromkeys(map(ord, "’‘´`"), ord("'")),
 }
-_PLURAL = re.compile(r"(?<=..x)es$|(?<=..[^su])s$|(?<=...e)n$")
+_PLURAL = re.compile(r"(?<=..x)es$|(?<=..[^su])s$|(?<=...e)n$|(?<=...e[rl])n$")
 _VOWELS = re.compile(r"(?<=.{4})[aeiouy]+$")
 _HARD_H = re.compile(r"(?<=..[aeiou][cg])h$")  # metrica/metriche
 

@@ -58,6 +58,9 @@ class _Criteria:
         constraints = either([*constraints, *sizes]) if self._reading.cued("or") else [*constraints, *sizes]
         constraints += [*self._relative(), *(bound for bound in classes if isinstance(bound, Constraint))]
         extreme = self._extreme()
+        for cue in self._reading.cued("reaches"):
+            figure = next((n for n in range(cue.end, len(self._sentence)) if self._is_telling(n)), None)
+            self._spent.update(cue.positions if figure in self._spent else ())
         unread = tuple(self._unread())
         denials = [cue for cue in self._reading.cued("without") if cue.start not in self._spent]
         excluded = self._reading.marked("excluded")
@@ -86,6 +89,9 @@ class _Criteria:
         counted = bool(self._reading.cued("count"))
         words = (*self._one_of(words), *(bound for bound in classes if isinstance(bound, Word)))
         return Find(words, tuple(constraints), True, extreme, counted, shown, text, excluded=keys, unread=unread)
+
+    def _is_telling(self, position: int) -> bool:
+        return position in self._spent or not self._sentence.tokens[position].stop
 
     def _classes(self) -> Iterator[Word | Constraint]:
         for bound in class_bounds(self._reading):

@@ -11,12 +11,14 @@ from fonte.domain.catalogue import Node
 from fonte.domain.plan import Situation, Word
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
+from fonte.text.glossary import concepts, phrase_terms
 from fonte.text.headers import held
 from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
 from fonte.text.product_terms import searchable_terms
-from fonte.text.words import entries
+from fonte.text.units import parse_unit
+from fonte.text.words import entries, words
 from fonte.understanding.hops import RelationCue, RelationWordings
 from fonte.understanding.senses import code_word, content_words
 from fonte.understanding.spotting import Kind, Mark, spot
@@ -87,6 +89,7 @@ class Reading:
     def _words(self) -> list[Word]:
         taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
         taken |= self._configuration[1] | self._latest
+        taken |= {position for cue in self.counted_in for position in cue.positions}
         found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
         found += [code_word(mark.text, mark.positions, self.view) for mark in self.marked("code")]
         return sorted(found, key=lambda word: word.positions)
@@ -149,8 +152,25 @@ class Reading:
         return [mark for mark in others if not is_known(mark)]
 
     @cached_property
+    def counted_in(self) -> list[Cue]:
+        """The unit of "how many kilos", named by its dimension. Rubber feet and steel bars may be things to count."""
+        sentence, listed = self.sentence, self.section("measures")
+        for count in self.cued("count"):
+            text = sentence.text[sentence.tokens[count.end - 1].end :].split()[:1]
+            written = "".join(text).rstrip("?.,!")
+            unit, end = parse_unit(written), count.end + len(words(written))
+            if not unit or any(cue.start <= count.end < cue.end for cue in listed) or count.end in self._marked:
+                continue
+            is_thing = any(meant.section == "things" for meant in concepts(phrase_terms(written), sentence.language))
+            if written == unit.symbol or not (is_thing or sentence.tokens[count.end].stop):
+                return [Cue(unit.dimension, count.end, end)]
+        return []
+
+    @cached_property
     def dimensions(self) -> frozenset[str]:
         """What kind of value is asked for, if the wording says."""
+        if self.counted_in:
+            return frozenset(cue.name for cue in self.counted_in)
         cues = self.section("measures")
         last = len(self.sentence) - 1
         content = {position for word in self.words() for position in word.positions}

@@ -14,8 +14,8 @@ _EQUIVALENT = Hop(("equivalent_to",))
 def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
     reading = ask.reading
 
-    def follow(about: Nodes, hop: Hop) -> Step:
-        step = Follow(about, (hop,), ask.situation)
+    def follow(about: Nodes, *hops: Hop) -> Step:
+        step = Follow(about, hops, ask.situation)
         return ReadLive(step, queries, reading.sentence.text, ask.situation) if queries else step
 
     asked = bool(reading.cued("equivalent")) and not reading.cued("procedure")
@@ -30,6 +30,10 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
     ]
     words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
     brand = _brand([word for word in words if not ask.view.products.with_terms(word.wordings[:1])], theirs.start)
+    parts = [cue for cue in reading.relation_cues() if cue.relation in ("has_spare_part", "has_accessory")]
+    if theirs.node and parts and any(max(parts[0].positions) < cue.start for cue in reading.cued("equivalent")):
+        hops = _EQUIVALENT, Hop((parts[0].relation,), True)  # "the spare parts of our equivalent of X"
+        yield follow((theirs.node,), *hops)
     if theirs.node:
         yield follow((theirs.node,), _EQUIVALENT)
     if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):

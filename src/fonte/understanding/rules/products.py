@@ -6,7 +6,8 @@ from dataclasses import replace
 from fonte.domain.plan import Decline, Describe, Find, Step, Word
 from fonte.text.headers import QUALIFIERS, is_header
 from fonte.understanding.classes import class_bounds
-from fonte.understanding.criteria import read_criteria
+from fonte.understanding.criteria import property_word, read_criteria
+from fonte.understanding.degrees import read_degrees
 from fonte.understanding.rules import documents, guesses, live, relations
 from fonte.understanding.rules.ask import Ask, Nodes
 
@@ -15,14 +16,16 @@ _FIELDS = frozenset({"name", "family", "category", "brand"})
 
 def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     reading = ask.reading
-    words = reading.beyond(subjects, reading.words("compare", "variant", "available"))
+    in_unit = bool(reading.counted_in)
+    words = reading.beyond(subjects, reading.words("compare", "variant", "available", *["at_most"] * in_unit))
     quantities = tuple(measure.quantity for measure in reading.measures)
     timed = "time" in reading.dimensions and "length" not in reading.dimensions  # "how long until" asks for no length
     described = tuple(word for word in words if not (timed and "length" in word.concepts and not word.pieces))
-    describe = Describe(subjects, described, quantities, reading.dimensions)
+    describe = Describe(subjects, described, quantities, reading.dimensions, in_unit=in_unit)
     procedure = bool(reading.cued("procedure"))
     if len(subjects) > 1 and (reading.cued("compare") or reading.section("most") or reading.section("least")):
-        yield replace(describe, compare=True)
+        degrees = (property_word(degree.cue.name) for degree in read_degrees(reading) if degree.cue.name != "any")
+        yield replace(describe, words=(*described, *degrees), compare=True)
     sized = {p for size in reading.sentence.sizes for p in range(size[0].start, size[-1].end)}
     stated = any(word.positions[0] not in sized for word in words) or any(
         m.start not in sized for m in reading.measures
@@ -55,15 +58,19 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
     if (
         len(ask.subjects) == 1
         and not asks
-        and all(word.kind == "word" for word in words)
+        and (all(word.kind == "word" for word in words) or _asks_which_item(ask))
         and (reading.cued("shopping") or ask.intent.name != "advice")
     ):
         yield ask.identify(subjects)  # the other words were only chatter
 
 
+def _asks_which_item(ask: Ask) -> bool:
+    return any(cue.start == asks.end for cue in ask.reading.cued("code") for asks in ask.reading.cued("asks"))
+
+
 def _asks_something(ask: Ask, words: list[Word]) -> bool:
     """In "the label says AB-12, what is that?" the words before the question are only its occasion."""
-    cues = ask.reading.cued("asks", "opens")
+    cues = ask.reading.cued("asks") or ask.reading.cued("opens")
     return (
         bool(cues)
         and not ask.reading.cued("shopping")

@@ -1,0 +1,67 @@
+import pytest
+
+from fonte import Fonte
+
+MANUAL = """# Press PX-40 service manual
+
+## Maintenance
+
+Tighten the clutch bolts to 46 Nm. Replace the drive belt every 900 hours.
+
+## Installation
+
+Leave 60 cm free at the front of the press.
+
+## Descaling
+
+Citric acid may be used up to a concentration of 8%.
+
+## Replacing the fuse
+
+1. Open the cover above the relay.
+2. Pull the fuse out of its holder.
+3. Fit a new fuse of the same rating.
+
+## Supply cable
+
+| Cross-section | Longest cable |
+|---|---|
+| 4 sqmm | 35 m |
+| 6 sqmm | 55 m |
+"""
+TERMS = """# Freight
+
+| Destination | Pallet rate |
+|---|---|
+| Ireland | EUR 140 |
+| Denmark | EUR 115 |
+"""
+
+
+@pytest.fixture(scope="module")
+def press(tmp_path_factory):
+    root = tmp_path_factory.mktemp("press")
+    (root / "files").mkdir()
+    for name, text in {"PX-40 manual.md": MANUAL, "freight.md": TERMS, "p.csv": "code,name\nPX-40,Press\n"}.items():
+        (root / "files" / name).write_text(text, encoding="utf-8")
+    with Fonte(root / "store") as fonte:
+        fonte.ingest(root / "files")
+        yield fonte
+
+
+@pytest.mark.parametrize(
+    ("question", "asked", "said", "other"),
+    [
+        ("Torque for the {} bolts of the PX-40?", "clutch", "46 Nm", "motor"),
+        ("How often is the {} of the PX-40 replaced?", "belt", "900 hours", "chain"),
+        ("How much clearance does the PX-40 need at the {}?", "front", "60 cm", "rear"),
+        ("Which concentration of {} acid may be used on the PX-40?", "citric", "8%", "nitric"),
+        ("How do I replace the {} of the PX-40?", "fuse", "same rating", "relay"),
+        ("How do I {} the fuse of the PX-40?", "change", "same rating", "calibrate"),
+        ("Longest cable with {} sqmm on the PX-40?", "6", "55 m", "10"),
+        ("What is the pallet rate to {}?", "Denmark", "115", "Portugal"),
+    ],
+)
+def test_what_is_said_of_one_thing_is_not_quoted_for_another(press, question, asked, said, other):
+    assert said in press.ask(question.format(asked)).answer
+    assert press.ask(question.format(other)).status == "not_found"
