@@ -29,6 +29,17 @@ Citric acid may be used up to a concentration of 8%.
 | 4 sqmm | 35 m |
 | 6 sqmm | 55 m |
 """
+GUIDE = """# Service guide for the TX-10 and VX-20
+
+## Titan shears
+
+Tighten the blade screws to 31 Nm.
+
+## Vulcan benders
+
+The pump holds 2.5 litres of oil.
+"""
+PRODUCTS = "code,name,family\nPX-40,Press,Atlas\nTX-10,Shear,Titan\nVX-20,Bender,Vulcan\n"
 TERMS = """# Freight
 
 | Destination | Pallet rate |
@@ -42,7 +53,8 @@ TERMS = """# Freight
 def press(tmp_path_factory):
     root = tmp_path_factory.mktemp("press")
     (root / "files").mkdir()
-    for name, text in {"PX-40 manual.md": MANUAL, "freight.md": TERMS, "p.csv": "code,name\nPX-40,Press\n"}.items():
+    files = {"PX-40 manual.md": MANUAL, "TX-10 VX-20 manual.md": GUIDE, "freight.md": TERMS, "products.csv": PRODUCTS}
+    for name, text in files.items():
         (root / "files" / name).write_text(text, encoding="utf-8")
     with Fonte(root / "store") as fonte:
         fonte.ingest(root / "files")
@@ -59,6 +71,8 @@ def press(tmp_path_factory):
         ("How do I replace the {} of the PX-40?", "fuse", "same rating", "relay"),
         ("How do I {} the fuse of the PX-40?", "change", "same rating", "calibrate"),
         ("Longest cable with {} sqmm on the PX-40?", "6", "55 m", "10"),
+        ("Torque for the clutch bolts of the {}?", "Atlas", "46 Nm", "Titan"),
+        ("How many litres of oil does the pump of the {} hold?", "VX-20", "2.5 litres", "TX-10"),
         ("What is the pallet rate to {}?", "Denmark", "115", "Portugal"),
     ],
 )

@@ -137,6 +137,8 @@ def _tolerable(match: HeaderMatch, asked: Sequence[Word], loose: bool) -> bool:
         return (
             not any(word.kind == "group" for word in near) and not properties and match.explained >= 2 * len(match.left)
         )
+    if match.extra and len(match.left) > match.explained:  # the header is about one thing, the question about another
+        return False
     if match.extra and any(word.kind == "property" for word in near) and match.explained <= 2 * max(properties, 1):
         return False
     return match.explained > sum(word.kind != "property" for word in near)
@@ -187,10 +189,13 @@ def _by_meaning(step: Describe, own: Sequence[IndexedColumn], context: Context) 
 
 
 def _compare(step: Describe, products: Sequence[Product], context: Context) -> Finding:
+    columns = context.view.products.columns
+    own = [[columns[attribute.column_id] for attribute in product.attributes] for product in products]
     asked = {
         match.column.column.label
         for word in step.words
-        for match in match_headers([word], (), context.view.products.columns.values())
+        for match in [m for some in own for m in match_headers([word], (), some)]
+        or match_headers([word], (), columns.values())
     }
     table: dict[str, dict[str, Attribute]] = {}
     for product in products:

@@ -13,11 +13,11 @@ from fonte.sources.context import Context
 from fonte.sources.described import Fields, holding, meant_by
 from fonte.sources.facts import entry, unchecked
 from fonte.sources.meaning import closest
+from fonte.sources.own_columns import with_own_columns
 from fonte.sources.sizes import sized
 from fonte.store.schema import NAME
-from fonte.store.view.products import ProductView
 from fonte.text.glossary import phrase_key
-from fonte.text.headers import qualified, range_pairs
+from fonte.text.headers import range_pairs
 from fonte.text.product_terms import name_measures
 
 _NEAREST = 3
@@ -27,18 +27,6 @@ _NEAREST_AMONG = 2000
 def find(step: Find, nodes: Sequence[Node], context: Context) -> Finding:
     among = {node.product.key for node in nodes if node.product} if nodes else None
     return _Search(step, among, context).run()
-
-
-def _with_own_columns(step: Find, kind: set[str], products: ProductView) -> Find:
-    """ "Flow" names one sheet's column exactly, but the products that are meant may have only a "Max flow"."""
-
-    def own(named: frozenset[int]) -> frozenset[int]:
-        wider = qualified([products.columns[id_] for id_ in named], products.columns.values())
-        return frozenset(wider) if wider and kind.isdisjoint(products.measured(named)) else named
-
-    constraints = tuple(replace(constraint, columns=own(constraint.columns)) for constraint in step.constraints)
-    extreme = step.extreme and replace(step.extreme, columns=own(step.extreme.columns))
-    return replace(step, constraints=constraints, extreme=extreme)
 
 
 class _Search:
@@ -65,7 +53,7 @@ class _Search:
             kind = set(order)
             if not kind:
                 return NOTHING
-        self._step = step = _with_own_columns(step, kind, self._products) if kind else step
+        self._step = step = with_own_columns(step, kind, self._products) if kind else step
         keys = self._meeting(kind)
         if keys is None:
             keys = set(self._products.keys()) if step.count or step.extreme else set()
@@ -148,11 +136,14 @@ class _Search:
         is_group = any(word.kind == "group" and word.text == self._step.text for word in self._step.words)
         if (
             asked
-            and not (is_group or self._step.count or self._step.extreme)
+            and not (is_group or self._step.count or self._step.extreme or self._is_range())
             and (named := [p for p in found if phrase_key(p.name) == asked])
         ):
             return named, len(named)
         return found, len(found) + len(ranked[limit:])
+
+    def _is_range(self) -> bool:
+        return any(constraint.low < constraint.high for constraint in self._step.constraints)
 
     def _is_known_otherwise(self, product: Product) -> bool:
         """ "Not red" needs a recorded colour: an empty cell is no "no"."""

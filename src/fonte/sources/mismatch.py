@@ -12,7 +12,9 @@ from pathlib import Path
 
 from rapidfuzz.distance import Postfix
 
+from fonte.domain.catalogue import Node, Volume
 from fonte.domain.plan import Consult, Word
+from fonte.sources.context import Context
 from fonte.sources.quoting import Quote
 from fonte.sources.traits import words_in
 from fonte.text.glossary import meant_in
@@ -59,26 +61,26 @@ class Mismatch:
         if not (wanted := _members(group, self._asked)):
             return False
         terms, keys = searchable_terms(around, "de"), self._keys(around)
-        found = [(word, bool(family & keys or held(word, terms))) for word, family in wanted]
+        senses = {(part, word): any(f & keys for p, _, f in wanted if p == part) for part, word, _ in wanted}
+        found = [(word, there or bool(held(word, terms))) for (_, word), there in senses.items()]
         present = [position for word, there in found if there for position in word.positions]
         # Far from a thing that the text has, another is likely only the question's occasion.
         missing = any(
             not there and (not present or any(abs(word.positions[0] - at) <= _ATTACHED for at in present))
             for word, there in found
         )
-        others = self._keys(said).difference(*(family for _, family in wanted))
+        others = self._keys(said).difference(*(family for *_, family in wanted))
         return missing and any(family & others for family in _families(group))
 
     def _is_other_procedure(self) -> bool:
         """Its steps name many parts in passing, so only its heading says which one it is for."""
         if not (self._step.procedure and self._passage.kind == "procedure" and _members("jobs", self._asked)):
             return False
-        is_job = any(family & self._keys(self._heading) for family in _families("jobs"))
-        return is_job and self._contrasts("parts", self._heading, self._heading)
+        return _is_job(self._keys(self._heading)) and self._contrasts("parts", self._heading, self._heading)
 
     def _lacks_job(self) -> bool:
         jobs = _members("jobs", self._asked) if self._step.procedure or "time" in self._step.dimensions else []
-        narrowest = dict(sorted(jobs, key=lambda job: -len(job[1])))
+        narrowest = {word: family for _, word, family in sorted(jobs, key=lambda job: -len(job[2]))}
         text = self._passage.headed_text
         return bool(jobs) and not any(
             family & self._keys(text) or held(word, searchable_terms(text, "de")) for word, family in narrowest.items()
@@ -118,14 +120,32 @@ class Mismatch:
         return False
 
 
-def _members(group: str, asked: Iterable[Word]) -> Sequence[tuple[Word, Family]]:
+def is_for_other_family(step: Consult, nodes: Sequence[Node], quote: Quote, volume: Volume, context: Context) -> bool:
+    """A family's name picks the manual as a code does, and the chapter where one manual covers several families."""
+    families = context.view.products.families
+    asked, own = families([step.question], context.language), {node.product.family for node in nodes if node.product}
+    if not (asked or any(own)):
+        return False
+    covered = context.view.graph.families_of(volume)
+    asked |= own & covered
+    named = families([*quote.found.passage.headings[-1:], quote.text], volume.edition.language) & (covered | asked)
+    about = named or (set() if nodes else covered)
+    return bool(asked and about) and asked.isdisjoint(about)
+
+
+def _members(group: str, asked: Iterable[Word]) -> Sequence[tuple[Word, Word, Family]]:
+    """Each word or part of a compound that is in the group, with the whole word."""
     return [
-        (word, family)
+        (part, word, family)
         for word in asked
-        for part in ([word] if word.concepts else [piece for piece in word.pieces if len(piece.concepts) == 1])
+        for part in ([word] if word.concepts else word.pieces)
         for family in _families(group)
-        if part.concepts & family
+        if part.concepts & family and (part is word or group == "jobs" or not _is_job(part.concepts))
     ]
+
+
+def _is_job(keys: Collection[str]) -> bool:
+    return any(not family.isdisjoint(keys) for family in _families("jobs"))
 
 
 @cache

@@ -10,7 +10,7 @@ from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
 from fonte.sources.context import Context
-from fonte.sources.mismatch import Mismatch
+from fonte.sources.mismatch import Mismatch, is_for_other_family
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
@@ -85,10 +85,12 @@ class PassageSearch:
         return [replace(quote, margin=self._margin(quote, rivals)) for quote in quotes if not self._is_mismatch(quote)]
 
     def _is_mismatch(self, quote: Quote) -> bool:
-        volume = self._shelf.volumes.get(quote.found.part)
-        subject = self._context.view.graph.subject_terms(volume) if volume else frozenset()
-        language = volume.edition.language if volume else detect_language(quote.text, self._context.language)
-        return bool(Mismatch(self._step, quote, subject, language, self._context.language))
+        step, context, volume = self._step, self._context, self._shelf.volumes.get(quote.found.part)
+        if volume and is_for_other_family(step, self._nodes, quote, volume, context):
+            return True
+        subject = context.view.graph.subject_terms(volume) if volume else frozenset()
+        language = volume.edition.language if volume else detect_language(quote.text, context.language)
+        return bool(Mismatch(step, quote, subject, language, context.language))
 
     def _margin(self, quote: Quote, rivals: Sequence[tuple[IndexedPassage, float]]) -> float:
         """Another revision's or a bulletin's word on the same point is no rival."""

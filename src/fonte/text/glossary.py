@@ -11,7 +11,8 @@ from fonte.text.units import parse_unit
 from fonte.text.words import entries, fold, initial, is_han, plain, stem, terms_of, words
 
 Terms = tuple[str, ...]
-_SHORTEST_COMPOUND = 8
+_SHORTEST_COMPOUND = 7
+_LONGEST_RUN = 5
 _CLEAR_LEAD = 1.5  # votes
 _COMPLETE = ("en", "de", "it")
 # The letters of a code are no words, though "AB" is one in German and "DA" in Italian.
@@ -39,6 +40,12 @@ def phrase_terms(phrase: str) -> Terms:
 def phrase_key(phrase: str) -> str:
     """The same for a phrase's singular and plural, in any case."""
     return " ".join(phrase_terms(phrase))
+
+
+def phrase_runs(text: str) -> set[str]:
+    """The key of every short phrase in a text."""
+    terms = phrase_terms(text)
+    return {" ".join(terms[at : at + size]) for at in range(len(terms)) for size in range(1, _LONGEST_RUN + 1)}
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from math import isclose
 
 from fonte.domain.catalogue import IndexedColumn
@@ -84,17 +85,20 @@ def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:
     ]
 
 
-def qualified(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> list[int]:
-    """The ids of the columns that add only a "max", a "min" or a "nominal" to one of these, in any language."""
+def specialised(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> dict[int, list[set[str]]]:
+    """The columns that add words to one of these in any language, each with those words' terms and glossary keys."""
 
     def senses(column: IndexedColumn) -> list[set[str]]:
-        return [{term, *(concept.key for concept in concepts((term,), ""))} for term in column.terms]
+        terms = {term for word in label_words(column.column.label) for term in compound_parts(word) or terms_of(word)}
+        return [{term, *(concept.key for concept in concepts((term,), ""))} for term in terms]
 
-    def adds_only(wider: list[set[str]], own: list[set[str]]) -> bool:
+    found = {}
+    for column, one in product(columns, named):
+        wider, own = senses(column), senses(one)
         added = [sense for sense in wider if not any(sense & each for each in own)]
-        return len(wider) == len(own) + len(added) > len(own) and all(sense & QUALIFIERS for sense in added)
-
-    return [column.id for column in columns if any(adds_only(senses(column), senses(one)) for one in named)]
+        if added and len(wider) == len(own) + len(added) and column.dimensions & one.dimensions:
+            found[column.id] = added
+    return found
 
 
 def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:

@@ -16,7 +16,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
 }
 _PLURAL = re.compile(r"(?<=..x)es$|(?<=..[^su])s$|(?<=...e)n$|(?<=...e[rl])n$")
 _VOWELS = re.compile(r"(?<=.{4})[aeiouy]+$")
-_HARD_H = re.compile(r"(?<=..[aeiou][cg])h$")  # metrica/metriche
+_HARD_H = re.compile(r"(?<=..[aeiounrs][cg])h$")  # metrica/metriche, disco/dischi
 
 
 def plain(text: str) -> str:

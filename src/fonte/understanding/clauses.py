@@ -26,6 +26,7 @@ def split_clauses(reading: Reading) -> list[str]:
     relations = {p for cue in reading.relation_cues() for p in cue.positions if cue.relation != "suitable_for"}
     live = {position for cue in reading.cued(*LIVE_CUES) for position in cue.positions}
     content = {position for word in reading.words() for position in word.positions}
+    errors = {mark.start for mark in reading.marked("error")}
     columns = reading.view.products.columns.values()
     headers = {word.positions[0] for word in reading.words(*LIVE_CUES) if is_header(word, columns)}
     subjects = {mark.start for mark in reading.marked("subject", "foreign")}
@@ -55,7 +56,7 @@ def split_clauses(reading: Reading) -> list[str]:
         )
         if not (facts or (asking and opens(previous, start) and left & content)) or not (left & (subjects | content)):
             return False
-        if not right & (content | relations | live):
+        if not right & (content | relations | live | errors):
             return bool(left & relations) and any(cue.start in right for cue in reading.cued("procedure"))
         if right & live:
             return bool(left & subjects) and (not left & live or bool(right & subjects))

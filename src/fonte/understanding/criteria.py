@@ -245,10 +245,8 @@ class _Criteria:
         for side, degree in ((d.side, d.cue) for d in self._degrees):  # "heavier than 5 kg"
             if cue and cue.start - 1 <= degree.end <= cue.end and cue.name in ("than", "more_than", "less_than"):
                 name = ("more_than" if side == "most" else "less_than") if name == "than" else name
-                columns = columns or [
-                    match.column for match in match_headers([property_word(degree.name)], (), self._columns)
-                ]
-                spent.update(degree.positions)
+                columns, owner = (columns, ()) if columns else self._compared(degree)
+                spent.update(degree.positions, owner)
         if cue and name == "than" and cue in comparing(self._reading) and self._is_adjective(cue.start - 1):
             self._misread.append(range(cue.start - 1, measure.end))  # "sturdier than 5 kg" is not "5 kg"
         if not columns:  # "weighs 5 kg" where the header says something else: the unit is enough
@@ -271,6 +269,15 @@ class _Criteria:
             + self._sentence.original[self._sentence.tokens[max(spent)].end : quantity.end]
         )
         return replace(bounded(text, quantity, name), columns=frozenset(column.id for column in columns))
+
+    def _compared(self, degree: Cue) -> tuple[list[IndexedColumn], tuple[int, ...]]:
+        """The columns of "longer", or of "a cable longer" with the place of that noun, if a header has both."""
+        asked, owner = property_word(degree.name), self._words.get(degree.start - 1)
+        if owner and min(self._words) < owner.positions[0]:  # or else the noun is the product
+            both = [match.column for match in match_headers([asked, owner], (), self._columns) if not match.left]
+            if both:
+                return both, owner.positions
+        return [match.column for match in match_headers([asked], (), self._columns)], ()
 
     def _is_adjective(self, position: int) -> bool:
         return position in self._words and self._words[position].kind in ("word", "property")

@@ -18,13 +18,12 @@ from fonte.store.codec import load_relation
 from fonte.store.view.products import ProductView
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import canonical, grouped_key, lookup_key, lookup_keys
-from fonte.text.glossary import phrase_key
+from fonte.text.glossary import phrase_key, phrase_runs
 from fonte.text.mentions import DEFINED, codes_in
 from fonte.text.product_terms import searchable_terms
 
 _PAGE = 5000
 _NAMED_PRODUCTS = 3
-_FAMILY_WORDS = 5
 EQUIVALENT = "equivalent_to"
 Proposals = Callable[[Collection[str] | None], Sequence[tuple[RelationRecord, str]]]
 
@@ -44,6 +43,7 @@ class GraphView:
     def __init__(self, sight: Sight, settings: Settings, products: ProductView) -> None:
         self._sight, self._settings, self._products = sight, settings, products
         self._subject_terms: dict[Volume, frozenset[str]] = {}
+        self._families: dict[Volume, set[str]] = {}
         self.proposals: Proposals = lambda _: ()  # they live in the state, so whoever opened that sets this
 
     @cached_property
@@ -105,6 +105,12 @@ class GraphView:
             titles = [self.node(code).title for code in volume.edition.applies_to[:_NAMED_PRODUCTS]]
             self._subject_terms[volume] = searchable_terms(" ".join([volume.title, *titles]), "de")
         return self._subject_terms[volume]
+
+    def families_of(self, volume: Volume) -> set[str]:
+        if volume not in self._families:
+            names = (node.product.family if node.product else node.name for node in self.subjects(volume))
+            self._families[volume] = self._products.families(names, volume.edition.language)
+        return self._families[volume]
 
     def covered(self, typed: str) -> str | None:
         """A code that some document is about, as that document spells it."""
@@ -261,7 +267,7 @@ class GraphView:
         """A document that names no product of the catalogue may name a family."""
         read = [volume for volume in self._sight.volumes if self._as_read(volume)]
         known = self._products.known(code for volume in read for code in volume.edition.applies_to)
-        runs = {v: _runs(f"{v.title} {v.edition.file}") for v in read if known.isdisjoint(v.edition.applies_to)}
+        runs = {v: phrase_runs(f"{v.title} {v.edition.file}") for v in read if known.isdisjoint(v.edition.applies_to)}
         phrases = self._products.phrases(run for found in runs.values() for run in found)
         return {
             volume: sorted({p.text for run in found for p in phrases.get(run, ()) if p.kind == "family"})
@@ -318,9 +324,3 @@ def _key(record: RelationRecord, *owner: str) -> str:
     ends = (grouped_key(record.source), record.relation, canonical(record.target_brand), grouped_key(record.target))
     natural = "\n".join([*ends, record.scope, record.serial_from, record.serial_to, *owner])
     return hashlib.sha256(natural.encode()).hexdigest()[:12]
-
-
-def _runs(text: str) -> set[str]:
-    """The key of every short phrase in a text."""
-    terms = phrase_key(text).split()
-    return {" ".join(terms[at : at + size]) for at in range(len(terms)) for size in range(1, _FAMILY_WORDS + 1)}

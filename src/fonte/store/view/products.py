@@ -16,7 +16,7 @@ from fonte.store import schema
 from fonte.store.codec import load_quantity
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
-from fonte.text.glossary import phrase_key
+from fonte.text.glossary import meant_in, phrase_key, phrase_runs
 from fonte.text.words import fold
 
 
@@ -185,6 +185,12 @@ class ProductView:
             for row in self._sight.often("phrases", build, keys=chunk):
                 found[row.key].append(Phrase(row.kind, row.text, row.head))
         return dict(found)
+
+    def families(self, texts: Iterable[str], language: str) -> set[str]:
+        """The families that these texts name. One that is called by an ordinary word cannot be told from that word."""
+        found = self.phrases(run for text in texts for run in phrase_runs(text))
+        named = ((key, phrase) for key, phrases in found.items() for phrase in phrases if phrase.kind == "family")
+        return {phrase.text for key, phrase in named if len(key) > 2 and not meant_in(tuple(key.split()), language)}
 
     def synonyms(self, text: str) -> list[str]:
         """The other wordings of every term that this is a wording of."""

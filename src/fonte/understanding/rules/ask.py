@@ -40,6 +40,16 @@ class Ask:
         return self.guessed
 
     @property
+    def is_about_a_group(self) -> bool:
+        """In "what is the coil resistance on a Titan?" the other words are a topic, and describe no product."""
+        reading = self.reading
+        asks = {cue.end for cue in reading.cued("asks")}
+        groups = (word for word in reading.words() if word.kind == "group")
+        named = [word for word in groups if self.view.products.families([word.text], reading.sentence.language)]
+        selects = reading.cued("shopping") or any(word.positions[0] in asks for word in named)
+        return bool(named and asks) and not selects
+
+    @property
     def customer(self) -> str:
         after = {cue.end for cue in self.reading.cued("customer")}
         return next((mark.text for mark in self.reading.marked("code") if mark.start in after), "")

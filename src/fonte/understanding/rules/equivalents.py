@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Follow, Hop, ReadLive, Step, Substitute, Word
+from fonte.domain.plan import Describe, Follow, Hop, ReadLive, Step, Substitute, Word
+from fonte.text.headers import is_header
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.rules.ask import Ask, Nodes
 
@@ -34,6 +35,9 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
     if theirs.node and parts and any(max(parts[0].positions) < cue.start for cue in reading.cued("equivalent")):
         hops = _EQUIVALENT, Hop((parts[0].relation,), True)  # "the spare parts of our equivalent of X"
         yield follow((theirs.node,), *hops)
+    properties = tuple(word for word in words if is_header(word, ask.view.products.columns.values()))
+    if theirs.node and asked and properties and not (reading.measures or queries):
+        yield Describe(Follow((theirs.node,), (_EQUIVALENT,), ask.situation), properties)
     if theirs.node:
         yield follow((theirs.node,), _EQUIVALENT)
     if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):

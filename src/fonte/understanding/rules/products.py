@@ -70,7 +70,7 @@ def _asks_which_item(ask: Ask) -> bool:
 
 def _asks_something(ask: Ask, words: list[Word]) -> bool:
     """In "the label says AB-12, what is that?" the words before the question are only its occasion."""
-    cues = ask.reading.cued("asks") or ask.reading.cued("opens")
+    cues = ask.reading.cued("asks", "count") or ask.reading.cued("opens")
     return (
         bool(cues)
         and not ask.reading.cued("shopping")
@@ -99,6 +99,7 @@ def described(ask: Ask) -> Iterator[Step]:
             yield Decline("no_subject")
 
     find = replace(read_criteria(reading, words), shopping=bool(reading.cued("shopping")))
+    find = replace(find, by_meaning=not ask.is_about_a_group)
     wanted = not ask.advice and bool(find.words or find.constraints or find.extreme or find.unread)
     if wanted:
         yield from live.priced(ask, find)
@@ -135,7 +136,8 @@ def _attribute_of_description(ask: Ask, words: list[Word], headers: list[Word], 
         "shopping", "count"
     ):
         return None
-    named = replace(read_criteria(ask.reading, [word for word in words if word not in headers]), count=False)
+    described = read_criteria(ask.reading, [word for word in words if word not in headers])
+    named = replace(described, count=False, by_meaning=find.by_meaning)
     return Describe(named, tuple(headers), (), ask.reading.dimensions)
 
 

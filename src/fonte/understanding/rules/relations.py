@@ -174,4 +174,5 @@ def _from_description(ask: Ask, cues: list[RelationCue], words: list[Word]) -> I
     cues = reading.relation_cues(start[0].positions[0]) or cues
     if len(start) == 1 and start[0].kind in ("group", "term"):
         yield from _follow(ask, (ask.view.graph.node(start[0].text),), cues, others, rest)
-    yield from _follow(ask, replace(read_criteria(reading, start, span), count=False), cues, others, rest)
+    described = replace(read_criteria(reading, start, span), count=False, by_meaning=not ask.is_about_a_group)
+    yield from _follow(ask, described, cues, others, rest)
