@@ -8,7 +8,8 @@ import re
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import quantiles
+
+from measuring import percentiles
 
 from fonte import Fonte
 
@@ -45,8 +46,8 @@ def main() -> None:
             outcomes[outcome] += 1
             if outcome in ("wrong", "missed"):
                 print(f"{outcome}: {code}: {question} -> {resolved}")
-    cuts = quantiles(times, n=20)
-    print(dict(outcomes), f"p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms")
+    p50, p95 = percentiles(times)
+    print(dict(outcomes), f"p50 {p50:.1f} ms, p95 {p95:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import quantiles
 
 import httpx
+from measuring import percentiles
 
 TOOLSHOP = Path(__file__).parents[1] / "tests/data/toolshop"
 FONTE = [sys.executable, "-m", "fonte"]
@@ -56,11 +56,11 @@ def load(url: str, cases: list[dict], clients: int, seconds: float) -> dict:
     started = time.monotonic()
     with ThreadPoolExecutor(clients) as pool:
         list(pool.map(client, range(clients)))
-    cuts = quantiles(times, n=100)
+    p50, p95 = percentiles(times)
     speed = {
         "a_second": round(len(times) / (time.monotonic() - started), 1),
-        "p50_ms": round(cuts[49] * 1000),
-        "p95_ms": round(cuts[94] * 1000),
+        "p50_ms": round(p50 * 1000),
+        "p95_ms": round(p95 * 1000),
     }
     return {"requests": len(times), **speed, **{kind: faults[kind] for kind in ("errors", "changed", "leaks")}}
 

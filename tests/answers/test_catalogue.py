@@ -39,6 +39,15 @@ def test_constraints_are_hard(company, question, found):
     assert codes(company({"valves.csv": VALVES}).ask(question)) == found
 
 
+def test_a_common_word_still_narrows_and_is_counted(company):
+    rows = "".join(f"W-{n},Flat washer,{n % 7}\n" for n in range(600))
+    fonte = company(
+        {"parts.csv": f"Code,Name,Weight (g)\n{rows}S-1,Spring washer,3\nS-2,Spring washer,9\nS-3,Spring,3\n"}
+    )
+    assert codes(fonte.ask("spring washer under 5 g")) == ["S-1"]
+    assert "602" in fonte.ask("How many washers do you have?").answer
+
+
 def test_an_unmet_constraint_offers_the_nearest_as_such(company):
     answer = company({"valves.csv": VALVES}).ask("ball valve 26 bar")
     assert (answer.status, codes(answer)) == ("not_found", [])

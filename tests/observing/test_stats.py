@@ -10,8 +10,9 @@ from typer.testing import CliRunner
 from fonte import Fonte
 from fonte.cli import app
 from fonte.errors import StoreError
-from fonte.observing.summary import Searches, Timing, Usage, summarise, wording_key
+from fonte.observing.summary import Searches, Timing, Usage, summarise
 from fonte.store.logs import days_ago
+from fonte.text.words import wording_key
 
 
 def test_the_figures_add_up(tmp_path):

@@ -122,6 +122,14 @@ def test_a_large_store_gets_a_vector_index_that_respects_narrow_scopes(store, tm
     assert ids(store.nearest(VECTORS[7], Scope(2, parts=frozenset({2})), 9)) == set(range(10_000, 10_005))
 
 
+def test_the_vector_index_is_trained_again_once_the_store_has_doubled(store):
+    store.add(rows(range(10_000)))
+    assert store.optimise() == 10_000
+    assert store.optimise(6000) == 6000
+    assert store.optimise(5000) == 10_000
+    assert store.nearest(VECTORS[7], ALL, 1)[0].id == 7
+
+
 def test_a_damaged_index_is_a_store_error(store, tmp_path):
     store.add(rows(range(5)))
     for file in tmp_path.glob("texts.lance/data/*"):

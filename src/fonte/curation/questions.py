@@ -9,10 +9,10 @@ from typing import Literal
 
 from fonte.curation.folder import Folder
 from fonte.ingest.approved import FOLDER, SUFFIX, Approved
-from fonte.observing.summary import wording_key
 from fonte.pipeline.company import Company
 from fonte.store.state.questions import Asked
 from fonte.store.view import View
+from fonte.text.words import wording_key
 
 _MOST_COMMENTS = 20
 

@@ -1,7 +1,6 @@
 """The log in figures."""
 
 import math
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from fonte.domain.answer import Serialisable
 from fonte.observing.record import ModelCall, Record, Search, read_records
 from fonte.store.logs import days_ago
+from fonte.text.words import wording_key
 
 _UNANSWERED = ("not_found", "denied", "unavailable")
 _ANSWERED = ("answered", "partial")
@@ -82,16 +82,6 @@ def summarise(store: Path, days: int | None = None, *, most: int = 20) -> Summar
         else:
             tally.unreadable += 1
     return tally.summary(most)
-
-
-def wording_key(question: str) -> str:
-    """Without case, spacing or punctuation, except between digits: 1/2 is not 12, nor 3.5 35."""
-    text = f" {unicodedata.normalize('NFKC', question).casefold()} "
-    return "".join(
-        sign
-        for before, sign, after in zip(text, text[1:], text[2:], strict=False)
-        if unicodedata.category(sign)[0] not in "PZC" or (sign in ".,/" and before.isdigit() and after.isdigit())
-    )
 
 
 class _Tally:

@@ -9,7 +9,6 @@ from fonte.domain.answer import Source
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import Fact, Finding, say
 from fonte.domain.plan import Word
-from fonte.observing.summary import wording_key
 from fonte.sources.context import Context
 from fonte.store.index import Part
 from fonte.store.view import View
@@ -18,7 +17,7 @@ from fonte.text.glossary import detect_language
 from fonte.text.headers import held
 from fonte.text.languages import language_data
 from fonte.text.phrases import occurrences, pattern
-from fonte.text.words import entries
+from fonte.text.words import entries, wording_key
 from fonte.understanding.clauses import split_clauses
 from fonte.understanding.reading import Reading
 

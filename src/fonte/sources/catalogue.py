@@ -3,19 +3,20 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from fonte.domain.answer import Certainty
 from fonte.domain.catalogue import Attribute, Node, Product
 from fonte.domain.finding import NOTHING, Fact, Finding, say
-from fonte.domain.plan import Constraint, Find, Word
+from fonte.domain.plan import Constraint, Find
 from fonte.domain.quantity import Quantity
 from fonte.sources.context import Context
-from fonte.sources.described import Fields, holding, meant_by
+from fonte.sources.described import holding, holding_all, meant_by
 from fonte.sources.facts import entry, unchecked
-from fonte.sources.meaning import closest
 from fonte.sources.own_columns import with_own_columns
 from fonte.sources.sizes import sized
 from fonte.store.schema import NAME
+from fonte.store.view.products import Among
 from fonte.text.glossary import phrase_key
 from fonte.text.headers import range_pairs
 from fonte.text.product_terms import name_measures
@@ -33,7 +34,7 @@ class _Search:
     def __init__(self, step: Find, among: set[str] | None, context: Context) -> None:
         self._step, self._among, self._context = step, among, context
         self._products = context.view.products
-        self._held: dict[Word, Fields] = {word: holding(word, context) for word in step.words}
+        self._held = holding_all(step.words, among, context)
 
     def run(self) -> Finding:
         step = self._step
@@ -49,6 +50,10 @@ class _Search:
         if kind is not None and not kind:
             if not step.by_meaning:
                 return NOTHING
+            from fonte.sources.meaning import closest  # a question that words settle does not wait for it
+
+            self._held = {word: holding(word, self._context) for word in step.words}
+            soft = {word: self._held[word] for word in soft}
             order, certainty = closest(step, soft, self._among, self._meeting(self._among), self._context), "probable"
             kind = set(order)
             if not kind:
@@ -65,32 +70,32 @@ class _Search:
     def _meeting(self, kind: set[str] | None) -> set[str] | None:
         """Those of a kind that meet every hard condition; None is the whole catalogue."""
         conditions = [set(fields) for word, fields in self._held.items() if word.hard and not word.negated]
-        conditions += map(self._within, self._step.constraints)
         conditions += [kind] if kind is not None else []
-        if not conditions:
-            return None
+        keys = set.intersection(*conditions) if conditions else None
+        for constraint in sorted(self._step.constraints, key=lambda constraint: bool(constraint.sides)):  # slowest last
+            keys = self._within(constraint, keys)
         denied = (fields for word, fields in self._held.items() if word.negated)
-        return set.intersection(*conditions).difference(self._step.excluded, *denied)
+        return None if keys is None else keys.difference(self._step.excluded, *denied)
 
-    def _within(self, constraint: Constraint) -> set[str]:
+    def _within(self, constraint: Constraint, among: Among) -> set[str]:
+        wanted, fields = (constraint, *constraint.alternatives), self._fields(constraint)
         if constraint.sides:
-            return {key for one in (constraint, *constraint.alternatives) for key in self._of_size(one)}
-        meeting = self._products.meeting
-        keys = {key for one in (constraint, *constraint.alternatives) for key in meeting(one, self._fields(constraint))}
+            return {key for one in wanted for key in self._of_size(one, among)}
+        meeting = partial(self._products.meeting, among=among)
+        keys = {key for one in wanted for key in meeting(one, fields)}
         for low, high in self._ranges(constraint):
             keys |= meeting(replace(constraint, low=-math.inf), [low]) & meeting(
                 replace(constraint, high=math.inf), [high]
             )
         return keys
 
-    def _of_size(self, size: Constraint) -> set[str]:
-        products, fields = self._products, self._fields(size)
-        measured = (
-            {key for one in {side, replace(side, unit=None)} for key in products.meeting(one, fields)}
-            for side in size.sides
-        )
-        spelled = products.with_terms([("x".join(f"{side.low:g}" for side in size.sides),)])  # in a description
-        candidates = products.load(sorted(set.intersection(*measured).union(spelled)))
+    def _of_size(self, size: Constraint, among: Among) -> set[str]:
+        products, fields, measured = self._products, self._fields(size), among
+        for side in dict.fromkeys(size.sides):
+            forms = {side, replace(side, unit=None)}
+            measured = {key for one in forms for key in products.meeting(one, fields, measured)}
+        spelled = products.with_terms([("x".join(f"{side.low:g}" for side in size.sides),)], among)  # in a description
+        candidates = products.load(sorted({*(measured or ()), *spelled}))
         return {product.key for product in candidates if sized(product, size.sides) is not None}
 
     def _ranges(self, constraint: Constraint) -> list[tuple[int, int]]:
@@ -111,19 +116,19 @@ class _Search:
     def _preferred(self, keys: set[str], kind: set[str] | None) -> set[str]:
         """A "10 mm drill" has 10 mm in its name where drills are named that way, and is no drill of that length."""
         unnamed = [constraint for constraint in self._step.constraints if not (constraint.columns or constraint.sides)]
-        in_name = [self._products.meeting(constraint, [NAME]) & keys for constraint in unnamed]
+        in_name = [self._products.meeting(constraint, [NAME], keys) for constraint in unnamed]
         if any(in_name):
             return next(found for found in (set.intersection(*filter(None, in_name)), keys) if found)
         if len(unnamed) == 1 and unnamed[0].unit and unnamed[0].low == unnamed[0].high and kind:
-            named = self._products.measured([NAME], unnamed[0].unit.symbol).keys() & kind
+            named = self._products.measured([NAME], unnamed[0].unit.symbol, kind).keys()
             if len(named) * 2 > len(kind):
                 return keys - named
         return keys
 
     def _verified(self, keys: set[str], order: Sequence[str]) -> tuple[list[Product], int]:
         if extreme := self._step.extreme:
-            measured = self._products.measured(extreme.columns).items()
-            order = extreme.picked({key: ends[extreme.side == "most"] for key, ends in measured if key in keys})
+            measured = self._products.measured(extreme.columns, among=keys).items()
+            order = extreme.picked({key: ends[extreme.side == "most"] for key, ends in measured})
             keys = set(order)
         place = {key: n for n, key in enumerate(order)}
         ranked = sorted(keys, key=lambda key: (place.get(key, 0), -self._strength(key), key))

@@ -9,6 +9,7 @@ from fonte.sources.context import Context
 from fonte.sources.traits import words_in
 from fonte.sources.walk import Walker
 from fonte.store.schema import DESCRIPTION, GROUP, NAME
+from fonte.store.view.products import FEW_PRODUCTS, Among
 from fonte.text.glossary import detect_language
 from fonte.text.headers import held as spelled
 from fonte.text.memory_words import head_first
@@ -20,15 +21,29 @@ Fields = dict[str, set[int]]
 
 _WHOLE_GROUP = -10  # the word is the very name of the product's family or category
 _NOUNS = ("thing", "group", "term")
-_MOST_DOUBTED = 3000  # products whose names are read for their main word
+_COMMON = 500  # rows of a word
+_MOST_DOUBTED = 500  # products whose names are read for their main word
 _PAUSE = re.compile(r"[,;:(/，（]| - ")
 
 
-def holding(word: Word, context: Context) -> Fields:
+def holding_all(words: Sequence[Word], among: Among, context: Context) -> dict[Word, Fields]:
+    """A common word is looked up only for the products that the rarer ones leave, and is incomplete beyond them."""
+    frequency = context.view.products.frequency
+    counts = {word: frequency((term for terms in word.wordings for term in terms), FEW_PRODUCTS) for word in words}
+    held = {}
+    for word in sorted(words, key=lambda word: (word.hard, counts[word])):
+        narrows = among is not None and _COMMON <= counts[word] > len(among) and not word.negated
+        held[word] = holding(word, context, among if narrows else None)
+        if not (word.hard or word.negated):
+            among = held[word].keys() if among is None else held[word].keys() & among
+    return {word: held[word] for word in words}
+
+
+def holding(word: Word, context: Context, among: Among = None) -> Fields:
     products = context.view.products
-    found = products.with_terms(word.wordings)
+    found = products.with_terms(word.wordings, among)
     if not found and word.pieces:
-        first, *rest = (holding(piece, context) for piece in word.pieces)
+        first, *rest = (holding(piece, context, among) for piece in word.pieces)
         found = {
             key: fields.union(*(other[key] for other in rest))
             for key, fields in first.items()
@@ -36,7 +51,7 @@ def holding(word: Word, context: Context) -> Fields:
         }
     if word.kind == "code":
         return found
-    for key, fields in products.with_terms((whole(name),) for name in (word.text, *word.synonyms)).items():
+    for key, fields in products.with_terms([(whole(name),) for name in (word.text, *word.synonyms)], among).items():
         found.setdefault(key, set()).update([_WHOLE_GROUP] if GROUP in fields else fields)
     if word.kind in ("term", "value") or "suitable_for" in context.view.graph.ontology.recorded:
         for key in _suitable(word, context):

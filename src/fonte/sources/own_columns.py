@@ -11,7 +11,7 @@ def with_own_columns(step: Find, kind: set[str], products: ProductView) -> Find:
     asked = {term for word in step.words for wording in word.wordings for term in wording}
 
     def is_filled(columns: frozenset[int] | list[int]) -> bool:
-        return not kind.isdisjoint(products.measured(columns))
+        return bool(products.measured(columns, among=kind))
 
     def own(named: frozenset[int]) -> frozenset[int]:
         wider = specialised([products.columns[id_] for id_ in named], products.columns.values())

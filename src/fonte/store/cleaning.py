@@ -48,9 +48,9 @@ def tidy(index: Index) -> None:
         if time.time() - (meta.get("unscrubbed_since") or time.time()) > _SCRUB_AFTER_SECONDS:
             _scrub(index)
         if meta.get("unoptimised"):
-            index.vectors.optimise()
+            trained_on = index.vectors.optimise(meta.get("trained_on", 0))
             index.place.analyse(index.engine)
-            index.note(unoptimised=False)
+            index.note(unoptimised=False, trained_on=trained_on)
 
 
 def clean(index: Index, *, now: bool = False) -> Cleaned:

@@ -46,7 +46,7 @@ columns = _numbered(
 spellings = _of_part(
     "spellings", *_texts("lookup", "written", "key"), Column("field", BigInteger), Index("spellings_lookup", "lookup")
 )
-words = _of_part("words", *_texts("term", "key"), Column("field", BigInteger), Index("words_term", "term"))
+words = _of_part("words", *_texts("term", "key"), Column("field", BigInteger), Index("words_term", "term", "key"))
 measures = _of_part(
     "measures",
     *_texts("key", "dimension", "unit"),
@@ -55,6 +55,7 @@ measures = _of_part(
     Column("high", Double),
     Column("written", Double),
     Index("measures_field", "field", "low"),
+    Index("measures_key", "key"),
 )
 phrases = _of_part(
     "phrases", *_texts("key", "kind", "text", "head"), Index("phrases_key", "key"), Index("phrases_head", "head")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _TABLE = "texts"
 _VECTOR_INDEX_FROM = 10_000  # rows; below this an exact search is quick
+_OUTGROWN = 2  # times its rows at training; new rows only ever join the partitions that it has
 _PILE_ROWS = 1000  # rows outside the indexes are still found, but by a scan
 _PILE_SHARE = 0.1
 _PILE_FRAGMENTS = 24
@@ -121,13 +122,14 @@ class VectorStore:
             if table is not None:
                 table.delete(f"part IN {_listed(parts)}")
 
-    def optimise(self) -> None:
-        """Bring the indexes up to date, unless so little has changed that a scan covers it."""
+    def optimise(self, trained_on: int = 0) -> int:
+        """Bring the indexes up to date, unless so little has changed that a scan covers it.
+
+        Takes and gives the number of rows that the vector index was trained on.
+        """
         with self._opened() as table:
             if table is None:
-                return
-            from lancedb.index import IvfSq
-
+                return 0
             rows, indexes = table.count_rows(), _indexes(table)
             terms = table.index_stats(indexes["terms"]) if "terms" in indexes else None
             if terms is None:
@@ -137,22 +139,22 @@ class VectorStore:
                 or _small_fragments(table) > _PILE_FRAGMENTS
             ):
                 table.optimize(cleanup_older_than=_GRACE)
-            if rows >= _VECTOR_INDEX_FROM and "vector" not in indexes:
-                table.create_index("vector", config=IvfSq(distance_type="cosine"))
+            if rows >= _VECTOR_INDEX_FROM and ("vector" not in indexes or rows >= trained_on * _OUTGROWN):
+                _index_vectors(table)
+                return rows
+        return trained_on
 
     def scrub(self) -> None:
         """Leave no byte of a deleted row. Deleting only hides it, in its data file, the indexes and old versions."""
         with self._opened() as table:
             if table is None:
                 return
-            from lancedb.index import IvfSq
-
             table.update(values_sql={"part": "part"})  # rewrites every row, in one commit
             _index_terms(table)
             if "vector" in _indexes(table):
                 table.drop_index(_indexes(table)["vector"])
             if table.count_rows() >= _VECTOR_INDEX_FROM:
-                table.create_index("vector", config=IvfSq(distance_type="cosine"))
+                _index_vectors(table)
             with warnings.catch_warnings():  # it warns of other writers, which are locked out, and readers, which retry
                 warnings.filterwarnings("ignore", "optimize.cleanup_older_than=0")
                 table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
@@ -209,6 +211,12 @@ def _index_terms(table: Table) -> None:
         ascii_folding=False,
     )
     table.create_index("terms", config=as_prepared)
+
+
+def _index_vectors(table: Table) -> None:
+    from lancedb.index import IvfSq
+
+    table.create_index("vector", config=IvfSq(distance_type="cosine"))
 
 
 def _sees_nothing(scope: Scope) -> bool:

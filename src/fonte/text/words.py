@@ -125,3 +125,13 @@ def text_terms(text: str) -> set[str]:
                 found.update(re.split(r"(?<=\d)x(?=\d)", atom))  # M8x20 is also M8
         previous = atom
     return found
+
+
+def wording_key(question: str) -> str:
+    """Without case, spacing or punctuation, except between digits: 1/2 is not 12, nor 3.5 35."""
+    text = f" {unicodedata.normalize('NFKC', question).casefold()} "
+    return "".join(
+        sign
+        for before, sign, after in zip(text, text[1:], text[2:], strict=False)
+        if unicodedata.category(sign)[0] not in "PZC" or (sign in ".,/" and before.isdigit() and after.isdigit())
+    )

@@ -15,9 +15,9 @@ from fonte.domain.plan import Principal
 from fonte.domain.request import storable
 from fonte.errors import UsageError
 from fonte.ingest.approved import Approved, Role
-from fonte.observing.summary import wording_key
 from fonte.server.ingesting import Ingests, IngestStatus
 from fonte.server.service import Admin, Body, Json, Served, Service
+from fonte.text.words import wording_key
 
 
 async def _ingests(request: Request, service: Served) -> Ingests:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, func
+from sqlalchemy import Row, Select, bindparam, func, select
 
 from fonte.domain.catalogue import Attribute, IndexedColumn, Product
 from fonte.domain.plan import Constraint
@@ -18,6 +18,9 @@ from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
 from fonte.text.glossary import meant_in, phrase_key, phrase_runs
 from fonte.text.words import fold
+
+Among = Collection[str] | None  # product keys; None is the whole catalogue
+FEW_PRODUCTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -129,18 +132,29 @@ class ProductView:
         statement = self._sight.select(schema.words, "term").where(term.between(first, last))
         return [row.term for row in self._sight.rows(statement.distinct().order_by(term))]
 
-    def with_terms(self, wordings: Iterable[Sequence[str]]) -> dict[str, set[int]]:
+    def frequency(self, terms: Iterable[str], most: int) -> int:
+        """How often products have these terms, counted no further than `most`."""
+
+        def build() -> Select[Any]:
+            rows = self._sight.select(schema.words, "term").where(schema.words.c.term.in_(listed("terms")))
+            return select(func.count()).select_from(rows.limit(bindparam("most")).subquery())
+
+        return int(self._sight.often("frequency", build, terms=list(set(terms)), most=most)[0][0])
+
+    def with_terms(self, wordings: Iterable[Sequence[str]], among: Among = None) -> dict[str, set[int]]:
         """The products that hold every term of one of these wordings, with the fields where they do."""
         wanted = list(wordings)
-        table = schema.words
+        table, terms = schema.words, list({term for wording in wanted for term in wording})
         held: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
 
         def build() -> Select[Any]:
             statement = self._sight.select(table, "term", "key", "field").where(table.c.term.in_(listed("terms")))
-            return statement.order_by(table.c.term, ARRIVAL)
+            statement = statement if among is None else statement.where(table.c.key.in_(listed("keys")))
+            return statement.order_by(table.c.term, table.c.key)
 
-        for row in self._sight.often("words", build, terms=list({term for wording in wanted for term in wording})):
-            held[row.term][row.key].add(row.field)
+        for keys in [None] if among is None else chunks(sorted(among)):
+            for term, key, field in self._sight.often(("words", among is None), build, terms=terms, keys=keys):
+                held[term][key].add(field)
         found: dict[str, set[int]] = defaultdict(set)
         for first, *rest in filter(None, wanted):
             for key, fields in held[first].items():
@@ -148,10 +162,10 @@ class ProductView:
                     found[key] |= fields.intersection(*(held[term][key] for term in rest)) or {schema.DESCRIPTION}
         return dict(found)
 
-    def meeting(self, constraint: Constraint, fields: Collection[int]) -> set[str]:
+    def meeting(self, constraint: Constraint, fields: Collection[int], among: Among = None) -> set[str]:
         """A first cut by SQL; `Constraint.distance` has the last word."""
         table = schema.measures
-        statement = self._sight.select(table, "key").where(table.c.field.in_(fields))
+        statement = self._sight.select(table, "key")
         low, high = constraint.bounds
         if constraint.unit:
             statement = statement.where(
@@ -162,17 +176,19 @@ class ProductView:
                 table.c.written.between(low, high)
                 | ((table.c.low < table.c.high) & (table.c.high >= low) & (table.c.low <= high))
             )
-        return {row.key for row in self._sight.rows(statement)}
+        return {row.key for row in self._measures(statement, fields, among)}
 
-    def measured(self, fields: Collection[int], unit: str | None = None) -> dict[str, tuple[float, float]]:
+    def measured(
+        self, fields: Collection[int], unit: str | None = None, among: Among = None
+    ) -> dict[str, tuple[float, float]]:
         """Each product's least and greatest value in these fields, in SI units."""
         table = schema.measures
         statement = self._sight.select(table, "key").add_columns(
             func.min(table.c.low).label("low"), func.max(table.c.high).label("high")
         )
-        statement = statement.where(table.c.field.in_(fields), *([table.c.unit == unit] if unit else []))
+        statement = statement.where(table.c.unit == unit) if unit else statement
         statement = statement.group_by(table.c.key).order_by(table.c.key)
-        return {row.key: (row.low, row.high) for row in self._sight.rows(statement)}
+        return {row.key: (row.low, row.high) for row in self._measures(statement, fields, among)}
 
     def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
         table = schema.phrases
@@ -214,6 +230,16 @@ class ProductView:
             if row.field == schema.CODE:
                 found[row.lookup].add(row.written)
         return sorted(map(sorted, found.values()))
+
+    def _measures(self, statement: Select[Any], fields: Collection[int], among: Among) -> Sequence[Row[Any]]:
+        """Many keys take longer to look up than all rows take to scan."""
+        table = schema.measures
+        if among is not None and len(among) <= FEW_PRODUCTS:
+            statement = statement.where((table.c.field + 0).in_(fields))  # keeps the planner on the index of keys
+            narrowed = (statement.where(table.c.key.in_(keys)) for keys in chunks(sorted(among)))
+            return [row for each in narrowed for row in self._sight.rows(each)]
+        rows = self._sight.rows(statement.where(table.c.field.in_(fields)))
+        return [row for row in rows if among is None or row.key in among]
 
     def _spellings(self, lookups: Iterable[str]) -> list[Row[Any]]:
         table = schema.spellings
