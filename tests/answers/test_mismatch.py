@@ -66,6 +66,7 @@ def press(tmp_path_factory):
     [
         ("Torque for the {} bolts of the PX-40?", "clutch", "46 Nm", "motor"),
         ("How often is the {} of the PX-40 replaced?", "belt", "900 hours", "chain"),
+        ("How often is the {} belt of the PX-40 replaced?", "drive", "900 hours", "conveyor"),
         ("How much clearance does the PX-40 need at the {}?", "front", "60 cm", "rear"),
         ("Which concentration of {} acid may be used on the PX-40?", "citric", "8%", "nitric"),
         ("How do I replace the {} of the PX-40?", "fuse", "same rating", "relay"),

@@ -8,6 +8,7 @@ FILES = {
     "pumps.csv": """Code,Name,Category,Max flow (l/min),Max pressure (bar),Load (kg),Voltage (V),Height (mm),Weight (kg)
 P-10,Garden pump,Pumps,40,4,80,230,310,7
 P-20,Garden pump,Pumps,90,6,80,400,350,12
+P-20S,Silent pump,Pumps,30,5,80,230,330,9
 """,
     "reels.csv": "Code,Name,Hose length (m),Net weight (kg)\nR-70,Reel,15,4\nR-80,Reel with long hose,30,9\n",
     "rods.csv": "Code,Name,Length (m)\nS-90,Rod,2\n",
@@ -40,6 +41,7 @@ def shop(tmp_path_factory):
         ("Which garden pumps operate at 400 V?", ["P-20"]),
         ("Which is the lightest reel?", ["R-70"]),
         ("reels with a hose longer than 10 m", ["R-70", "R-80"]),
+        ("Where is the spare part N-30 used?", ["P-20"]),
         ("Welcher Kolbenkompressor ist am leichtesten?", ["K-50"]),
         ("Spare parts for our equivalent of the Othermake ZX-900?", ["N-30"]),
     ],
@@ -57,6 +59,8 @@ def test_the_products_that_are_meant(shop, question, found):
         ("Which is heavier, P-10 or P-20?", "7 kg | 12 kg", "400 V"),
         ("Compare the weight of R-70 and R-80", "4 kg | 9 kg", "15 m"),
         ("What does our equivalent of the Othermake ZX-900 weigh?", "12 kg", "7 kg"),
+        ("What does the p 20 s weigh?", "9 kg", "12 kg"),
+        ("What is the P-20's weight?", "12 kg", "9 kg"),
         ("What is the voltgae of P-20?", "400 V", "12 kg"),
         ("How heavy is the Mars? It has to go up a ladder", "20 kg", "45 kg"),
         ("The crate is marked P-20, which item is that?", "Garden pump", "not say"),

@@ -139,6 +139,8 @@ def _tolerable(match: HeaderMatch, asked: Sequence[Word], loose: bool) -> bool:
         )
     if match.extra and len(match.left) > match.explained:  # the header is about one thing, the question about another
         return False
+    if properties and not any(word.kind == "property" for word in asked if word not in match.left):
+        return False  # "the speed of the spindle" is not in the column "Spindle"
     if match.extra and any(word.kind == "property" for word in near) and match.explained <= 2 * max(properties, 1):
         return False
     return match.explained > sum(word.kind != "property" for word in near)

@@ -19,6 +19,7 @@ from fonte.sources.quoting import Quote
 from fonte.sources.traits import words_in
 from fonte.text.glossary import meant_in
 from fonte.text.headers import held
+from fonte.text.memory_words import head_first
 from fonte.text.product_terms import searchable_terms
 from fonte.text.words import fold, has_digit, stem, words
 
@@ -26,6 +27,7 @@ Family = frozenset[str]  # keys of the glossary that may be one thing
 _ATTACHED = 3  # words from "bearing" to "pump" in "bearing of the pump"
 _SHARED_HEAD = 6  # letters that make two compounds kinds of one thing
 _SHORT = 3  # letters of an ending, an abbreviation or a small word
+_VAGUE = frozenset({"broken", "damage", "defect", "wear", "dirty", "unused", "small", "large", "genuine", "wrong"})
 _ONE_FIGURE = re.compile(r"(\d[\d.]*) (\D+)")
 
 
@@ -36,20 +38,23 @@ class Mismatch:
         self._step, self._passage = step, quote.found.passage
         self._language, self._translated = language, language != asked_in
         self._heading = " ; ".join(self._passage.headings[-1:])
-        self._said = f"{self._heading} ; {quote.text}"
+        self._said = " ; ".join([self._heading, *(line.text for line in quote.lines if line.kind != "warning")])
         self._around = " ; ".join([*self._passage.headings, quote.text])
         self._terms = searchable_terms(self._around, "de")
         self._asked = [word for word in step.words if not held(word, subject)]
         self._lacking = [word for word in self._asked if not held(word, self._terms)]
 
     def __bool__(self) -> bool:
-        groups = ("parts", "fluids", "sides", "ends")
+        groups = ("parts", "fluids", "sides", "days", "ends")
         return (
             any(self._contrasts(group, self._said, self._around) for group in groups)
             or self._is_other_procedure()
             or self._lacks_job()
             or self._is_other_row()
-            or (not self._translated and any(map(self._is_replaced, self._lacking)))
+            or (
+                not self._translated
+                and any(self._is_replaced(word) or self._is_requalified(word) for word in self._lacking)
+            )
         )
 
     def _keys(self, text: str) -> set[str]:
@@ -109,15 +114,33 @@ class Mismatch:
         if not own.isalpha() or own not in asked:
             return False
         beside = [pair for pair in pairwise(asked) if own in pair and len(pair[pair[0] == own]) > _SHORT]
+        acronyms = {fold(each) for each in re.findall(r"\w+", self._said) if _is_acronym(each)}
         for other in set(found).difference(asked):
             ending = Postfix.similarity(stem(own), stem(other))
             if _SHARED_HEAD <= ending <= min(len(stem(own)), len(stem(other))) - _SHORT:
                 return True
-            alike = own[-_SHORT:] == other[-_SHORT:] or (word.text.isupper() and len(own) == len(other) <= _SHORT)
+            alike = own[-_SHORT:] == other[-_SHORT:] or (_is_acronym(word.text) and other in acronyms)
             swapped = {tuple(other if each == own else each for each in pair) for pair in beside}
             if alike and not swapped.isdisjoint(pairwise(found)):
                 return True
         return False
+
+    def _is_requalified(self, word: Word) -> bool:
+        """It says which of several parts is meant, and the text says another: "feed belt" for "drive belt"."""
+        if word.kind == "code" or not word.text.isalpha() or _is_job(word.concepts) or word.concepts & _VAGUE:
+            return False
+        side = -1 if head_first(self._language) else 1
+        heads = [part for part, *_ in _members("parts", self._asked) if word.positions[0] + side in part.positions]
+        found = words_in(self._said)
+        named = [other for other in found if any(held(head, other.wordings[0]) for head in heads)]
+        qualifiers = {other.positions[0] + side: other for other in found if not other.concepts & _VAGUE}
+        others = [qualifiers.get(other.positions[0]) for other in named]
+        asked = searchable_terms(self._step.question, "de")
+        return bool(others) and all(each and not _is_job(each.concepts) and not held(each, asked) for each in others)
+
+
+def _is_acronym(text: str) -> bool:
+    return text.isalpha() and 1 < len(text) <= _SHORT and text[1:].isupper()
 
 
 def is_for_other_family(step: Consult, nodes: Sequence[Node], quote: Quote, volume: Volume, context: Context) -> bool:

@@ -48,7 +48,8 @@ _UNRELATED = -2.5  # logit
 
 def support(signals: Signals, margin: float) -> float:
     """The chance that a quotation answers. `margin` is its lead in strength over the best that says something else."""
-    if not signals.line_coverage and signals.logit < _UNRELATED:
+    off_subject = signals.subject < 0 and not signals.passage_coverage and signals.logit < 0
+    if off_subject or (not signals.line_coverage and signals.logit < _UNRELATED):
         return 0.0  # being the only line with a value of the right kind is not enough
     return (1 + math.tanh((_STRENGTH * signals.strength + _MARGIN * margin + _SUPPORT_BIAS) / 2)) / 2
 

@@ -234,8 +234,11 @@ class _Criteria:
 
     def _constraint(self, measure: Measure, postfix: bool) -> Constraint:
         columns, used = self._named(measure, 1 if postfix else -1)
-        if not columns:
-            columns, used = self._named(measure, -1 if postfix else 1)
+        # In "blades of 300 mm diameter" the noun is the product, though a saw has a column "Blade diameter".
+        if not any(self._words[at].kind == "property" for at in used if at in self._words):
+            other = self._named(measure, -1 if postfix else 1)
+            is_named = any(self._words[at].kind == "property" for at in other[1] if at in self._words)
+            columns, used = other if is_named or not columns else (columns, used)
         if (word := self._words.get(measure.end)) and not postfix and word.kind == "property":  # "13 kg net"
             narrowed = [column for column in columns if held(word, column.terms)]
             columns, used = (narrowed, used | set(word.positions)) if narrowed else (columns, used)

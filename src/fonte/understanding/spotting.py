@@ -170,7 +170,7 @@ class _Spotter:
             return False
         if any(m.quantity.unit and m.start < end < m.end for m in self._sentence.measures):  # the 10 of "10 mm"
             return len(text) > 4 and not text.isdigit() and " " not in text
-        if spaced and tokens[-1].stop and not self._alone(start, end):
+        if spaced and tokens[-1].stop and not (self._alone(start, end) or self._is_suffix(end - 1)):
             return False
         if spaced and tokens[0].stop and start and not self._tokens[start - 1].stop and not self._alone(start, end):
             return self._after(start, "code") or tokens[1].text.startswith("0")
@@ -192,6 +192,12 @@ class _Spotter:
             and not self._beside_header(start)
         )
         return len(lookup_key(text)) > 3 or asked_about or (self._after(start, "owner") and end == len(self._tokens))
+
+    def _is_suffix(self, position: int) -> bool:
+        """A lone consonant is a word only as the rest of "it's" or "l'olio"."""
+        token = self._tokens[position]
+        elided = "'" in token.joint or re.match(r"'\w", self._sentence.text[token.end :])
+        return len(token.text) == 1 and token.folded not in "aeiouy" and not elided
 
     def _beside_header(self, position: int) -> bool:
         near = {stem(word) for word in self._sentence.folded[max(position - 2, 0) : position + 2]}

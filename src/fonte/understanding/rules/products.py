@@ -65,7 +65,8 @@ def about(ask: Ask, subjects: Nodes) -> Iterator[Step]:
 
 
 def _asks_which_item(ask: Ask) -> bool:
-    return any(cue.start == asks.end for cue in ask.reading.cued("code") for asks in ask.reading.cued("asks"))
+    ends = {cue.end for cue in ask.reading.cued("asks")}
+    return any(cue.start in ends for cue in ask.reading.cued("code")) or (bool(ends) and ask.intent.name == "identity")
 
 
 def _asks_something(ask: Ask, words: list[Word]) -> bool:

@@ -55,6 +55,8 @@ def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
     ):
         yield Describe(ask.subjects, tuple(words))  # the catalogue's own column says
     elif ask.subjects:
+        if cues[1:] and cues[0].outgoing is None and max(cues[0].positions) + 1 == at:
+            yield from _follow(ask, ask.subjects, cues[1:], words)  # "the spare part X" only says what X is
         yield from _follow(ask, ask.subjects, cues, words)
     elif not words or (
         ask.remembered() and (ask.refers or ask.carried.within or all(word.kind == "word" for word in words))
