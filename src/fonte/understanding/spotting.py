@@ -168,6 +168,8 @@ class _Spotter:
         spaced = any(" " in token.joint for token in tokens[1:])
         if all(token.stop for token in tokens) and not any(token.glued for token in tokens[1:]):
             return False
+        if text.endswith("'s"):  # a possessive, though another code ends in S
+            return False
         if any(m.quantity.unit and m.start < end < m.end for m in self._sentence.measures):  # the 10 of "10 mm"
             return len(text) > 4 and not text.isdigit() and " " not in text
         if spaced and tokens[-1].stop and not (self._alone(start, end) or self._is_suffix(end - 1)):
