@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import partial
 
 import lancedb
 import numpy as np
@@ -120,6 +121,11 @@ def test_a_large_store_gets_a_vector_index_that_respects_narrow_scopes(store, tm
     best = store.nearest(VECTORS[7], ALL, 5)[0]
     assert (best.id, best.score) == (7, pytest.approx(1, abs=1e-5))
     assert ids(store.nearest(VECTORS[7], Scope(2, parts=frozenset({2})), 9)) == set(range(10_000, 10_005))
+    store.add(rows([0], 3))  # not in any index yet
+    store.delete_parts([2])
+    for search in (partial(store.nearest, VECTORS[7]), partial(store.matching, ["common"])):
+        assert ids(search(Scope(3, excluded=frozenset({1})), 9)) == {0}
+        assert not search(Scope(2, excluded=frozenset({1})), 9)
 
 
 def test_the_vector_index_is_trained_again_once_the_store_has_doubled(store):

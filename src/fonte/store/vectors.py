@@ -214,8 +214,10 @@ def _index_terms(table: Table) -> None:
 
 
 def _index_vectors(table: Table) -> None:
-    from lancedb.index import IvfSq
+    from lancedb.index import Bitmap, IvfSq
 
+    for filtered in ("part", "kind"):  # or every search scans both columns first
+        table.create_index(filtered, config=Bitmap())
     table.create_index("vector", config=IvfSq(distance_type="cosine"))
 
 

@@ -153,8 +153,8 @@ class ProductView:
             return statement.order_by(table.c.term, table.c.key)
 
         for keys in [None] if among is None else chunks(sorted(among)):
-            for term, key, field in self._sight.often(("words", among is None), build, terms=terms, keys=keys):
-                held[term][key].add(field)
+            for row in self._sight.often(("words", among is None), build, terms=terms, keys=keys):
+                held[row.term][row.key].add(row.field)
         found: dict[str, set[int]] = defaultdict(set)
         for first, *rest in filter(None, wanted):
             for key, fields in held[first].items():
