@@ -83,6 +83,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER")
     parser.add_argument("work", type=Path, metavar="WORK")
     parser.add_argument("--queries", type=int, default=100, help="0 only builds the stores")
+    parser.add_argument("--exact", type=int, default=50, help="queries that are also searched exactly; 0 for none")
     arguments = parser.parse_args()
     with gzip.open(next(arguments.folder.glob("*.csv.gz")), "rt", encoding="utf-8", newline="") as table:
         rows = list(csv.reader(table))
@@ -98,7 +99,8 @@ def main() -> None:
     if arguments.queries:
         sample = random.Random(0).sample(rows[1:], arguments.queries + 5)
         query_times([folder / "store" for folder in folders], sample)
-        recall(folders[1] / "store", sample[:50])
+    if arguments.queries and arguments.exact:
+        recall(folders[1] / "store", sample[: arguments.exact])
 
 
 if __name__ == "__main__":

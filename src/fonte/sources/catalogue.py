@@ -19,7 +19,7 @@ from fonte.store.schema import NAME
 from fonte.store.view.products import Among
 from fonte.text.glossary import phrase_key
 from fonte.text.headers import range_pairs
-from fonte.text.product_terms import name_measures
+from fonte.text.product_terms import name_measures, size_term
 
 _NEAREST = 3
 _NEAREST_AMONG = 2000
@@ -91,12 +91,16 @@ class _Search:
 
     def _of_size(self, size: Constraint, among: Among) -> set[str]:
         products, fields, measured = self._products, self._fields(size), among
+        named: set[str] = set()
+        if all(side.low == side.high and not side.unit for side in size.sides):  # then no name need be read
+            named = set(products.with_terms([(size_term(side.low for side in size.sides),)], among))
+            fields -= {NAME}
         for side in dict.fromkeys(size.sides):
             forms = {side, replace(side, unit=None)}
             measured = {key for one in forms for key in products.meeting(one, fields, measured)}
         spelled = products.with_terms([("x".join(f"{side.low:g}" for side in size.sides),)], among)  # in a description
-        candidates = products.load(sorted({*(measured or ()), *spelled}))
-        return {product.key for product in candidates if sized(product, size.sides) is not None}
+        candidates = products.load(sorted({*(measured or ()), *spelled} - named))
+        return named | {product.key for product in candidates if sized(product, size.sides) is not None}
 
     def _ranges(self, constraint: Constraint) -> list[tuple[int, int]]:
         """One value is met by a minimum and a maximum column that enclose it."""

@@ -14,7 +14,15 @@ from fonte.store.codec import compact, dump_quantity
 from fonte.store.part import CODE, DESCRIPTION, GROUP, NAME
 from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import phrase_key
-from fonte.text.product_terms import is_yes, measures_in, name_measures, searchable_terms, split_purpose, whole
+from fonte.text.product_terms import (
+    is_yes,
+    measures_in,
+    name_measures,
+    searchable_terms,
+    size_terms,
+    split_purpose,
+    whole,
+)
 from fonte.text.terms import index_terms
 from fonte.text.words import fold, terms_of, words
 
@@ -75,6 +83,7 @@ class PartRows:
             GROUP: searchable_terms(" ".join([*groups, product.brand]), language) | set(map(whole, groups)),
             DESCRIPTION: searchable_terms(f"{purpose} {product.description}", language),
         }
+        fields[NAME] |= size_terms(product.name)
         self._measures(key, NAME, name_measures(product.name))
         for (field, value), found in zip(values, measures, strict=True):
             self._measures(key, field, found)

@@ -46,7 +46,9 @@ columns = _numbered(
 spellings = _of_part(
     "spellings", *_texts("lookup", "written", "key"), Column("field", BigInteger), Index("spellings_lookup", "lookup")
 )
-words = _of_part("words", *_texts("term", "key"), Column("field", BigInteger), Index("words_term", "term", "key"))
+words = _of_part(
+    "words", *_texts("term", "key"), Column("field", BigInteger), Index("words_term", "term", "key", "field", "part")
+)
 measures = _of_part(
     "measures",
     *_texts("key", "dimension", "unit"),

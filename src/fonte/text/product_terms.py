@@ -1,13 +1,14 @@
 """The terms under which a product is found."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import compound_parts, phrase_key
 from fonte.text.languages import language_data
 from fonte.text.phrases import phrasebook
-from fonte.text.quantities import find_quantities
+from fonte.text.quantities import find_quantities, sizes_among
 from fonte.text.words import entries, fold, has_digit, is_han, text_terms, word_spans, words
 
 _PIPE_THREAD = re.compile(r'\b(?:G|Rp?) ?((?:\d )?\d/\d{1,2}|[1-6](?![\d.,]))(?!\w)"?')
@@ -41,6 +42,16 @@ def searchable_terms(text: str, language: str) -> frozenset[str]:
 def whole(phrase: str) -> str:
     """The term that only this entire name, family or category has."""
     return "=" + phrase_key(phrase)
+
+
+def size_term(sides: Iterable[float]) -> str:
+    """The term of the names that state a size which begins so, in whatever unit."""
+    return "#" + "x".join(f"{side:g}" for side in sides)
+
+
+def size_terms(name: str) -> set[str]:
+    sizes = sizes_among(name_measures(name), name, any_unit=True)
+    return {size_term(side.low for side in size[:n]) for size in sizes for n in range(2, len(size) + 1)}
 
 
 def split_purpose(name: str) -> tuple[str, str]:

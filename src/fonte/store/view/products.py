@@ -153,8 +153,9 @@ class ProductView:
             return statement.order_by(table.c.term, table.c.key)
 
         for keys in [None] if among is None else chunks(sorted(among)):
-            for row in self._sight.often(("words", among is None), build, terms=terms, keys=keys):
-                held[row.term][row.key].add(row.field)
+            rows: Iterable[Sequence[Any]] = self._sight.often(("words", among is None), build, terms=terms, keys=keys)
+            for term, key, field in rows:
+                held[term][key].add(field)
         found: dict[str, set[int]] = defaultdict(set)
         for first, *rest in filter(None, wanted):
             for key, fields in held[first].items():
