@@ -27,6 +27,7 @@ Family = frozenset[str]  # keys of the glossary that may be one thing
 _ATTACHED = 3  # words from "bearing" to "pump" in "bearing of the pump"
 _SHARED_HEAD = 6  # letters that make two compounds kinds of one thing
 _SHORT = 3  # letters of an ending, an abbreviation or a small word
+_VOUCHED = 1.0  # a logit from which the job is more likely put in other words than missing
 _VAGUE = frozenset({"broken", "damage", "defect", "wear", "dirty", "unused", "small", "large", "genuine", "wrong"})
 _ONE_FIGURE = re.compile(r"(\d[\d.]*) (\D+)")
 
@@ -35,7 +36,7 @@ class Mismatch:
     """`subject` are the terms for what the whole document is about, which a line need not repeat."""
 
     def __init__(self, step: Consult, quote: Quote, subject: Collection[str], language: str, asked_in: str) -> None:
-        self._step, self._passage = step, quote.found.passage
+        self._step, self._passage, self._logit = step, quote.found.passage, quote.signals.logit
         self._language, self._translated = language, language != asked_in
         self._heading = " ; ".join(self._passage.headings[-1:])
         self._said = " ; ".join([self._heading, *(line.text for line in quote.lines if line.kind != "warning")])
@@ -49,7 +50,7 @@ class Mismatch:
         return (
             any(self._contrasts(group, self._said, self._around) for group in groups)
             or self._is_other_procedure()
-            or self._lacks_job()
+            or (self._logit < _VOUCHED and self._lacks_job())
             or self._is_other_row()
             or (
                 not self._translated
@@ -85,6 +86,7 @@ class Mismatch:
 
     def _lacks_job(self) -> bool:
         jobs = _members("jobs", self._asked) if self._step.procedure or "time" in self._step.dimensions else []
+        jobs = [job for job in jobs if job[0].concepts & _families("distinct_jobs")[0]]
         narrowest = {word: family for _, word, family in sorted(jobs, key=lambda job: -len(job[2]))}
         text = self._passage.headed_text
         return bool(jobs) and not any(

@@ -81,7 +81,9 @@ def test_ray_gives_the_same_store_and_report_though_a_worker_and_a_node_are_kill
         try:
             reader = next(worker for worker in at_work(tool, "read", driver) if worker.children())
             reader.kill()
-            nodes = [process for process in tool.children(recursive=True) if process.name() == "raylet"]
+            ours = {process.pid for process in tool.children(recursive=True)}
+            living = psutil.process_iter(["name"])  # unlike asking each child, it passes over one that has just died
+            nodes = [process for process in living if process.pid in ours and process.info["name"] == "raylet"]
             _, second = sorted(nodes, key=psutil.Process.create_time)  # the driver is on the first
             held = set()  # or the first node might do all the work before the second has started a worker
             for worker in at_work(tool, "encode", driver):
