@@ -37,3 +37,19 @@ def company(tmp_path):
             return fonte
 
         yield build
+
+
+@pytest.fixture(scope="module")
+def ingested(tmp_path_factory):
+    """Writes files by name and gives their open store, for a whole module's questions."""
+    root = tmp_path_factory.mktemp("module")
+    with Fonte(root / "store") as fonte:
+
+        def build(files):
+            (root / "files").mkdir()
+            for name, text in files.items():
+                (root / "files" / name).write_text(text, encoding="utf-8")
+            fonte.ingest(root / "files")
+            return fonte
+
+        yield build

@@ -1,7 +1,5 @@
 import pytest
 
-from fonte import Fonte
-
 MANUAL = """# Press PX-40 service manual
 
 ## Maintenance
@@ -50,15 +48,9 @@ TERMS = """# Freight
 
 
 @pytest.fixture(scope="module")
-def press(tmp_path_factory):
-    root = tmp_path_factory.mktemp("press")
-    (root / "files").mkdir()
+def press(ingested):
     files = {"PX-40 manual.md": MANUAL, "TX-10 VX-20 manual.md": GUIDE, "freight.md": TERMS, "products.csv": PRODUCTS}
-    for name, text in files.items():
-        (root / "files" / name).write_text(text, encoding="utf-8")
-    with Fonte(root / "store") as fonte:
-        fonte.ingest(root / "files")
-        yield fonte
+    return ingested(files)
 
 
 @pytest.mark.parametrize(

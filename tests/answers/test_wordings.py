@@ -2,8 +2,6 @@
 
 import pytest
 
-from fonte import Fonte
-
 FILES = {
     "pumps.csv": """Code,Name,Category,Max flow (l/min),Max pressure (bar),Load (kg),Voltage (V),Height (mm),Weight (kg)
 P-10,Garden pump,Pumps,40,4,80,230,310,7
@@ -23,14 +21,8 @@ H-60,Hochdruckpumpe Mars,20
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    root = tmp_path_factory.mktemp("wordings")
-    (root / "files").mkdir()
-    for name, text in FILES.items():
-        (root / "files" / name).write_text(text, encoding="utf-8")
-    with Fonte(root / "store") as fonte:
-        fonte.ingest(root / "files")
-        yield fonte
+def shop(ingested):
+    return ingested(FILES)
 
 
 @pytest.mark.parametrize(
