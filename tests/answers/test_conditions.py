@@ -2,8 +2,6 @@
 
 import pytest
 
-from fonte import Fonte
-
 FILES = {
     "products.csv": """Code,Name,Category,Protection,Weight (kg),Length (m)
 LM-44,Floodlight 20 W,Lamps,IP44,1,
@@ -56,14 +54,8 @@ SE-001,BX-001,2,,
 
 
 @pytest.fixture(scope="module")
-def fonte(tmp_path_factory):
-    root = tmp_path_factory.mktemp("conditions")
-    (root / "files").mkdir()
-    for name, text in FILES.items():
-        (root / "files" / name).write_text(text, encoding="utf-8")
-    with Fonte(root / "store") as opened:
-        opened.ingest(root / "files")
-        yield opened
+def fonte(ingested):
+    return ingested(FILES)
 
 
 def codes(answer):
