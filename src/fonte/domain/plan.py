@@ -34,6 +34,10 @@ class Word:
         """Something close will not do: a standard, a class, a colour."""
         return self.kind in ("value", "code")
 
+    @property
+    def is_noun(self) -> bool:
+        return self.kind in ("thing", "group", "term")
+
 
 @dataclass(frozen=True, slots=True)
 class Constraint:

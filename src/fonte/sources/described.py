@@ -20,7 +20,6 @@ Fields = dict[str, set[int]]
 """Product keys, each with the fields that hold a word."""
 
 _WHOLE_GROUP = -10  # the word is the very name of the product's family or category
-_NOUNS = ("thing", "group", "term")
 _COMMON = 500  # rows of a word
 _MOST_DOUBTED = 500  # products whose names are read for their main word
 _PAUSE = re.compile(r"[,;:(/，（]| - ")
@@ -87,7 +86,7 @@ def described_as(held: Mapping[Word, Fields], among: set[str] | None) -> set[str
 
 def meant_by(held: Mapping[Word, Fields], among: set[str] | None, context: Context) -> set[str] | None:
     """`described_as`, less the products that are another thing: "compressor oil" is no compressor."""
-    nouns = [word for word in held if any(part.kind in _NOUNS for part in (word, *word.pieces[-1:]))]
+    nouns = [word for word in held if any(part.is_noun for part in (word, *word.pieces[-1:]))]
     starts = set() if head_first(context.language) else {noun.positions[0] for noun in nouns}
     qualifying = {noun for noun in nouns if noun.positions[-1] + 1 in starts}  # in the question, too
     keys = described_as({word: held[word] for word in sorted(held, key=qualifying.__contains__)}, among)

@@ -106,7 +106,7 @@ class Mismatch:
         if step.subject_at or any(held(word, values) for word in step.words):
             return False
         names = (word for word in self._asked if word.text[0].isupper() and word.positions[0] and not self._translated)
-        return any(word.kind in ("group", "term", "thing") for word in self._lacking) or any(
+        return any(word.is_noun for word in self._lacking) or any(
             not self._terms.issuperset(name.wordings[0]) for name in names if self._language != "de"
         )
 

@@ -127,7 +127,7 @@ def _by_product_noun(
     words: Sequence[Word], volumes: Collection[Volume], view: View
 ) -> tuple[tuple[Word, ...], frozenset[int]]:
     """ "The band saw" points to the documents about band saws. Gives those words, if others remain, and those parts."""
-    nouns = [word for word in words if word.kind in ("thing", "group", "term") or word.pieces or len(word.text) > 6]
+    nouns = [word for word in words if word.is_noun or word.pieces or len(word.text) > 6]
     found = {
         v.part: [word for word in nouns if held(word, view.graph.subject_terms(v))]
         for v in volumes

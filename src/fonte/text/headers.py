@@ -85,20 +85,21 @@ def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:
     ]
 
 
-def specialised(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> dict[int, list[set[str]]]:
+def specialised(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> dict[int, list[frozenset[str]]]:
     """The columns that add words to one of these in any language, each with those words' terms and glossary keys."""
-
-    def senses(column: IndexedColumn) -> list[set[str]]:
-        terms = {term for word in label_words(column.column.label) for term in compound_parts(word) or terms_of(word)}
-        return [{term, *(concept.key for concept in concepts((term,), ""))} for term in terms]
-
     found = {}
     for column, one in product(columns, named):
-        wider, own = senses(column), senses(one)
+        wider, own = _senses(column.column.label), _senses(one.column.label)
         added = [sense for sense in wider if not any(sense & each for each in own)]
         if added and len(wider) == len(own) + len(added) and column.dimensions & one.dimensions:
             found[column.id] = added
     return found
+
+
+@lru_cache(maxsize=4096)
+def _senses(label: str) -> tuple[frozenset[str], ...]:
+    terms = {term for word in label_words(label) for term in compound_parts(word) or terms_of(word)}
+    return tuple(frozenset({term, *(concept.key for concept in concepts((term,), ""))}) for term in terms)
 
 
 def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:

@@ -235,10 +235,9 @@ class _Criteria:
     def _constraint(self, measure: Measure, postfix: bool) -> Constraint:
         columns, used = self._named(measure, 1 if postfix else -1)
         # In "blades of 300 mm diameter" the noun is the product, though a saw has a column "Blade diameter".
-        if not any(self._words[at].kind == "property" for at in used if at in self._words):
+        if not self._has_property(used):
             other = self._named(measure, -1 if postfix else 1)
-            is_named = any(self._words[at].kind == "property" for at in other[1] if at in self._words)
-            columns, used = other if is_named or not columns else (columns, used)
+            columns, used = other if self._has_property(other[1]) or not columns else (columns, used)
         if (word := self._words.get(measure.end)) and not postfix and word.kind == "property":  # "13 kg net"
             narrowed = [column for column in columns if held(word, column.terms)]
             columns, used = (narrowed, used | set(word.positions)) if narrowed else (columns, used)
@@ -272,6 +271,9 @@ class _Criteria:
             + self._sentence.original[self._sentence.tokens[max(spent)].end : quantity.end]
         )
         return replace(bounded(text, quantity, name), columns=frozenset(column.id for column in columns))
+
+    def _has_property(self, positions: Collection[int]) -> bool:
+        return any(word.kind == "property" for at, word in self._words.items() if at in positions)
 
     def _compared(self, degree: Cue) -> tuple[list[IndexedColumn], tuple[int, ...]]:
         """The columns of "longer", or of "a cable longer" with the place of that noun, if a header has both."""

@@ -42,7 +42,7 @@ def _unknown_codes(ask: Ask) -> Iterator[Step]:
         if any(mark.start in bound.positions for bound in class_bounds(ask.reading)):
             continue  # no product need have the bound itself
         near = tuple(ask.view.products.near(mark.text))
-        described = any(word.kind in ("thing", "group", "term") for word in ask.words())
+        described = any(word.is_noun for word in ask.words())
         if described and not (ask.subjects or ask.advice or near) and len(mark.text) <= _SHORT_CLASS:
             yield read_criteria(ask.reading, ask.words())  # a size or class that no product has
         yield Decline("unknown", mark.text, near)

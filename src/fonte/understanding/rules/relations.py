@@ -12,7 +12,6 @@ from fonte.understanding.hops import RelationCue, read_hops
 from fonte.understanding.rules.ask import Ask, Nodes
 
 _TAKES = Hop(("has_spare_part", "has_accessory", "compatible_with", "component_of"), implied=True)
-_NOUNS = ("thing", "group", "term")
 
 
 def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
@@ -143,14 +142,14 @@ def _follow(
         named = (
             not reading.cued("asks", "shopping")
             and hops[-1].relations == ("compatible_with",)
-            and any(w.text[0].isupper() or w.kind in _NOUNS for w in only.words)
+            and any(w.text[0].isupper() or w.is_noun for w in only.words)
         )
         if (
             only.constraints
             or only.unchecked
             or (only.extreme and only.extreme.columns)
             or named
-            or any(word.hard or (word.kind in _NOUNS and not generic and _is_sold(ask, word)) for word in telling)
+            or any(word.hard or (word.is_noun and not generic and _is_sold(ask, word)) for word in telling)
         ):
             return
     yield follow
