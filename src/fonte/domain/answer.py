@@ -9,6 +9,7 @@ from fonte.domain.content import Box
 
 Status = Literal["answered", "partial", "clarify", "not_found", "denied", "unavailable"]
 Certainty = Literal["validated", "unvalidated", "probable"]
+MOST_RELATED = 5
 _KEPT_WHEN_EMPTY = "kept_when_empty"
 
 
@@ -70,6 +71,15 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Related:
+    """A passage that may help where no answer was found. It is never part of the answer."""
+
+    text: str
+    source: Source
+    about: str | None = None  # the document's card in a line: maker, models and kind of product
+
+
+@dataclass(frozen=True)
 class Entity:
     code: str
     name: str = ""
@@ -110,6 +120,8 @@ class Answer(Serialisable):
     conflicts: tuple[Conflict, ...] = ()
     options: tuple[str, ...] = ()  # the replies that a question back expects
     trace: dict[str, Any] = field(default_factory=dict)
+    related: tuple[Related, ...] = ()
+    unapplied: tuple[str, ...] = ()  # the parts of the question that the answer leaves out
 
 
 @dataclass(frozen=True)
@@ -118,3 +130,4 @@ class Hit(Serialisable):
     score: float
     text: str
     source: Source
+    about: str | None = None  # as in `Related`

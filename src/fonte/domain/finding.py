@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fonte.domain.answer import Certainty, Claim, Source, Status
+from fonte.domain.answer import Certainty, Claim, Related, Source, Status
 from fonte.domain.catalogue import Node
 
 
@@ -50,6 +50,8 @@ class Finding:
     options: tuple[str, ...] = ()
     total: int = 0  # of results, where more exist than are listed
     final: bool = False  # a `not_found` that no other source should try to better
+    related: tuple[Related, ...] = field(default=(), compare=False)
+    unapplied: tuple[str, ...] = ()
 
     @property
     def nodes(self) -> tuple[Node, ...]:

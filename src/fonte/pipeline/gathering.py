@@ -65,7 +65,7 @@ def first_finding(steps: Iterable[plan.Step], context: Context) -> tuple[Finding
         outcome = finding, step.about if isinstance(step.about, tuple) and step.about else finding.about
         if finding.status in ("answered", "partial", "clarify", "denied") or finding.final:
             return failure if finding.status == "not_found" and failure[0].status == "unavailable" else outcome
-        if finding.statements and not failure[0].statements:
+        if (finding.statements and not failure[0].statements) or (finding.related and failure[0] == NOTHING):
             failure = outcome
     return failure
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from fonte.domain.answer import Related
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.finding import NOTHING, Finding, say
 from fonte.domain.plan import GAP, Consult
@@ -154,7 +155,7 @@ def _answer(
         q for q in quotes if supported and q.signals.strength >= min(quotes[0].signals.strength - _AS_GOOD, _CREDIBLE)
     ]
     if not good:
-        return NOTHING
+        return replace(NOTHING, related=tuple(Related(q.found.passage.text[:1300], q.found.source) for q in quotes))
     ranks = context.settings.authority
     order = ranks.attribute if step.dimensions - {"time", "torque"} else ranks.procedure
 
