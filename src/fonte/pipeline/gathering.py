@@ -24,7 +24,7 @@ def _lazily(module: str, name: str) -> Source:
     """A question that a code settles does not wait for these to be imported."""
 
     def source(step: Any, nodes: Sequence[Node], context: Context) -> Finding:
-        finding: Finding = getattr(import_module(f"fonte.sources.{module}"), name)(step, nodes, context)
+        finding: Finding = getattr(import_module(f"fonte.{module}"), name)(step, nodes, context)
         return finding
 
     return source
@@ -37,11 +37,11 @@ _SOURCES: dict[type, Source] = {
     plan.Find: lambda step, nodes, context: (variants if step.variants else find)(step, nodes, context),
     plan.Follow: follow,
     plan.Connect: connect,
-    plan.ReadNotes: _lazily("notes", "read_notes"),
-    plan.Consult: _lazily("documents", "consult"),
-    plan.ListDocuments: _lazily("register", "list_documents"),
+    plan.ReadNotes: _lazily("sources.notes", "read_notes"),
+    plan.Consult: _lazily("documents.answering", "consult"),
+    plan.ListDocuments: _lazily("documents.listing", "list_documents"),
     plan.ReadLive: read_live,
-    plan.Substitute: _lazily("equivalents", "substitute"),
+    plan.Substitute: _lazily("sources.equivalents", "substitute"),
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from unicodedata import normalize
 
+from fonte.documents.scope import scope_of
 from fonte.domain.episodes import FITTED, Recollection
 from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.domain.plan import Filters
@@ -13,7 +14,6 @@ from fonte.domain.search import CandidateSource
 from fonte.sources.context import Context
 from fonte.sources.memory import OwnMemory, source_of, stated
 from fonte.sources.search import DenseSource, KeywordSource
-from fonte.sources.shelf import scope_of
 from fonte.text import memory_words
 from fonte.text.codes import code_spans, lookup_key
 from fonte.text.glossary import detect_language, phrase_terms

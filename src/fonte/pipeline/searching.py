@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fonte.documents.scope import scope_of
 from fonte.domain.answer import Hit
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Filters, Situation
@@ -12,7 +13,6 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
-from fonte.sources.shelf import scope_of
 from fonte.understanding.reading import Reading
 
 _PASSAGES_A_FILE = 3  # a file is one hit, so more passages are fetched than hits are wanted

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from fonte.documents.scope import scope_of
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.notes import Concept
@@ -13,7 +14,6 @@ from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language
 from fonte.sources.neighbourhood import note_sources
 from fonte.sources.search import DenseSource, KeywordSource
-from fonte.sources.shelf import scope_of
 from fonte.study.evidence import Dossier, Item, Neighbour, distinct, items_of
 from fonte.study.marks import Card, Mark, MarkedCanvas
 from fonte.study.terms import values

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from fonte.documents.support import Signals, gives
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.content import Line
 from fonte.domain.plan import Consult
-from fonte.sources.support import Signals, gives
 from fonte.text.codes import lookup_key
 from fonte.text.mentions import codes_in, defined_by
 from fonte.text.words import plain

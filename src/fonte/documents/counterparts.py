@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from fonte.documents.quoting import Quote, around, eligible
+from fonte.documents.support import Coverage
 from fonte.domain.catalogue import IndexedPassage, Volume
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
-from fonte.sources.quoting import Quote, around, eligible
-from fonte.sources.support import Coverage
 from fonte.text.glossary import detect_language, stop_words
 from fonte.text.mentions import DEFINED
 from fonte.text.quantities import find_quantities

@@ -6,16 +6,16 @@ from dataclasses import replace
 from heapq import nlargest
 from statistics import median
 
+from fonte.documents.mismatch import Mismatch, is_for_other_family
+from fonte.documents.quoting import Quote, around, eligible, for_subject
+from fonte.documents.scope import Shelf
+from fonte.documents.support import Coverage, Signals, gives
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.plan import Consult
 from fonte.domain.search import Candidate, CandidateSource, Scope
 from fonte.sources.context import Context
-from fonte.sources.mismatch import Mismatch, is_for_other_family
 from fonte.sources.neighbourhood import note_sources, usual_scenario
-from fonte.sources.quoting import Quote, around, eligible, for_subject
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
-from fonte.sources.shelf import Shelf
-from fonte.sources.support import Coverage, Signals, gives
 from fonte.sources.widened import Widened
 from fonte.text.codes import lookup_key
 from fonte.text.glossary import detect_language

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fonte.documents.counterparts import counterpart
+from fonte.documents.quoting import Quote
+from fonte.documents.scope import Shelf
 from fonte.domain.answer import Claim
 from fonte.domain.catalogue import Volume
 from fonte.domain.finding import Disagreement, Fact, Finding, Statement, say
@@ -10,11 +13,8 @@ from fonte.domain.plan import Consult
 from fonte.domain.quantity import Quantity
 from fonte.sources.claims import agree
 from fonte.sources.context import Context
-from fonte.sources.counterparts import counterpart
 from fonte.sources.editions import label, names, recency
 from fonte.sources.facts import applicability
-from fonte.sources.quoting import Quote
-from fonte.sources.shelf import Shelf
 from fonte.text.codes import lookup_key
 from fonte.text.mentions import codes_in
 from fonte.text.quantities import find_quantities

@@ -4,6 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from fonte.documents.quoting import Quote, around, eligible
+from fonte.documents.revisions import reconcile
+from fonte.documents.scope import Shelf, shelf_for
+from fonte.documents.search import PassageSearch
+from fonte.documents.support import support
 from fonte.domain.answer import Related
 from fonte.domain.catalogue import IndexedPassage, Node
 from fonte.domain.finding import NOTHING, Finding, say
@@ -12,11 +17,6 @@ from fonte.sources.claims import authority
 from fonte.sources.context import Context
 from fonte.sources.editions import is_revision
 from fonte.sources.facts import MOST_OPTIONS, no_revision
-from fonte.sources.passages import PassageSearch
-from fonte.sources.quoting import Quote, around, eligible
-from fonte.sources.revisions import reconcile
-from fonte.sources.shelf import Shelf, shelf_for
-from fonte.sources.support import support
 from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import phrasebook

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from rapidfuzz.distance import Postfix
 
+from fonte.documents.quoting import Quote
 from fonte.domain.catalogue import Node, Volume
 from fonte.domain.plan import Consult, Word
 from fonte.sources.context import Context
-from fonte.sources.quoting import Quote
 from fonte.sources.traits import words_in
 from fonte.text.glossary import meant_in
 from fonte.text.headers import held

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fonte.documents.scope import own_volumes
 from fonte.domain.answer import Source
 from fonte.domain.catalogue import Node, Volume
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
@@ -9,7 +10,6 @@ from fonte.domain.plan import ListDocuments
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, is_revision, label, names, recency
 from fonte.sources.facts import applicability, no_revision
-from fonte.sources.shelf import own_volumes
 from fonte.text.mentions import DEFINED
 
 
