@@ -45,6 +45,8 @@ class Document:
     front: str = ""  # the first lines and the running headers and footers, where a revision is usually stated
     pages: int | None = None
     warnings: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()  # the title and author in a PDF's own metadata, where it has them
+    cover: tuple[tuple[str, float], ...] = ()  # the first page's lines, each with its type size relative to the body
 
 
 @dataclass(frozen=True, slots=True)

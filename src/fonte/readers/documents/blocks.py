@@ -56,6 +56,8 @@ class Content:
     margins: list[str] = field(default_factory=list)  # running headers and footers
     pages: int | None = None
     warnings: list[str] = field(default_factory=list)
+    properties: tuple[str, ...] = ()  # as in `Document`
+    cover: tuple[tuple[str, float], ...] = ()
 
 
 def enclose(boxes: Iterable[Box]) -> Box:

@@ -21,7 +21,9 @@ def make_document(content: Content) -> Document:
     title = tidy(content.title) or _opening_heading(blocks)
     front = "\n".join([_opening(blocks), *dict.fromkeys(filter(None, map(tidy, content.margins)))]).strip()
     passages = tuple(_passages(_with_captions(_with_contents(blocks))))
-    return Document(title, passages, front, content.pages, tuple(content.warnings))
+    properties = tuple(filter(None, map(tidy, content.properties)))
+    cover = tuple((line, scale) for text, scale in content.cover if (line := tidy(text)))
+    return Document(title, passages, front, content.pages, tuple(content.warnings), properties, cover)
 
 
 def _tidied(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """PDF. Words and rules come from PDFium; lines, columns, tables and headings are worked out from where they lie."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -9,8 +10,10 @@ import pypdfium2.raw as raw
 from fonte.errors import UnreadableError
 from fonte.readers.documents.blocks import Content
 from fonte.readers.documents.pdf import ocr
+from fonte.readers.documents.pdf.cover import Cover
 from fonte.readers.documents.pdf.extract import extract_page
 from fonte.readers.documents.pdf.geometry import Page, Rect, Word, spans_of
+from fonte.readers.documents.pdf.headings import BodyType
 from fonte.readers.documents.pdf.layout import lay_out
 from fonte.readers.documents.pdf.margins import Margins
 from fonte.readers.documents.pdf.structure import structure
@@ -25,7 +28,7 @@ def read(path: Path, limits: Limits) -> Content:
             raise UnreadableError(f"the file has {count} pages, more than {limits.pages} (limits.pages)")
         warnings: list[str] = []
         content = paged_content(_pages(document, limits, warnings), count)
-        content.warnings = warnings
+        content.warnings, content.properties = warnings, tuple(_properties(document))
         return content
     finally:
         document.close()
@@ -33,8 +36,16 @@ def read(path: Path, limits: Limits) -> Content:
 
 def paged_content(pages: Iterable[Page], count: int) -> Content:
     margins = Margins(count)
-    blocks = structure(list(lay_out(pages, margins)))
-    return Content(blocks, margins=margins.texts, pages=count)
+    cover = Cover()
+    parts = list(lay_out(cover.watch(pages), margins))
+    body = BodyType(parts)
+    return Content(structure(parts, body), margins=margins.texts, pages=count, cover=cover.scaled(body.size))
+
+
+def _properties(document: pdfium.PdfDocument) -> Iterator[str]:
+    for key in ("Title", "Author"):
+        with suppress(UnicodeDecodeError):
+            yield document.get_metadata_value(key)[:200]
 
 
 def _open(path: Path) -> pdfium.PdfDocument:

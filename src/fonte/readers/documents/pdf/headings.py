@@ -24,6 +24,8 @@ class BodyType:
             elif isinstance(table := part.item, Table):  # counts only where there is next to no prose
                 used[self._key(part)][table.size, False] += min(100, sum(len("".join(row[0])) for row in table.rows))
         self._types = {key: counts.most_common(1)[0][0] for key, counts in used.items()}
+        overall = sum(used.values(), Counter[tuple[float, bool]]())
+        self.size = max(overall, key=overall.__getitem__, default=(10.0, False))[0]
 
     @staticmethod
     def _key(part: Part) -> int:

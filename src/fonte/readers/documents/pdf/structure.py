@@ -15,8 +15,7 @@ from fonte.text.sentences import split_sentences
 _NOTES = 30  # footnotes and the like that may stand between the two halves of a sentence or a table
 
 
-def structure(parts: Sequence[Part]) -> list[Block]:
-    body = BodyType(parts)
+def structure(parts: Sequence[Part], body: BodyType) -> list[Block]:
     levels = heading_levels(parts, body)
     made: list[tuple[Part, Block]] = []
     opens_column = False

@@ -1,0 +1,34 @@
+"""The first page with text, which names the document."""
+
+from collections.abc import Iterable, Iterator
+
+from fonte.readers.documents.pdf.geometry import Page, Span, lines_of, merged, spans_of
+
+_LINES = 60
+
+
+class Cover:
+    def __init__(self) -> None:
+        self.lines: list[Span] = []
+
+    def watch(self, pages: Iterable[Page]) -> Iterator[Page]:
+        """Pass the pages on, keeping the lines of the first before tables and margins take their words."""
+        for page in pages:
+            if not self.lines:
+                self.lines = [merged(run) for line in lines_of(spans_of(page.words)) for run in _runs(line)]
+            yield page
+
+    def scaled(self, body_size: float) -> tuple[tuple[str, float], ...]:
+        return tuple((line.text, round(line.size / body_size, 2)) for line in self.lines[:_LINES])
+
+
+def _runs(line: list[Span]) -> list[list[Span]]:
+    """Text that is far apart, or in another size, is another line."""
+    runs = [[line[0]]]
+    for span in line[1:]:
+        last = runs[-1][-1]
+        if span.left - last.right < 3 * span.size and abs(span.size - last.size) < 0.2 * span.size:
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    return runs
