@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fonte.answering.wording import Wording
-from fonte.domain.answer import MOST_RELATED, Answer, Conflict, Evidence, Result, Source, Status
+from fonte.domain.answer import Answer, Conflict, Evidence, Result, Source, Status, interleaved
 from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.settings.company import Answers
 
@@ -55,7 +55,7 @@ def assemble(findings: Sequence[Finding], language: str, settings: Answers) -> A
             for c in finding.conflicts
         ),
         options=next((finding.options for finding in findings if finding.options), ()),
-        related=tuple(dict.fromkeys(each for finding in findings for each in finding.related))[:MOST_RELATED],
+        related=interleaved(finding.related for finding in findings),
         unapplied=tuple(part for finding in findings for part in finding.unapplied),
     )
 

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from fonte.documents.quoting import Quote, around, eligible
-from fonte.documents.support import Coverage
+from fonte.documents.excerpts import Excerpts
+from fonte.documents.features import dimensions_given
+from fonte.documents.quoting import Quote, quote_around
+from fonte.documents.terms import question_terms, text_keys
 from fonte.domain.catalogue import IndexedPassage, Volume
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
 from fonte.text.glossary import detect_language, stop_words
-from fonte.text.mentions import DEFINED
+from fonte.text.mentions import code_key, explained_keys
 from fonte.text.quantities import find_quantities
 from fonte.text.words import stem, words
 
@@ -23,12 +25,20 @@ _COMPARED_PASSAGES = 3
 
 def counterpart(quote: Quote, volume: Volume, step: Consult, context: Context, *, amendment: bool) -> Quote | None:
     passages = context.view.passages
-    defining = [m for anchor in step.anchors[:1] for m in passages.mentions(anchor) if m.weight == DEFINED]
-    for found in passages.load([mention.passage for mention in defining if mention.part == volume.part][:1]):
-        places = eligible(step, found)
-        return Quote(found, around(step, found, places[0], {})) if places else None
-    if not volume.edition.amends and any(mention.passage == quote.found.id for mention in defining):
-        return None  # that revision does not have the code
+    asked = {code_key(code).lstrip("E") for code in (*step.anchors, *step.codes)}
+    keys = [key for key in explained_keys(quote.found.passage) if key.lstrip("E") in asked]
+    for key in keys[:1]:
+        ids = passages.explaining(key, replace(context.view.scope, parts=frozenset({volume.part}))).get(key, [])
+        for found in passages.load(ids[:1]):
+            return quote_around(step, found, explained_keys(found.passage)[key])
+        if not volume.edition.amends:
+            return None  # that revision does not have the code
+    if quote.specs:
+        names = {spec.name for spec in quote.specs}
+        excerpts = Excerpts({spec.model for spec in quote.specs}, names, context)
+        alike = (found for found in passages.specs(volume.part) if found.passage.label == quote.found.passage.label)
+        for excerpt in filter(None, map(excerpts.of, alike)):
+            return Quote(excerpt.found, excerpt.lines, excerpt.specs)
     return _by_meaning(quote, volume, step, context, amendment=amendment)
 
 
@@ -37,7 +47,7 @@ def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *
     vector = context.encoders.embed([quote.found.passage.headed_text])[0]
     scope = replace(view.scope, kind="passage", parts=frozenset({volume.part}))
     near = view.passages.load(candidate.id for candidate in view.vectors.nearest(vector, scope, _COMPARED_PASSAGES))
-    places = [(found, n) for found in near for n in eligible(step, found)]
+    places = [(found, n) for found in near if not found.passage.specs for n in _eligible(step, found)]
     if not places:
         return None
     ours = [line.text for line in quote.lines if line.kind != "warning"] or [quote.text]
@@ -45,24 +55,38 @@ def _by_meaning(quote: Quote, volume: Volume, step: Consult, context: Context, *
     vectors = context.encoders.embed([*ours, *theirs])
     cosines = vectors[: len(ours)] @ vectors[len(ours) :].T
     headed = [" ".join([*found.passage.headings[-1:], text]) for (found, _), text in zip(places, theirs, strict=True)]
-    coverage = Coverage(step.words, headed)
-    covered = [coverage(text, translated=language != context.language) for text in headed]
+    terms = question_terms(step.text, context.language, lambda _: ())
+
+    def cover(text: str, own: str) -> float:
+        return sum(term.share(text_keys(text, own), own) for term in terms) / max(len(terms), 1)
+
+    covered = [cover(text, language) for text in headed]
+    quoted = cover(
+        " ".join([*quote.found.passage.headings[-1:], quote.text]),
+        view.passages.volume_of[quote.found.part].edition.language,
+    )
     closest = cosines.max(axis=0).tolist()
     top = max(range(len(places)), key=lambda n: closest[n] + 0.1 * covered[n])
 
     for n, text in enumerate(theirs) if amendment else ():
         if any(_restates(line, text) for line in ours):
-            return Quote(places[n][0], around(step, *places[n], {}))
+            return quote_around(step, *places[n])
     threshold = _SAME_TOPIC if amendment else _SAME_STATEMENT
     threshold -= _TRANSLATION_LOSS * (language != view.passages.volume_of[quote.found.part].edition.language)
-    if closest[top] < threshold or (amendment and covered[top] < quote.signals.line_coverage - _COVERAGE_LOSS):
+    if closest[top] < threshold or (amendment and covered[top] < quoted - _COVERAGE_LOSS):
         return None
     found, line = places[top]
     if amendment:
-        return Quote(found, around(step, found, line, {}))
+        return quote_around(step, found, line)
     inside = [n for n, (passage, _) in enumerate(places) if passage is found]
     partners = ((row, max(inside, key=row.__getitem__)) for row in cosines.tolist())
     return _same_lines(quote, found, [places[n][1] for row, n in partners if row[n] >= threshold])
+
+
+def _eligible(step: Consult, found: IndexedPassage) -> list[int]:
+    """The lines that have the kind of value asked for."""
+    lines = enumerate(found.passage.lines)
+    return [n for n, line in lines if not step.dimensions or step.dimensions & dimensions_given(line.text)]
 
 
 def _restates(one: str, other: str) -> bool:

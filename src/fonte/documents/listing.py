@@ -1,22 +1,29 @@
 """Questions about the documents themselves: which applies, which replaces it, which describes a code."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fonte.documents.scope import own_volumes
 from fonte.domain.answer import Source
+from fonte.domain.cards import Card, NamedProduct
 from fonte.domain.catalogue import Node, Volume
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
-from fonte.domain.plan import ListDocuments
+from fonte.domain.plan import ListDocuments, Situation, Summarise
 from fonte.sources.context import Context
-from fonte.sources.editions import in_force, in_language, is_revision, label, names, recency
-from fonte.sources.facts import applicability, no_revision
+from fonte.sources.editions import in_force, in_language, is_revision, label, names, passes, recency
+from fonte.sources.facts import MOST_OPTIONS, applicability, no_revision
 from fonte.text.mentions import DEFINED
+
+_MOST_SUMMARISED = 2
+_MOST_MODELS = 8
+_OUTLINED_PASSAGES = 5000
+_DEEPEST = 3
 
 
 def list_documents(step: ListDocuments, nodes: Sequence[Node], context: Context) -> Finding:
     view, situation = context.view, step.situation
     context.consults("graph")
-    volumes = own_volumes(nodes, situation, context) if nodes else list(view.volumes)
+    volumes = _volumes(nodes, step.named, situation, context)
     if situation.documents:
         volumes = [volume for volume in volumes if volume.edition.document in situation.documents]
     if step.successors:
@@ -34,13 +41,68 @@ def list_documents(step: ListDocuments, nodes: Sequence[Node], context: Context)
         }
         facts = {volume: where[volume.part] for volume in current if volume.part in where}
     if facts:
-        return Finding("answered", tuple(_line(volume, fact) for volume, fact in facts.items()))
+        return Finding(
+            "answered", tuple(_line(volume, fact, view.cards.of(volume.part)) for volume, fact in facts.items())
+        )
     product = ", ".join(node.name for node in nodes) or ", ".join(sorted(situation.documents))
     if step.anchors:
         return Finding("not_found", (say("not_documented", code=step.anchors[0]),), final=True)
     if volumes and (situation.serial or situation.firmware):
         return no_revision(product, situation)
     return Finding("not_found", (say("no_document", product=product),)) if product else NOTHING
+
+
+def summarise(step: Summarise, nodes: Sequence[Node], context: Context) -> Finding:
+    """A document's card and its chapters. Fonte itself writes no summary."""
+    context.consults("documents")
+    volumes = _volumes(nodes, step.named, step.situation, context)
+    current = in_language(in_force(volumes, step.situation, context.today), context.language)
+    current = [volume for volume in current if passes(volume.edition, context.filters)]
+    cards = context.view.cards
+    if current[1:] and not (nodes or step.named):
+        options = tuple(dict.fromkeys(filter(None, (cards.of(volume.part).product for volume in current))))
+        shown = options[: 2 * MOST_OPTIONS]
+        return Finding("clarify", (say("which_of", options=shown) if shown else say("which_product"),), options=shown)
+    statements: list[Statement] = []
+    for volume in current[:_MOST_SUMMARISED]:
+        card = cards.of(volume.part)
+        statements.append(_line(volume, _fact(volume), card))
+        if card.models[1:]:
+            statements.append(
+                say(
+                    "models",
+                    _fact(volume),
+                    models=", ".join(card.models[:_MOST_MODELS]) + ", …" * bool(card.models[_MOST_MODELS:]),
+                )
+            )
+        statements += [
+            say("chapter", Fact("passage", heading, source), heading=heading, listed=True)
+            for heading, source in _outline(volume, context)
+        ]
+    return Finding("answered", tuple(statements)) if statements else NOTHING
+
+
+def _outline(volume: Volume, context: Context) -> list[tuple[str, Source]]:
+    """The highest level of headings that has several, in the question's language if the document has it."""
+    passages = context.view.passages.holding([volume.part], (), _OUTLINED_PASSAGES)
+    own = [found for found in passages if (found.passage.language or volume.edition.language) == context.language]
+    chapters: dict[str, Source] = {}
+    for depth in range(_DEEPEST):
+        chapters = {}
+        for found in own if 4 * len(own) > len(passages) else passages:
+            for heading in found.passage.headings[depth : depth + 1]:
+                chapters.setdefault(heading, replace(found.source, section=heading))
+        if len(chapters) > 2 or not any(found.passage.headings[depth + 1 :] for found in passages):
+            break
+    return list(chapters.items())
+
+
+def _volumes(
+    nodes: Sequence[Node], named: Sequence[NamedProduct], situation: Situation, context: Context
+) -> list[Volume]:
+    parts = {part for product in named for part in product.parts}
+    own = own_volumes(nodes, situation, context)
+    return own or [volume for volume in context.view.volumes if volume.part in parts or not (nodes or named)]
 
 
 def _successors(volumes: Sequence[Volume], step: ListDocuments, context: Context) -> Finding:
@@ -72,11 +134,11 @@ def _successors(volumes: Sequence[Volume], step: ListDocuments, context: Context
     )
 
 
-def _line(volume: Volume, fact: Fact) -> Statement:
+def _line(volume: Volume, fact: Fact, card: Card) -> Statement:
     return say(
         "applies",
         fact,
-        document=label(volume),
+        document=label(volume, card.label),
         title=volume.edition.file,
         notes=applicability(volume.edition),
         listed=True,

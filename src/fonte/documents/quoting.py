@@ -1,66 +1,75 @@
 """Picks the row, sentences or steps that answer."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import takewhile
 
-from fonte.documents.support import Signals, gives
+from fonte.documents.features import Assessed
 from fonte.domain.catalogue import IndexedPassage
-from fonte.domain.content import Line
+from fonte.domain.content import Line, Spec
 from fonte.domain.plan import Consult
-from fonte.text.codes import lookup_key
-from fonte.text.mentions import codes_in, defined_by
+from fonte.text.mentions import defined_by
 from fonte.text.words import plain
 
-_WHOLE_UP_TO = 420  # characters of a passage that is quoted entire when asked how to do something
+_WHOLE_UP_TO = 420  # characters of a passage that is quoted entire, unless one value is asked for
 _QUOTE_UP_TO = 600
-_AS_GOOD = 0.9  # strength within which a neighbouring sentence is quoted too
+_STEPS_UP_TO = 800  # a longer list is quoted whole only if its heading or lead-in is the job asked about
+_AS_GOOD = 0.8  # of the best line's fit, from which another line is quoted too
+_ABOUT = 0.4  # share of the question from which a heading is about it
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
     found: IndexedPassage
     lines: tuple[Line, ...]
-    signals: Signals = field(default_factory=Signals)
-    margin: float = 0.0
+    specs: tuple[Spec, ...] = ()
+    cover: float = 1.0  # the share of the question that it has
+    chance: float = 1.0
 
     @property
     def text(self) -> str:
-        steps = any(line.kind == "step" for line in self.lines)
-        return ("\n" if steps else " ").join(line.text for line in self.lines)
+        apart = any(line.kind in ("step", "footnote") for line in self.lines)
+        return ("\n" if apart else " ").join(line.text for line in self.lines)
 
 
-def eligible(step: Consult, found: IndexedPassage) -> list[int]:
-    """The lines that could answer: they have the value asked for, and the code if one anchors the question."""
-    lines = found.passage.lines
-    places = [n for n, line in enumerate(lines) if not step.dimensions or gives(line.text, step.dimensions)]
-    keys = set(map(lookup_key, step.anchors))
-    if keys and not step.dimensions:
-        defining = [n for n in places if keys & set(map(lookup_key, defined_by(lines[n].text)))]
-        return defining or [n for n in places if keys & set(map(lookup_key, codes_in(lines[n].text)))] or places
-    return places
+def quote(step: Consult, assessed: Assessed) -> Quote:
+    excerpt, features = assessed.excerpt, assessed.features
+    fits = {n: fit for n, fit in enumerate(assessed.cover) if n not in excerpt.theirs}
+    headed = features["heading_cover"] >= _ABOUT or assessed.line == 0
+    kept = _around(step, excerpt.found, assessed.line, fits, headed=headed)
+    lines = tuple(excerpt.lines[n] for n in kept if n not in excerpt.theirs or excerpt.lines[n].kind == "step")
+    return Quote(excerpt.found, lines, excerpt.specs, features["near_cover"], assessed.chance)
 
 
-def around(step: Consult, found: IndexedPassage, best: int, strengths: dict[int, float]) -> tuple[Line, ...]:
+def quote_around(step: Consult, found: IndexedPassage, line: int) -> Quote:
+    return Quote(found, tuple(found.passage.lines[n] for n in _around(step, found, line, {})))
+
+
+def _around(
+    step: Consult, found: IndexedPassage, best: int, fits: dict[int, float], *, headed: bool = True
+) -> list[int]:
     """The best line with what it cannot do without. A procedure is never cut, and keeps its warnings."""
     passage, lines = found.passage, found.passage.lines
-    how = step.procedure or bool(step.anchors)
-    if passage.kind == "procedure" and not step.dimensions and (how or len(passage.text) <= _QUOTE_UP_TO):
-        return lines
-    short = len(passage.text) <= _WHOLE_UP_TO
-    listing = (short or step.anchors) and sum(
-        bool(defined_by(line.text)) for line in lines
-    ) > 1  # each line explains another code
-    if (how or not (step.valued or step.dimensions)) and short and not listing:
-        return lines
-    as_good = [n for n in strengths if strengths[n] >= strengths[best] - _AS_GOOD and not (step.anchors and listing)]
+    every = list(range(len(lines)))
+    if passage.cells or passage.specs:
+        entries = [n for n in every if lines[n].kind == "item"]
+        best = best or max(entries, key=lambda n: fits.get(n, 0), default=0)
+        return [n for n in every if n == best or n not in entries]
+    how, size = step.procedure or bool(step.anchors), len(passage.text)
+    whole = size <= (_WHOLE_UP_TO if step.valued else _STEPS_UP_TO) or (step.procedure and headed)
+    if passage.kind == "procedure" and not step.dimensions and whole:
+        return every
+    listing = (size <= _WHOLE_UP_TO or step.anchors) and sum(bool(defined_by(line.text)) for line in lines) > 1
+    if (how or not (step.valued or step.dimensions)) and size <= _WHOLE_UP_TO and not listing:
+        return every
+    as_good = [n for n in fits if fits[n] >= _AS_GOOD * fits.get(best, 0) > 0 and not (step.anchors and listing)]
     chosen = {best}
-    for n in (*_continuation(lines, best, how=how), *as_good):
+    for n in (*_continuation(lines, best, how=not step.valued or how), *sorted(as_good, key=lambda n: -fits[n])):
         if sum(len(lines[place].text) + 1 for place in {*chosen, n}) <= _QUOTE_UP_TO:
             chosen.add(n)
     if step.procedure or passage.kind == "procedure":
         chosen.update(n for n, line in enumerate(lines) if line.kind == "warning")
-    return tuple(lines[n] for n in sorted(chosen))
+    return sorted(chosen)
 
 
 def _continuation(lines: Sequence[Line], best: int, *, how: bool) -> Iterable[int]:
@@ -74,13 +83,3 @@ def _continuation(lines: Sequence[Line], best: int, *, how: bool) -> Iterable[in
         return n <= best + 2 and (ending == "?" or goes_on)
 
     return takewhile(continues, range(best + 1, len(lines)))
-
-
-def for_subject(quote: Quote, ours: set[str], siblings: set[str]) -> Quote:
-    """In a table with a column for each model, only the subject's column is quoted."""
-    cells = quote.found.passage.cells
-    keys = [set(map(lookup_key, codes_in(header))) for header, _ in cells]
-    if not any(found & ours for found in keys):
-        return quote
-    kept = [cell for cell, found in zip(cells, keys, strict=True) if found & ours or not found & siblings]
-    return replace(quote, lines=(Line("; ".join(f"{header}: {value}" if header else value for header, value in kept)),))

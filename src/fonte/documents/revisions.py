@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fonte.documents.counterparts import counterpart
 from fonte.documents.quoting import Quote
-from fonte.documents.scope import Shelf
+from fonte.documents.scope import ApplicableDocuments
 from fonte.domain.answer import Claim
 from fonte.domain.catalogue import Volume
 from fonte.domain.finding import Disagreement, Fact, Finding, Statement, say
@@ -20,18 +20,22 @@ from fonte.text.mentions import codes_in
 from fonte.text.quantities import find_quantities
 from fonte.text.words import words
 
-_AS_GOOD = 0.6  # strength
-_BOTH_UP_TO = 720  # characters
 _QUOTED_TWICE_UP_TO = 320  # characters
 
 
 def reconcile(
-    best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf, context: Context, *, named: bool
+    best: Quote,
+    beside: Sequence[Quote],
+    good: Sequence[Quote],
+    step: Consult,
+    documents: ApplicableDocuments,
+    context: Context,
 ) -> Finding:
-    volume = shelf.volumes.get(best.found.part)
+    """`beside` are quoted with the best. `good` may hold other documents' values for the same thing."""
+    volume = documents.volumes.get(best.found.part)
     if volume is None:
-        return Finding("answered", (say("quote", _fact(best), text=best.text),))
-    searched = [other for other in shelf.volumes.values() if shelf.scope.sees(other.part)]
+        return Finding("answered", tuple(_quoted(each, documents, context) for each in (best, *beside)))
+    searched = [other for other in documents.volumes.values() if documents.scope.sees(other.part)]
     versions = {volume: best}
     for other in searched:
         amendment = _amends(other, volume) or _amends(volume, other)
@@ -56,28 +60,23 @@ def reconcile(
     partial = (
         len(manuals) == 1 and applicability(volume.edition) and not (step.situation.serial or step.situation.firmware)
     )
-    shown = _sourced(volume, quote) if partial else say("quote", _fact(quote), text=quote.text)
-    if not partial and quote.found.passage.kind == "procedure" and (headings := quote.found.passage.headings):
-        shown = say(
-            "quote_under", _fact(quote), heading=headings[-1], text=quote.text
-        )  # steps do not say what they are for
-    elif not partial and not named and volume.edition.applies_to and volume.title:
-        shown = say("quote_from", _fact(quote), document=volume.title, text=quote.text)
-    return Finding("answered", (shown, *_runner_up(quote, good, step)), conflicts=_outranked(quote, good, step, shelf))
+    shown = _sourced(volume, quote) if partial else _quoted(quote, documents, context)
+    others = (_quoted(each, documents, context, first=False) for each in beside if quote is best)
+    return Finding("answered", (shown, *others), conflicts=_outranked(quote, good, step, documents))
 
 
-def _runner_up(best: Quote, good: Sequence[Quote], step: Consult) -> list[Statement]:
-    """Other prose of the same document that answers about as well. A neighbouring row would only mislead."""
-    close = [
-        quote
-        for quote in good
-        if quote.found.part == best.found.part
-        and quote.found.id != best.found.id
-        and quote.signals.strength >= best.signals.strength - _AS_GOOD
-        and "row" not in (quote.found.passage.kind, best.found.passage.kind)
-        and len(quote.text) + len(best.text) <= _BOTH_UP_TO
-    ]
-    return [say("quote", _fact(quote), text=quote.text) for quote in close[:1] if best in good and not step.anchors]
+def _quoted(quote: Quote, documents: ApplicableDocuments, context: Context, *, first: bool = True) -> Statement:
+    """With whatever the lines alone do not say: the model, the product, or what the steps are for."""
+    passage, fact = quote.found.passage, _fact(quote)
+    names = {spec.name for spec in quote.specs}
+    if len(names) == 1 and min(names) not in quote.text:
+        return say("quote_from", fact, document=min(names), text=quote.text)
+    label = context.view.cards.of(quote.found.part).product
+    if label and first and not documents.named and label not in quote.text:
+        return say("quote_from", fact, document=label, text=quote.text)
+    if passage.kind == "procedure" and passage.headings:
+        return say("quote_under", fact, heading=passage.headings[-1], text=quote.text)
+    return say("quote", fact, text=quote.text)
 
 
 def _changed_steps(older: Quote, newest: Quote) -> Quote:
@@ -123,21 +122,23 @@ def _amended(
     return Finding("answered", tuple(statements), conflicts=conflicts)
 
 
-def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) -> tuple[Disagreement, ...]:
+def _outranked(
+    best: Quote, good: Sequence[Quote], step: Consult, documents: ApplicableDocuments
+) -> tuple[Disagreement, ...]:
     """Other documents about the same product that give another value."""
 
     def values(quote: Quote) -> list[Quantity]:
         return [quantity for quantity in find_quantities(quote.text) if quantity.dimension in step.dimensions]
 
     def document(quote: Quote) -> str:
-        return shelf.volumes[quote.found.part].edition.document if quote.found.part in shelf.volumes else ""
+        return documents.volumes[quote.found.part].edition.document if quote.found.part in documents.volumes else ""
 
     rivals = [
         q
         for q in good
-        if shelf.own
+        if documents.own
         and document(q) != document(best)
-        and q.signals.line_coverage >= best.signals.line_coverage
+        and q.cover >= best.cover
         and values(q)
         and not agree(values(best), values(q))
     ]
@@ -156,7 +157,12 @@ def _outranked(best: Quote, good: Sequence[Quote], step: Consult, shelf: Shelf) 
 
 def _fact(quote: Quote) -> Fact:
     exact = any(line.kind in ("step", "warning") for line in quote.lines)
-    return Fact("passage", quote.text, quote.found.source, exact=exact)
+    source = quote.found.source
+    for spec in (spec for spec in quote.specs[:1] if spec.page):  # the model's own row
+        source = replace(source, page=spec.page, box=spec.box)
+    names = {spec.name for spec in quote.specs}
+    text = f"{min(names)}; {quote.text}" if len(names) == 1 and min(names) not in quote.text else quote.text
+    return Fact("passage", text, source, exact=exact)
 
 
 def _sourced(volume: Volume, quote: Quote) -> Statement:

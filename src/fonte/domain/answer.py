@@ -1,8 +1,10 @@
 """What Fonte returns. `to_dict` gives the JSON of the command line."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, time
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any, Literal
 
 from fonte.domain.content import Box
@@ -77,6 +79,12 @@ class Related:
     text: str
     source: Source
     about: str | None = None  # the document's card in a line: maker, models and kind of product
+
+
+def interleaved(lists: Iterable[Sequence[Related]]) -> tuple[Related, ...]:
+    """The best of each part of a question first."""
+    turns = (each for turn in zip_longest(*lists) for each in turn if each)
+    return tuple(dict.fromkeys(turns))[:MOST_RELATED]
 
 
 @dataclass(frozen=True)

@@ -13,20 +13,43 @@ class Line:
     """The smallest thing that an answer quotes. A step keeps its number; an item loses its bullet."""
 
     text: str
-    kind: Literal["sentence", "item", "step", "warning"] = "sentence"
+    kind: Literal["sentence", "item", "step", "warning", "footnote"] = "sentence"
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """One model's cell in a datasheet."""
+
+    model: str
+    value: str
+    variant: str = ""  # tells apart the columns of one model
+    page: int | None = None
+    box: Box | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} {self.variant}".strip()
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A stretch of one section. A `row` has `cells` (header, value) and one line that spells them out."""
+    """A stretch of one section.
 
-    kind: Literal["prose", "procedure", "row", "figure", "contents"]
+    A `row` has `cells` (header, value) and a line that spells them out. A `spec` is one attribute of a datasheet, with
+    each model's value, whether it was printed as a row or a column.
+    """
+
+    kind: Literal["prose", "procedure", "row", "spec", "figure", "contents"]
     lines: tuple[Line, ...]
     headings: tuple[str, ...] = ()
     page: int | None = None
     box: Box | None = None
     cells: tuple[tuple[str, str], ...] = ()
     table: int | None = None  # shared by the rows of one table, across pages too
+    language: str = ""  # where it is not the document's main one
+    label: str = ""  # of a spec
+    specs: tuple[Spec, ...] = ()
+    models: tuple[str, ...] = ()  # those that a row is about
 
     @property
     def text(self) -> str:

@@ -1,4 +1,4 @@
-"""What a conversation remembers. Only codes: they are looked up again, as whoever asks may then see them."""
+"""What a conversation remembers. Only codes and file names, which are looked up again under the asker's roles."""
 
 from dataclasses import dataclass
 
@@ -16,3 +16,5 @@ class Memory:
     configuration: str = ""
     asked_back: bool = False
     options: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # the documents of the product that was named...
+    models: tuple[str, ...] = ()  # ...and which of their models

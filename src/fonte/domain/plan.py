@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, TypeVar
 
+from fonte.domain.cards import NamedProduct
 from fonte.domain.catalogue import Attribute, Node
 from fonte.domain.notes import Concept
 from fonte.domain.quantity import Quantity, Unit
@@ -203,17 +204,36 @@ class Consult:
 
     about: "About"
     question: str
-    masked: str  # without serial number or revision, and with GAP for the product
+    text: str  # what is searched for: without serial number or revision, and with GAP for the product
     words: tuple[Word, ...] = ()
-    anchors: tuple[str, ...] = ()  # codes that the passage must name
+    anchors: tuple[str, ...] = ()  # codes that the question calls a fault or a parameter
     situation: Situation = Situation()
     dimensions: frozenset[str] = frozenset()
     procedure: bool = False
     valued: bool = False  # asks what something is, rather than how or whether
-    counted: bool = False
     part: str = ""  # the name of the spare part that "it" stands for
-    subject_at: tuple[int, ...] = ()  # where the product is named, among the question's words
     priced: bool = False  # asks what something costs, which a brochure must not answer
+    costs: bool = False  # only a sum of money answers it
+    named: tuple[NamedProduct, ...] = ()
+    compares: bool = False  # asks the same of each product
+    strangers: tuple[str, ...] = ()  # names of models that no card has
+    codes: tuple[str, ...] = ()  # whatever else is written like a code
+    measures: tuple[tuple[str, Quantity], ...] = ()  # as typed
+    limit: Constraint | None = None  # this and `extreme` choose among a datasheet's models
+    extreme: Extreme | None = None
+
+    @property
+    def chooses(self) -> bool:
+        return bool(self.limit or self.extreme)
+
+
+@dataclass(frozen=True, slots=True)
+class Summarise:
+    """The card and the outline of documents."""
+
+    about: "About"
+    named: tuple[NamedProduct, ...] = ()
+    situation: Situation = Situation()
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,6 +243,7 @@ class ListDocuments:
     types: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()
     successors: bool = False
+    named: tuple[NamedProduct, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -266,6 +287,7 @@ Step = (
     | Describe
     | Consult
     | ListDocuments
+    | Summarise
     | ReadLive
     | Substitute
     | Decline

@@ -97,6 +97,9 @@ class Edition:
     supersedes: tuple[str, ...] = ()
     amends: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
+    maker: str = ""
+    product_kind: str = ""
+    family: str = ""
     place: Place = Place()
 
 
@@ -106,6 +109,7 @@ class PassageRecord:
     text: str
     title: str = ""
     place: Place = Place()
+    cells: tuple[tuple[str, str], ...] = ()  # of a row that is read as text
 
 
 Record = ProductRecord | RelationRecord | TermRecord | Edition | PassageRecord

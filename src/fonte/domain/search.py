@@ -1,6 +1,6 @@
 """What retrieval takes and gives."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, get_args
 
@@ -73,6 +73,18 @@ class CandidateSource(Protocol):
     def search(self, query: str, limit: int) -> list[Candidate]: ...
 
 
+SourceScores = Mapping[str, Mapping[int, float]]  # by the source's name, its first score for each candidate
+
+
+class Shortlist(Protocol):
+    """Orders the fused candidates for the reranker. It may drop some, and narrow the text of the others."""
+
+    @property
+    def key(self) -> Hashable: ...
+
+    def __call__(self, fused: Sequence[Candidate], scores: SourceScores) -> list[Candidate]: ...
+
+
 def cache_key(source: CandidateSource) -> Hashable | None:
     """A source that reads only the snapshot may have a `key`: all that its results depend on, besides the query."""
     return getattr(source, "key", None)
@@ -86,7 +98,7 @@ class Retrieved:
     rewrites: tuple[str, ...] = ()
     failures: Mapping[str, str] = field(default_factory=dict)  # source name to cause
     timings_ms: Mapping[str, float] = field(default_factory=dict)
-    source_scores: Mapping[str, Mapping[int, float]] = field(default_factory=dict)  # each one's first for a candidate
+    source_scores: SourceScores = field(default_factory=dict)
     reranker: str = "none"  # the one that ranked these candidates, which tells the scale of their scores
     fallback: str | None = None  # why the hosted reranker gave way
     notes: tuple[dict[str, Any], ...] = ()  # of a language model's work

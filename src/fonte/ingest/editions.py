@@ -7,8 +7,10 @@ from datetime import date
 from functools import cache
 from pathlib import PurePosixPath
 
+from fonte.domain.cards import Card
 from fonte.domain.content import Document
 from fonte.domain.records import Edition
+from fonte.ingest.cards import CardReader
 from fonte.readers.tables.vocabulary import header_words, language_code
 from fonte.settings.company import StandardRules
 from fonte.text.codes import CHUNK, lookup_key
@@ -38,7 +40,7 @@ _SENTENCE_END = re.compile(r"[;。]|(?<=\w{4})\.\s+(?=[A-Z])|(?<=\d)\.\s+")
 _PIECE_END = re.compile(r"[,;:()\[\]|·。]|\.\s|\s-\s")
 
 
-def read_edition(file: str, document: Document) -> Edition:
+def read_edition(file: str, document: Document) -> tuple[Edition, Card]:
     path = PurePosixPath(file)
     name = plain(path.stem).replace("_", " ")
     title, cover, margins = _front(document)
@@ -63,17 +65,15 @@ def read_edition(file: str, document: Document) -> Edition:
     number = _number(own, title)
     ranges = {kind: stated_range(" ; ".join([title, *cover, *opening]), kind) for kind in _BOUNDS}
 
-    others = {lookup_key(code) for code in (number, revision, *amends, *ranges["serial"])}
+    others = (number, revision, *amends, *ranges["serial"])
     subtitles = [
         _before_reference(part) for line in cover if len(line) < _SUBTITLE for part in _SENTENCE_END.split(line)
     ]
-    covered = codes_in(f"{name} ; {title}") + [
-        code for line in subtitles if title for code in codes_in(line) if not code.isdigit() or _lists_models(line)
-    ]
-    covered = [code for code in covered if lookup_key(code) not in others and may_be_model(code)]
+    opening_lines = [line for line in subtitles if title]
+    card = CardReader(name, document, opening_lines, margins, language).card(others)
     status = _status(f"{name} ; {path.parent}", title, [*cover, *margins])
     number = re.sub(rf"(?i)[-_/.](?:r|rev|v)?0?{re.escape(revision)}$", "", number) if revision.isalpha() else number
-    return Edition(
+    edition = Edition(
         file,
         document=_name(PurePosixPath(), number, language)
         if number
@@ -82,7 +82,7 @@ def read_edition(file: str, document: Document) -> Edition:
         type=types[0] if types else "",
         language=language,
         issued=next(_dates(own), named_date),
-        applies_to=tuple({lookup_key(code): code for code in covered}.values()),
+        applies_to=card.models,
         serial_from=ranges["serial"][0],
         serial_to=ranges["serial"][1],
         firmware_from=ranges["firmware"][0],
@@ -90,6 +90,7 @@ def read_edition(file: str, document: Document) -> Edition:
         status="draft" if "draft" in status else "withdrawn" if "withdrawn" in status else "current",
         amends=amends,
     )
+    return edition, card
 
 
 def may_be_model(code: str) -> bool:
@@ -254,10 +255,6 @@ def _only_cues(said: Sequence[str], name: str) -> bool:
     return {at for cue in phrasebook("cues").find(said) if cue.name == name for at in cue.positions} >= {
         *range(len(said))
     }
-
-
-def _lists_models(line: str) -> bool:
-    return "code" in phrasebook("cues").names(line) or "applies" in _directions().names(line)
 
 
 def _status(path: str, title: str, lines: Sequence[str]) -> set[str]:

@@ -5,14 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
 
+from fonte.domain.cards import Card, Section
 from fonte.domain.content import Document, Line, Passage, Row, Table
 from fonte.domain.notes import Outline
 from fonte.domain.records import Edition, PassageRecord, Place, ProductRecord, Record, RelationRecord, TermRecord
+from fonte.ingest.cards import with_models
+from fonte.ingest.datasheets import model_products, with_specs
 from fonte.ingest.editions import read_edition
 from fonte.ingest.extraction import stated_relations
-from fonte.ingest.report import describe
+from fonte.ingest.footnotes import with_footnotes
+from fonte.ingest.report import describe, describe_sections
+from fonte.ingest.sections import with_languages
 from fonte.readers.canvas import SUFFIX as CANVAS
+from fonte.readers.documents.rows import row_lines
 from fonte.readers.tables import Reading, interpret
+from fonte.readers.tables.measures import column_for
 from fonte.settings.file import Settings
 from fonte.settings.ontology import Ontology
 from fonte.store.part import PartFacts
@@ -41,39 +48,48 @@ class PartBuilder:
         self._warnings: list[str] = []
         self._edition: Edition | None = None
         self._outline: Outline | None = None
+        self._card: Card | None = None
         self._title = ""
 
     def note(self, document: Document, outline: Outline) -> None:
         """A manual that is kept in a vault is still a manual, with its revisions and its tables of products."""
-        self._outline, edition = outline, read_edition(self._file, document)
+        self._outline, (edition, card) = outline, read_edition(self._file, document)
         self._counts.update({"links": len(outline.links)} if outline.links else {})
         if self._file.lower().endswith(CANVAS):
-            self._document(document, Edition(self._file, self._file, language=edition.language), "canvas")
+            self._document(document, Edition(self._file, self._file, language=edition.language), Card(), "canvas")
         elif (outline.in_vault or outline.links) and not (edition.revision or edition.type):
             # A later date in its name replaces no other note, and its first lines are no cover that lists models.
             covered = tuple(code for code in edition.applies_to if lookup_key(code) in lookup_key(self._file))
-            self._document(document, replace(edition, document=self._file, applies_to=covered), "note")
+            self._document(document, replace(edition, document=self._file, applies_to=covered), Card(), "note")
         else:
-            self._document(document, edition, "document")
+            self._document(document, edition, card, "document")
 
     def document(self, document: Document) -> None:
-        self._document(document, read_edition(self._file, document), "document")
+        self._document(document, *read_edition(self._file, document), "document")
 
-    def _document(self, document: Document, edition: Edition, kind: str) -> None:
-        self._edition, self._title = edition, document.title
+    def _document(self, document: Document, edition: Edition, card: Card, kind: str) -> None:
+        self._title = document.title
         self._kinds.append(kind)
         self._warnings += document.warnings
         self._counts.update({"pages": document.pages} if document.pages else {})
-        for table, group in groupby(document.passages, key=lambda passage: passage.table):
-            passages = list(group)
-            for passage in (
-                passages if table is None or kind != "document" else self._catalogue_table(passages, edition)
-            ):
-                self._open_headers.update(header for header, _ in passage.cells)
-                self._passage(passage, edition.language, self._file, Place(page=passage.page))
+        passages, sections = with_languages(with_footnotes(document.passages), edition.language)
+        models: list[str] = []
+        for table, group in groupby(passages, key=lambda passage: passage.table):
+            rows = list(group)
+            for passage in rows if table is None or kind != "document" else self._facts(rows, edition, card):
+                models += [spec.model for spec in passage.specs]
+                self._open_headers.update([passage.label, *(header for header, _ in passage.cells)])
+                self._passage(passage, passage.language or edition.language, self._file, Place(page=passage.page))
                 for relation in stated_relations(passage, edition.language):
                     self._record(relation, edition.language)
-        self._understood |= describe([edition])
+        if kind == "document":
+            self._card = replace(with_models(card, models, edition.language), sections=sections)
+            card = self._card
+            edition = replace(
+                edition, applies_to=card.models, maker=card.maker, product_kind=card.kind, family=card.family
+            )
+        self._edition = edition
+        self._understood |= describe([edition]) | describe_sections(sections)
 
     def table(self, reading: Reading) -> None:
         sample = list(islice(reading.records, _LANGUAGE_SAMPLE))
@@ -81,6 +97,11 @@ class PartBuilder:
         language = detect_language(" ".join([*reading.headers[:30], *texts]))
         for record in chain(sample, reading.records):
             self._record(record, language)
+        if reading.kind is None and not self._card:
+            self._card = _card_of_rows(self._file, [r for r in sample if isinstance(r, PassageRecord)], language)
+            self._understood |= {"maker": self._card.maker} if self._card.maker else {}
+        elif reading.kind == "passages":
+            self._card = Card(sections=(Section(language),))
         sheet = f"{reading.sheet}: " if reading.sheet else ""
         self._kinds.append(reading.kind or "rows")
         self._understood |= {sheet + field: header for field, header in reading.columns.items()}
@@ -106,6 +127,7 @@ class PartBuilder:
             title=self._title,
             edition=self._edition,
             outline=self._outline,
+            card=self._card,
             register=tuple(self._register),
             relations=tuple(sorted(self._relations)),
             open_headers=tuple(sorted(self._open_headers - {""})),
@@ -133,13 +155,34 @@ class PartBuilder:
                 self._counts["editions"] += 1
                 self._register.append(record)
             case PassageRecord():
-                lines = tuple(map(Line, split_sentences(record.text) or [record.title]))
-                passage = Passage("prose", lines, (record.title,) if record.title else ())
+                headings = (record.title,) if record.title else ()
+                if record.cells:
+                    passage = Passage("row", row_lines(record.cells), headings, cells=record.cells)
+                else:
+                    passage = Passage(
+                        "prose", tuple(map(Line, split_sentences(record.text) or [record.title])), headings
+                    )
                 self._passage(passage, language, record.id, record.place)
 
     def _passage(self, passage: Passage, language: str, ref: str, place: Place) -> None:
         self._counts["passages"] += 1
         self._rows.passage(passage, passage.headed_text, language, weighted_codes(passage), ref, place)
+
+    def _facts(self, rows: list[Passage], edition: Edition, card: Card) -> Iterable[Passage]:
+        """A table of a catalogue's products, or of a datasheet's models, is also indexed as products."""
+        passages = with_specs(rows, card)
+        headers = [header for header, _ in rows[0].cells]
+        sells = edition.type == "catalog" or any(column_for(header).role != "attribute" for header in headers)
+        if passages == rows or sells:
+            listed = self._catalogue_table(rows, edition)
+            if passages == rows or listed is not rows:
+                return listed
+        for product in model_products(passages, card, self._settings.table_options(self._file).decimal):
+            self._counts["models"] += 1
+            self._rows.product(product, edition.language)
+        costs = {passage.label for passage in passages if passage.specs and column_for(passage.label).role == "cost"}
+        kept = [passage for passage in passages if passage.label not in costs]
+        return _without(kept, costs) if costs & set(headers) else kept
 
     def _catalogue_table(self, rows: list[Passage], edition: Edition) -> Iterable[Passage]:
         """A document's table of products also goes into the catalogue. Its cost columns go only there, and closed."""
@@ -163,7 +206,13 @@ class PartBuilder:
         return _without(rows, costs) if costs else rows
 
 
-def _without(rows: list[Passage], headers: set[str]) -> Iterator[Passage]:
-    for row in rows:
-        cells = tuple(cell for cell in row.cells if cell[0] not in headers)
-        yield replace(row, cells=cells, lines=(Line("; ".join(f"{header}: {value}" for header, value in cells)),))
+def _without(passages: list[Passage], headers: set[str]) -> Iterator[Passage]:
+    for passage in passages:
+        cells = tuple(cell for cell in passage.cells if cell[0] not in headers)
+        yield replace(passage, cells=cells, lines=row_lines(cells)) if cells else passage
+
+
+def _card_of_rows(file: str, rows: list[PassageRecord], language: str) -> Card:
+    """A list of registers or faults has no cover, but its name and its first rows say whose it is."""
+    document = Document("", tuple(Passage("row", (Line(row.text),)) for row in rows))
+    return replace(read_edition(file, document)[1], sections=(Section(language),))

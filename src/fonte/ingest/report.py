@@ -5,10 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from fonte.domain.cards import Section
 from fonte.domain.records import Edition
 from fonte.domain.report import FileReport
 
-_NAMING = ("document", "revision", "type", "language")  # a documents table's blanks are filled from the file
+_NAMING = (
+    "document",
+    "revision",
+    "type",
+    "language",
+    "maker",
+    "product_kind",
+    "family",
+)  # a documents table's blanks are filled from the file
 _SHOWN = (*_NAMING, "serial_from", "serial_to", "applies_to", "amends", "status", "roles")
 
 
@@ -19,6 +28,12 @@ def describe(editions: Sequence[Edition]) -> dict[str, str]:
         values = (value for cell in cells for value in (cell if isinstance(cell, tuple) else [cell]))
         described[name] = "|".join(dict.fromkeys(filter(None, values)))
     return {name: value for name, value in described.items() if value and (name, value) != ("status", "current")}
+
+
+def describe_sections(sections: Sequence[Section]) -> dict[str, str]:
+    """The languages of a document that has several."""
+    shown = (f"{s.language} (pages {s.first_page}-{s.last_page})" if s.first_page else s.language for s in sections)
+    return {"sections": ", ".join(dict.fromkeys(shown))} if sections[1:] else {}
 
 
 def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Edition]]) -> Iterator[FileReport]:
@@ -34,7 +49,7 @@ def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Ed
         names = [steps, *(steps[depth:] for depth in range(1, len(steps)) if steps[depth:] not in whole)]
         listed = [row for name in names for row in rows.get(name, ())]
         if listed and report.kind in ("document", "note", "canvas") and report.status != "removed":
-            guessed = {name: value for name, value in report.understood.items() if name in _NAMING}
+            guessed = {name: value for name, value in report.understood.items() if name in (*_NAMING, "sections")}
             understood = guessed | describe([edition for _, edition in listed]) | {"listed_in": listed[0][0]}
             report = replace(report, understood=understood)
         yield report

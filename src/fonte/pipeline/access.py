@@ -139,7 +139,7 @@ def _volumes(part: Part, rows: Sequence[Edition]) -> list[Volume]:
     if not rows:
         return [Volume(part.id, own, part.facts.title, listed=False)] if own else []
     own = own or Edition(part.file, part.file)
-    blanks = ("document", "revision", "type", "language")
+    blanks = ("document", "revision", "type", "language", "maker", "product_kind", "family")
     filled = (
         replace(row, file=part.file, **{name: getattr(row, name) or getattr(own, name) for name in blanks})
         for row in rows

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from fonte.domain import plan
+from fonte.domain.answer import Related
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Finding, say
 from fonte.errors import SourceError
@@ -40,6 +41,7 @@ _SOURCES: dict[type, Source] = {
     plan.ReadNotes: _lazily("sources.notes", "read_notes"),
     plan.Consult: _lazily("documents.answering", "consult"),
     plan.ListDocuments: _lazily("documents.listing", "list_documents"),
+    plan.Summarise: _lazily("documents.listing", "summarise"),
     plan.ReadLive: read_live,
     plan.Substitute: _lazily("sources.equivalents", "substitute"),
 }
@@ -51,6 +53,7 @@ def first_finding(steps: Iterable[plan.Step], context: Context) -> tuple[Finding
     Also gives what that step was about.
     """
     failure: tuple[Finding, tuple[Node, ...]] = (NOTHING, ())
+    related: tuple[Related, ...] = ()
     tried: set[plan.Step] = set()
     for step in steps:
         if step in tried:
@@ -65,9 +68,10 @@ def first_finding(steps: Iterable[plan.Step], context: Context) -> tuple[Finding
         outcome = finding, step.about if isinstance(step.about, tuple) and step.about else finding.about
         if finding.status in ("answered", "partial", "clarify", "denied") or finding.final:
             return failure if finding.status == "not_found" and failure[0].status == "unavailable" else outcome
-        if (finding.statements and not failure[0].statements) or (finding.related and failure[0] == NOTHING):
+        if finding.statements and not failure[0].statements:
             failure = outcome
-    return failure
+        related = related or finding.related
+    return replace(failure[0], related=related), failure[1]
 
 
 def _run(step: plan.Step, context: Context) -> Finding:

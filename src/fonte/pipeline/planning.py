@@ -6,6 +6,7 @@ from datetime import date
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from fonte.domain.answer import interleaved
 from fonte.domain.finding import NOTHING, Finding, say
 from fonte.domain.plan import Describe, Find, Follow, ReadLive, Step
 from fonte.pipeline.approved import approved
@@ -58,9 +59,18 @@ def gathered(
 def _named(findings: list[Finding], silent: list[str]) -> list[Finding]:
     """Half an answer says which half is missing."""
     if len(silent) == len(findings):
-        return findings[:1]
-    unanswered = (replace(NOTHING, statements=(say("unanswered", question=clause),)) for clause in silent)
-    return [next(unanswered, each) if each == NOTHING else each for each in findings]
+        return [replace(findings[0], related=interleaved(each.related for each in findings))] if findings else []
+    clauses = iter(silent)
+
+    def named(finding: Finding) -> Finding:
+        clause = next(clauses, "")
+        return (
+            replace(finding, statements=(say("unanswered", question=clause),), unapplied=(clause,))
+            if clause
+            else finding
+        )
+
+    return [named(each) if each == NOTHING else each for each in findings]
 
 
 def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recalling | None":
@@ -74,7 +84,7 @@ def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recallin
 def _by_rule(ask: Ask, context: Context) -> tuple[Finding, Carried]:
     """Only facts may answer a plainer wording: what it leaves out could change what a manual has to say."""
     finding, carried = _found(ask, plan(ask), context)
-    if finding == NOTHING and (reading := plainer(ask.reading)):
+    if finding == NOTHING and not ask.is_for_documents and (reading := plainer(ask.reading)):
         again = Ask(reading, ask.carried, ask.situation.on, context.encoders)
         context.notes.append({"understood_as": reading.sentence.original})
         facts = (step for step in plan(again) if isinstance(step, Describe | Find | Follow | ReadLive))
@@ -88,7 +98,7 @@ def _found(ask: Ask, steps: Iterable[Step], context: Context) -> tuple[Finding, 
     finding, about = first_finding(steps, context)
     if ask.guessed:
         context.notes.append({"intent": ask.guessed.name, "score": round(ask.guessed.score, 3)})
-    return finding, after(ask.reading, finding, about, ask.carried)
+    return finding, replace(after(ask.reading, finding, about, ask.carried), product=ask.product)
 
 
 def _is_unsure(ask: Ask, finding: Finding, context: Context) -> bool:

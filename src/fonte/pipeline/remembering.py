@@ -8,7 +8,7 @@ from fonte.domain.conversation import Memory, Reference
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Situation
 from fonte.store.view import View
-from fonte.understanding.dialogue import template
+from fonte.understanding.dialogue import named_before, template
 from fonte.understanding.reading import Reading
 from fonte.understanding.rules import Carried
 
@@ -21,13 +21,14 @@ def recalled(memory: Memory, view: View) -> Carried:
         return tuple(node for node, kind in found if node.kind == kind)
 
     situation = Situation(memory.serial, memory.firmware, memory.configuration)
-    return Carried(nodes(memory.subjects), nodes(memory.results), situation)
+    return Carried(nodes(memory.subjects), nodes(memory.results), situation, product=named_before(memory, view))
 
 
 def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
     def references(nodes: Iterable[Node]) -> tuple[Reference, ...]:
         return tuple((node.name, node.kind, node.brand) for node in nodes)[:_REMEMBERED_RESULTS]
 
+    product = carried.product if carried.product and len(carried.product.parts) <= _REMEMBERED_RESULTS else None
     return Memory(
         template(reading),
         reading.sentence.language,
@@ -38,6 +39,8 @@ def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
         carried.situation.configuration,
         asked_back=answer.status == "clarify" or bool(answer.options),
         options=answer.options,
+        files=tuple(sorted(reading.view.files[part] for part in product.parts)) if product else (),
+        models=product.models if product else (),
     )
 
 
@@ -45,7 +48,9 @@ def turned_to(subjects: tuple[Node, ...], reading: Reading, carried: Carried) ->
     """A new subject drops the old one, with its serial number."""
     same = not set(subjects).isdisjoint(carried.subjects) or not (subjects or carried.subjects)
     results = carried.results if same and not reading.subjects else ()
-    return Carried(subjects, results, reading.situation(carried.situation if same else Situation(), None))
+    return Carried(
+        subjects, results, reading.situation(carried.situation if same else Situation(), None), product=carried.product
+    )
 
 
 def after(clause: Reading, finding: Finding, about: tuple[Node, ...], carried: Carried) -> Carried:
@@ -56,4 +61,4 @@ def after(clause: Reading, finding: Finding, about: tuple[Node, ...], carried: C
         return carried
     turned = turned_to(subjects, clause, carried)
     results = tuple(node for node in finding.nodes if node not in subjects)
-    return Carried(subjects, results or turned.results, turned.situation)
+    return Carried(subjects, results or turned.results, turned.situation, product=carried.product)

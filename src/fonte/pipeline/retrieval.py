@@ -10,7 +10,7 @@ from functools import cache
 from typing import Annotated, Any, TypedDict
 
 from fonte.domain.journal import Journal
-from fonte.domain.search import Candidate, CandidateSource, Retrieved
+from fonte.domain.search import Candidate, CandidateSource, Retrieved, Shortlist
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.observing import untraced
@@ -52,6 +52,7 @@ class Retriever:
         lexicon: Lexicon | None = None,
         limit: int | None = None,
         logits: bool = False,
+        shortlist: Shortlist | None = None,
     ) -> Retrieved:
         """The best round's candidates. Sources are asked `query` and its rewrites; the reranker reads `question`."""
         nothing = Retrieved((), "low", 0.0)
@@ -62,7 +63,7 @@ class Retriever:
         local = Reranker(question, self.encoders.score, settings)
         reranking = Reranking(question, choice.reranker, local, self.hosted, logits=logits)
         adviser = Adviser(question, self.assistant) if self.assistant else None
-        job = _Job(self, sources, choice, lexicon, limit or settings.results, reranking, adviser)
+        job = _Job(self, sources, choice, lexicon, limit or settings.results, reranking, adviser, shortlist)
         start = _State(queries=[query or question], rankings={}, failures={}, ranked=[], best=nothing)
         with job.searching:
             end: _State = untraced(
@@ -91,6 +92,7 @@ class _Job:
     limit: int
     reranking: Reranking
     adviser: Adviser | None
+    shortlist: Shortlist | None
     by_model: set[str] = field(default_factory=set)  # the queries that it wrote
     source_scores: defaultdict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     timings_ms: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
@@ -186,7 +188,8 @@ def _fuse(state: _State, job: _Job) -> dict[str, Any]:
             name = job.sources[place].name
             job.source_scores[name] = {each.id: each.score for each in ranking.candidates} | job.source_scores[name]
     with job.stage("fuse"):
-        return {"ranked": fuse(list(rankings.values()), job.choice.fusion, job.settings)}
+        fused = fuse(list(rankings.values()), job.choice.fusion, job.settings)
+        return {"ranked": job.shortlist(fused, job.source_scores) if job.shortlist else fused}
 
 
 def _rerank(state: _State, job: _Job) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fonte.domain.journal import Journal
-from fonte.domain.search import CandidateSource, Retrieved, Strategy, cache_key
+from fonte.domain.search import CandidateSource, Retrieved, Shortlist, Strategy, cache_key
 from fonte.errors import UsageError
 from fonte.patience import Patience
 from fonte.pipeline.caching import Cache
@@ -57,16 +57,29 @@ class Retrievals:
         limit: int | None = None,
         logits: bool = False,
         scenario: str | None = None,
+        shortlist: Shortlist | None = None,
     ) -> Retrieved:
         usual = "concept_relation" if any(source.side == "graph" for source in sources) else "daily_search"
         choice = choose(self.strategy, Strategy(scenario).scenario or usual, self.view.settings)
         searched = tuple((source.name, source.side, cache_key(source)) for source in sources)
-        key = self.asker, question, searched, choice, rewrite, limit, logits, self.retriever.models
+        key = (
+            self.asker,
+            question,
+            searched,
+            choice,
+            rewrite,
+            limit,
+            logits,
+            self.retriever.models,
+            shortlist.key if shortlist else None,
+        )
         if found := self.cache.get(key):
             self._note(found, choice, cached=True)
             return found
         lexicon = StoreLexicon(self.view) if rewrite else None
-        found = self.retriever.retrieve(question, sources, choice=choice, lexicon=lexicon, limit=limit, logits=logits)
+        found = self.retriever.retrieve(
+            question, sources, choice=choice, lexicon=lexicon, limit=limit, logits=logits, shortlist=shortlist
+        )
         if found.complete and all(searches is not None for *_, searches in searched):
             self.cache.put(key, replace(found, timings_ms={}))
         self._note(found, choice, cached=False)

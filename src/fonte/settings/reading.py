@@ -15,7 +15,7 @@ TableField = Literal[
     "valid_from", "valid_to", "serial_from", "serial_to",
     "term", "synonyms",
     "file", "document", "revision", "type", "language", "date", "applies_to", "firmware_from", "firmware_to",
-    "configuration", "status", "supersedes", "amends", "roles",
+    "configuration", "status", "supersedes", "amends", "roles", "maker", "product_kind",
     "id", "text", "title",
 ]
 # fmt: on

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from fonte.domain.journal import Journal
 from fonte.domain.live import Profile
 from fonte.domain.plan import Filters, Principal
-from fonte.domain.search import CandidateSource, Retrieved
+from fonte.domain.search import CandidateSource, Retrieved, Shortlist
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.settings.file import Settings
@@ -29,6 +29,7 @@ class Retrieve(Protocol):
         limit: int | None = None,
         logits: bool = False,
         scenario: str | None = None,
+        shortlist: Shortlist | None = None,
     ) -> Retrieved:
         """With `logits`, the leading candidates have the local cross-encoder's, whichever reranker is chosen."""
 

@@ -36,9 +36,9 @@ def names(reference: str, edition: Edition) -> bool:
     )
 
 
-def label(volume: Volume) -> Statement | str:
+def label(volume: Volume, about: str = "") -> Statement | str:
     edition = volume.edition
-    name = edition.document if volume.listed else volume.title or edition.file
+    name = edition.document if volume.listed else about or volume.title or edition.file
     return say("revision", document=name, revision=edition.revision) if edition.revision else name
 
 

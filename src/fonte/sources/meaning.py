@@ -84,11 +84,12 @@ def _fits(
     logits: dict[int, float] = {}
     cosines: dict[int, float] = {}
     side: Literal["graph", "documents"] = "graph" if related else "documents"  # the graph chose what both search
+    synonyms = tuple(dict.fromkeys(s for word in step.words for part in (word, *word.pieces) for s in part.synonyms))
     for keys in pools:
         ids = view.products.rows_of_keys(keys) if keys is not None and len(keys) <= _PREFILTER_UP_TO else None
         scope = replace(view.scope, kind="product", ids=ids)
         dense = DenseSource(view.vectors, context.encoders, scope, side=side)
-        keyword = Widened(KeywordSource(view.vectors, scope, context.language), step.words, side=side)
+        keyword = Widened(KeywordSource(view.vectors, scope, context.language), synonyms, side=side)
         retrieved = context.retrieve(step.text, [dense, keyword], limit=_CANDIDATES, logits=True)
         found, cosines = retrieved.candidates, {**retrieved.source_scores.get(dense.name, {}), **cosines}
         logits |= {candidate.id: candidate.logit for candidate in found if candidate.logit is not None}

@@ -1,10 +1,9 @@
 """What the searches need around the plain sources: synonyms and spelling."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
-from fonte.domain.plan import Word
 from fonte.domain.search import Candidate, CandidateSource, cache_key
 from fonte.store.view import View
 from fonte.text.glossary import phrase_terms
@@ -18,21 +17,17 @@ class Widened:
     """A source that is also asked for the synonyms and translations of the question's words."""
 
     source: CandidateSource
-    words: Sequence[Word]
+    synonyms: tuple[str, ...]
     name: str = "keyword"
     side: Literal["graph", "documents"] = "documents"
 
     @property
     def key(self) -> Hashable | None:
         inner = cache_key(self.source)
-        return None if inner is None else (inner, *self._synonyms())
+        return None if inner is None else (inner, self.synonyms)
 
     def search(self, query: str, limit: int) -> list[Candidate]:
-        return self.source.search(" ".join([query, *self._synonyms()]), limit)
-
-    def _synonyms(self) -> list[str]:
-        synonyms = (synonym for word in self.words for part in (word, *word.pieces) for synonym in part.synonyms)
-        return list(dict.fromkeys(synonyms))
+        return self.source.search(" ".join([query, *self.synonyms]), limit)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from fonte.domain.answer import jsonable
-from fonte.domain.content import Line, Passage
+from fonte.domain.content import Line, Passage, Spec
 from fonte.domain.quantity import Quantity, Unit
 from fonte.domain.records import Place, RelationRecord
 
@@ -42,4 +42,8 @@ def load_passage(data: Json) -> Passage:
         tuple(data["box"]) if "box" in data else None,
         tuple(map(tuple, data.get("cells", ()))),
         data.get("table"),
+        data.get("language", ""),
+        data.get("label", ""),
+        tuple(Spec(**spec | {"box": tuple(spec["box"]) if "box" in spec else None}) for spec in data.get("specs", ())),
+        tuple(data.get("models", ())),
     )

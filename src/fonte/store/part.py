@@ -6,11 +6,13 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from fonte.domain.cards import Card
 from fonte.domain.notes import Outline
 from fonte.domain.records import Edition
 
 # Fields of a product that are not attribute columns.
 NAME, GROUP, DESCRIPTION, CODE = -1, -2, -3, -4
+EXPLAINED = "0#"  # begins the mention of an explained code under its key; no lookup key has the sign
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class PartFacts:
     kind: str = ""
     title: str = ""
     edition: Edition | None = None  # as read from the document itself
+    card: Card | None = None  # of a document, or of a table that is read as text
     register: tuple[Edition, ...] = ()  # the rows of a documents table
     outline: Outline | None = None  # of a Markdown file or a canvas
     relations: tuple[str, ...] = ()

@@ -11,9 +11,10 @@ from fonte.domain.quantity import Quantity
 from fonte.domain.records import Column, Place, ProductRecord, RelationRecord, TermRecord
 from fonte.domain.search import TextKind
 from fonte.store.codec import compact, dump_quantity
-from fonte.store.part import CODE, DESCRIPTION, GROUP, NAME
+from fonte.store.part import CODE, DESCRIPTION, EXPLAINED, GROUP, NAME
 from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import phrase_key
+from fonte.text.mentions import PASSING, explained_keys
 from fonte.text.product_terms import (
     is_yes,
     measures_in,
@@ -131,6 +132,8 @@ class PartRows:
             return
         for code, weight in codes:
             self._add("mentions", lookup=lookup_key(code), written=code, passage=row["id"], weight=weight)
+        for key in explained_keys(passage):
+            self._add("mentions", lookup=EXPLAINED + key, written=key, passage=row["id"], weight=PASSING)
         self._vocabulary.update({word for word in words(text) if word.isalpha()})
         self._texts.append((row["id"], "passage", text, index_terms(text, language)))
         self._counted()

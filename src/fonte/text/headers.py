@@ -39,7 +39,11 @@ class HeaderMatch:
 
 def dimension_of(word: Word) -> frozenset[str]:
     """The kinds of value that a property has, by its key in the glossary."""
-    return frozenset(dimension for key in word.concepts for dimension in _DIMENSIONS.get(key, ()))
+    return dimensions_of(word.concepts)
+
+
+def dimensions_of(keys: Iterable[str]) -> frozenset[str]:
+    return frozenset(dimension for key in keys for dimension in _DIMENSIONS.get(key, ()))
 
 
 def held(word: Word, terms: Collection[str]) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 
 from fonte.domain.content import Passage
-from fonte.text.codes import code_spans, looks_like_code, lookup_key
+from fonte.text.codes import code_spans, lookup_key
 from fonte.text.phrases import outermost, phrasebook
 from fonte.text.quantities import find_quantities
 from fonte.text.words import fold, has_digit, plain, word_spans
@@ -12,7 +12,15 @@ PASSING, HEADED, DEFINED = 0, 1, 2
 _LEAD = re.compile(r"\s*(\w[\w.-]*(?:(?:, ?| / ?)\w[\w.-]*){0,7})(?:\s*[:=]|\s-\s)")
 _SPACED_LEAD = re.compile(r"\s*([A-Za-z]{1,4}\.? \d{1,4}[A-Za-z]?)\s*:")  # "Err 12:"
 _SHORT_RANGE = re.compile(r"(\d{1,5})-(\d{1,5})")
+_CELL_CODE = re.compile(r"[\w.-]{1,12}|[A-Za-z]{1,4}[ :]\d{1,4}")
+_HEADING_CODE = re.compile(r"[A-Z][A-Za-z]{0,2}[ -]?\d{2,4}(?=[ :])")  # "P012 Ramp time"
+_LISTED = re.compile(r"(?<![\w.-])([A-Z][A-Za-z]{0,2}-?\d{1,4}) ?[:=]")  # "E1: dry; E2: hot" in one cell
+_RUNS = re.compile(r"\d+|\D+")
+_FAULT_PREFIXES = ("ER", "ERR", "ERROR")
+FAULT = "E"
 _LONGEST_CODE = 32
+_LEAD_CHARS = 100
+_MOST_MODELS = 20
 
 
 def codes_in(text: str) -> list[str]:
@@ -47,21 +55,54 @@ def labelled_codes(text: str) -> list[str]:
     return [code[0] for rest in following if (code := re.match(r"[A-Za-z]{0,3}-?\d+(?:[.-]?[A-Za-z0-9]+)*", rest))]
 
 
+def code_key(code: str) -> str:
+    """The same for E 07, err7 and e-07."""
+    runs = [str(int(run)) if run.isdecimal() else run for run in _RUNS.findall(lookup_key(code)[:_LONGEST_CODE])]
+    return "".join([FAULT, *runs[1:]] if runs[1:] and runs[0] in _FAULT_PREFIXES else runs)
+
+
+def is_about_faults(text: str) -> bool:
+    return bool(phrasebook("faults").names(text))
+
+
+def explained_codes(passage: Passage) -> list[tuple[str, int]]:
+    """The codes that a passage explains, each with the line that does so."""
+    found = [(code, 0) for heading in passage.headings[-1:] for code in _heading_codes(plain(heading))]
+    if passage.cells and not passage.specs:
+        values = [plain(value).strip() for _, value in passage.cells]
+        keys = [value for value in values[:2] if _CELL_CODE.fullmatch(value) and has_digit(value)][:1]
+        keys += [value for value in values if len(value.split()) == 1 and codes_in(value) == [value]]
+        keys += defined_by(values[0] + ":") + (codes_in(values[0]) if len(values[0]) < _LONGEST_CODE else [])
+        found += [(code, 0) for code in keys]
+        if not passage.lines[1:]:
+            found += [(code, 0) for value in values for code in _LISTED.findall(value)]
+    lines = enumerate(passage.lines)
+    found += [
+        (code, n) for n, line in lines if n or not (passage.cells or passage.specs) for code in defined_by(line.text)
+    ]
+    return [(code, n) for code, n in found if lookup_key(code)]
+
+
+def _heading_codes(heading: str) -> list[str]:
+    lead = _HEADING_CODE.match(heading)
+    return [*labelled_codes(heading), *([lead[0]] if lead else [])]
+
+
+def explained_keys(passage: Passage) -> dict[str, int]:
+    """By `code_key`. In a list of faults a bare number is a fault's too."""
+    codes = explained_codes(passage)
+    keys = {code_key(code): n for code, n in reversed(codes)}
+    around = " ; ".join([*passage.headings[-2:], *(header for header, _ in passage.cells[:2])])
+    lead = passage.lines[0].text[:_LEAD_CHARS] if passage.cells and passage.lines[1:] else ""
+    for key, n in list(keys.items()):
+        if key.isdigit() and is_about_faults(f"{around} ; {lead} ; {passage.lines[n].text[:_LEAD_CHARS]}"):
+            keys.setdefault(FAULT + key, n)
+    return keys
+
+
 def weighted_codes(passage: Passage) -> list[tuple[str, int]]:
-    weights = dict.fromkeys(codes_in(passage.text), PASSING)
+    weights = dict.fromkeys([*codes_in(passage.text), *(spec.model for spec in passage.specs[:_MOST_MODELS])], PASSING)
     weights |= {family[1]: PASSING for code in list(weights) if (family := re.fullmatch(r"(.*\d)-?[xX]{2,}", code))}
     weights |= dict.fromkeys(codes_in(" ; ".join(passage.headings)), HEADED)
-    defined = labelled_codes(plain(passage.headings[-1])) if passage.headings else []
-    if passage.cells:
-        values = [plain(value).strip() for _, value in passage.cells]
-        keys = [value for value in values[:2] if re.fullmatch(r"[\w.-]{1,12}", value) and has_digit(value)]
-        defined += keys[:1] + [
-            value
-            for value in values
-            if len(value.split()) == 1 and looks_like_code(value) and codes_in(value) == [value]
-        ]
-        defined += defined_by(values[0] + ":") + (codes_in(values[0]) if len(values[0]) < _LONGEST_CODE else [])
-    else:
-        defined += [code for line in passage.lines for code in defined_by(line.text)]
-    weights |= dict.fromkeys(defined, DEFINED)
+    weights |= dict.fromkeys((code for code, _ in explained_codes(passage)), DEFINED)
     return [(code, weight) for code, weight in weights.items() if lookup_key(code)]

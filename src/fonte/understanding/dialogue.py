@@ -1,7 +1,9 @@
 """Makes a follow-up a whole question again, from what the conversation remembers."""
 
+from fonte.domain.cards import NamedProduct
 from fonte.domain.conversation import Memory
 from fonte.domain.plan import GAP
+from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.headers import match_headers
 from fonte.understanding.reading import LIVE_CUES, Reading
@@ -11,16 +13,26 @@ _LONGEST_REPLY = 4  # content words
 
 def template(reading: Reading) -> str:
     """The question with a gap for another subject, and without its serial number."""
-    subjects = [position for mark in reading.marked("subject", "collision")[:1] for position in mark.positions]
-    serial = [position for mark in reading.marked("serial") for position in mark.positions]
-    text = reading.sentence.without([*subjects, *serial], min(subjects, default=None))
-    return text if subjects else f"{text.rstrip('?.! ？。')} {GAP}"
+    spans = [*map(reading.span, reading.marked("subject", "collision")[:1]), *reading.naming.spans]
+    text = reading.sentence.blanked(
+        dict.fromkeys(spans, GAP) | dict.fromkeys(map(reading.span, reading.marked("serial")), "")
+    )
+    first, gap, rest = text.partition(GAP)
+    return first + gap + rest.replace(GAP, "") if gap else f"{text.rstrip('?.! ？。')} {GAP}"
+
+
+def named_before(memory: Memory, view: View) -> NamedProduct | None:
+    """The documents that the conversation is about, as far as the asker may still see them."""
+    parts = frozenset(part for part, file in view.files.items() if file in memory.files) if memory.files else None
+    return NamedProduct("", parts, memory.models) if parts else None
 
 
 def completed(reading: Reading, memory: Memory) -> str | None:
     """The whole question that a reply to a question back, or an ellipsis, stands for."""
     if not memory.question or reading.anchors or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
         return None
+    if not any(node.product for node in reading.subjects) and (whole := _about_documents(reading, memory)):
+        return whole
     marks = reading.marked("subject", "serial", "firmware", "revision")
     words = reading.beyond(reading.subjects, reading.words("variant", "serial", "customer"))
     if reading.relation_cues() or match_headers(words, (), reading.view.products.columns.values()):
@@ -37,6 +49,28 @@ def completed(reading: Reading, memory: Memory) -> str | None:
         subject = [] if reading.subjects else [name for name, _, _ in memory.subjects[:1]]
         return memory.question.replace(GAP, " ".join([*subject, *given]))
     return None
+
+
+def _about_documents(reading: Reading, memory: Memory) -> str | None:
+    """Another product or model for the same topic, or the same product's other value: "and the peak?"."""
+    naming, sentence = reading.named(named_before(memory, reading.view)), reading.sentence
+    if not naming.products or reading.marked("serial", "firmware", "revision"):
+        return None
+    named = reading.positions_of(naming)
+    words, goes_on = reading.words("variant", beside=named), bool(reading.cued("continues"))
+    figures = [sentence.between(m.start, m.end) for m in reading.measures if m.start not in named]
+    product = naming.products[0]
+    if not naming.inherited:
+        replies = memory.asked_back and len(words) <= _LONGEST_REPLY
+        name = " ".join(naming.strangers) or (product.models[0] if len(product.models) == 1 else product.typed)
+        if replies or (goes_on and not words and not naming.products[1:]):
+            return memory.question.replace(GAP, " ".join([name, *figures]))
+        return None
+    if not goes_on or not (words or figures):
+        return None
+    from fonte.understanding.topics import varied
+
+    return varied(memory.question, words, figures, sentence.language)
 
 
 def _chosen(reading: Reading, memory: Memory) -> str | None:

@@ -7,19 +7,22 @@ from datetime import date
 from functools import cached_property
 from itertools import product
 
+from fonte.domain.cards import NamedProduct
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Situation, Word
+from fonte.domain.plan import GAP, Situation, Word
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.glossary import concepts, phrase_terms
 from fonte.text.headers import held
 from fonte.text.languages import language_data
 from fonte.text.mentions import DEFINED
+from fonte.text.model_names import is_measure, is_standard
 from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
 from fonte.text.product_terms import searchable_terms
 from fonte.text.units import parse_unit
 from fonte.text.words import entries, words
 from fonte.understanding.hops import RelationCue, RelationWordings
+from fonte.understanding.naming import Naming, Span, name_products
 from fonte.understanding.senses import code_word, content_words
 from fonte.understanding.spotting import Kind, Mark, spot
 from fonte.understanding.tokens import Measure, Sentence
@@ -76,6 +79,21 @@ class Reading:
         return next((mark.text for mark in self.marked(kind)), "")
 
     @cached_property
+    def naming(self) -> Naming:
+        return self.named(None)
+
+    def named(self, previous: NamedProduct | None) -> Naming:
+        """The documented products that the question names, given the one that the conversation was about."""
+        taken = [self.span(mark) for mark in self.marked(*_SITUATION, "error", "position", "excluded", "foreign")]
+        return name_products(self.sentence, taken, self.view, previous)
+
+    def span(self, mark: Mark) -> Span:
+        return self.sentence.tokens[mark.start].start, self.sentence.tokens[mark.end - 1].end
+
+    def positions_of(self, naming: Naming) -> set[int]:
+        return {n for n, token in enumerate(self.sentence.tokens) if naming.covers((token.start, token.end))}
+
+    @cached_property
     def subjects(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(mark.node for mark in self.marked("subject") if mark.node))
 
@@ -118,7 +136,7 @@ class Reading:
         explained = [
             mark.text
             for mark in self.marked("code")
-            if any(mention.weight == DEFINED for mention in passages.mentions(mark.text))
+            if not self._is_no_code(mark) and any(mention.weight == DEFINED for mention in passages.mentions(mark.text))
         ]
         return (*(mark.text for mark in self.marked("error")), *explained)
 
@@ -149,7 +167,14 @@ class Reading:
             if m.start not in named
             and not (self.subjects and any(re.fullmatch(p, m.text, re.IGNORECASE) for p in patterns))
         )
-        return [mark for mark in others if not is_known(mark)]
+        return [mark for mark in others if not is_known(mark) and not self._is_no_code(mark)]
+
+    def _is_no_code(self, mark: Mark) -> bool:
+        """Among documents, a part of a model's name, an interface or a temperature only looks like one."""
+        if not self.view.cards.by_part or len(self.words()) < 2:
+            return False
+        named = self.naming.covers(self.span(mark)) and not self.naming.strangers
+        return named or is_standard(mark.text) or is_measure(mark.text)
 
     @cached_property
     def counted_in(self) -> list[Cue]:
@@ -195,11 +220,13 @@ class Reading:
             on,
         )
 
-    def masked(self, also: Iterable[int] = ()) -> str:
+    def masked(self, names: Iterable[Span]) -> str:
         """The question without its serial number or revision, and with a gap where it names the product."""
-        hidden = [position for mark in self.marked("subject", *_SITUATION) for position in mark.positions]
-        gap = next((mark.start for mark in self.marked("subject")), None)
-        return self.sentence.without([*hidden, *also, *self._configuration[1], *self._latest], gap)
+        tokens = self.sentence.tokens
+        spans = dict.fromkeys([*names, *map(self.span, self.marked("subject"))], GAP)
+        spans |= dict.fromkeys(map(self.span, self.marked(*_SITUATION)), "")
+        spans |= {(tokens[n].start, tokens[n].end): "" for n in (*self._configuration[1], *self._latest)}
+        return self.sentence.blanked(spans)
 
     @cached_property
     def _latest(self) -> set[int]:

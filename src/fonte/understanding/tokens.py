@@ -1,6 +1,7 @@
 """A question cut into words, with the listed wordings and the quantities found among them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -69,6 +70,13 @@ class Sentence:
             pieces += [GAP] * (position == gap)
             at = self.tokens[position].end
         return " ".join("".join([*pieces, self.original[at:]]).split())
+
+    def blanked(self, spans: Mapping[tuple[int, int], str]) -> str:
+        """The text with a GAP or nothing in place of these characters. Neighbouring gaps are one."""
+        text, at = "", 0
+        for (start, end), left in sorted(spans.items()):
+            text, at = text + self.original[at:start] + left, max(at, end)
+        return " ".join(re.sub(rf"{GAP}(?:[\s./_-]*{GAP})+", GAP, text + self.original[at:]).split())
 
     def find(self, section: str) -> list[Cue]:
         if section not in self._found:

@@ -9,6 +9,8 @@ from fonte.readers.documents.blocks import Grid, GridRow, Paragraph
 from fonte.text.sentences import layout_words
 
 _VALUE = re.compile(r"[-+−±<>≤≥~Ø⌀]?\s*\d[\d.,/ ]*(\D{0,8})")
+_ENTRY_END = re.compile(r"[;；\n] ?(?=\w{1,8} ?[=:：])|(?<!\d,)(?<=[^\s=:-]) (?=[A-Z]{0,3}-?\d{1,4} ?[=:：] ?[^\W\d])")
+_LISTING_CHARS, _LISTING_ENTRIES = 300, 4
 _REPEATED_CHARS = 30  # a longer cell that spans columns is said once, under all their headers
 _GROUP_CHARS = 80  # a longer cell across the whole table is a note, not the name of the rows below
 
@@ -57,7 +59,7 @@ def row_passages(grid: Grid, headings: tuple[str, ...], table: int) -> Iterator[
             continue
         cells = tuple(zip(headers, row.cells, strict=True))
         path = (*headings, *filter(None, (group, caption)))
-        yield Passage("row", (Line(_spell_out(cells)),), path, row.page, row.box, cells, table)
+        yield Passage("row", row_lines(cells), path, row.page, row.box, cells, table)
 
 
 def names_columns(cells: Sequence[str]) -> bool:
@@ -68,6 +70,16 @@ def names_columns(cells: Sequence[str]) -> bool:
 
 def _spans_all(row: GridRow) -> bool:
     return len(set(row.cells)) == 1
+
+
+def row_lines(cells: Sequence[tuple[str, str]]) -> tuple[Line, ...]:
+    """One line, and then one for each entry of a long cell that is a list, so that an entry can be quoted alone."""
+    longest = max(cells, key=lambda cell: len(cell[1]))
+    entries = [entry for entry in _ENTRY_END.split(longest[1]) if entry] if len(longest[1]) > _LISTING_CHARS else []
+    if len(entries) < _LISTING_ENTRIES or len(cells) < 2:
+        return (Line(_spell_out(cells)),)
+    lead = _spell_out([(cell[0], "…") if cell == longest else cell for cell in cells])
+    return Line(lead), *(Line(entry, "item") for entry in entries)
 
 
 def _spell_out(cells: Sequence[tuple[str, str]]) -> str:
@@ -84,6 +96,8 @@ def _spell_out(cells: Sequence[tuple[str, str]]) -> str:
     for header, value in filled:
         if merged and merged[-1][1] == value and len(value) > _REPEATED_CHARS:
             header = f"{merged.pop()[0]} / {header}"
+        elif merged and header and merged[-1][0] == header and len(filled) > 2:  # one header over two columns
+            value = f"{merged.pop()[1]}, {value}"
         merged.append((header.rstrip(":："), value))
     return "; ".join(f"{header}: {value}" if header else value for header, value in merged)
 

@@ -69,6 +69,9 @@ def _edition(row: Row, cells: FieldReader, sheet: str | None) -> Edition:
         supersedes=split_list(cells.written(row, "supersedes"), "|;"),
         amends=split_list(cells.written(row, "amends"), "|;"),
         roles=_roles(cells.written(row, "roles")),
+        maker=cells.text(row, "maker"),
+        product_kind=cells.text(row, "product_kind"),
+        family=cells.text(row, "family"),
         place=Place(row.number, sheet),
     )
 

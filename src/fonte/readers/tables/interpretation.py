@@ -177,7 +177,7 @@ def _spelt_out(
         warnings.add(f'the cost column "{header}" is left out, because the table has no code column')
     for row in rows:
         pairs = zip(headers, row.cells, strict=True)
-        text = "; ".join(f"{header}: {cell}" for header, cell in pairs if header not in closed and not is_nothing(cell))
-        if text:
+        if cells := tuple((header, cell) for header, cell in pairs if header not in closed and not is_nothing(cell)):
             key = f"{sheet}:{row.number}" if sheet else str(row.number)
-            yield PassageRecord(key, text, sheet or "", Place(row.number, sheet, row.page))
+            text = "; ".join(f"{header}: {cell}" for header, cell in cells)
+            yield PassageRecord(key, text, sheet or "", Place(row.number, sheet, row.page), cells)

@@ -1,6 +1,7 @@
 """The only way to read the index: the published parts, less what is closed to one principal."""
 
 from fonte.settings.file import Settings
+from fonte.store.view.cards import CardView
 from fonte.store.view.files import FileView
 from fonte.store.view.graph import GraphView
 from fonte.store.view.notes import NoteView
@@ -18,6 +19,7 @@ class View:
         self.closed_columns = sight.closed_columns
         self.files = {part.id: part.file for part in sight.parts.values()}
         self.products = ProductView(sight, settings)
+        self.cards = CardView(sight)
         self.passages = PassageView(sight, settings)
         self.graph = GraphView(sight, settings, self.products)
         self.contents = FileView(sight, self.products)

@@ -41,7 +41,7 @@ class FileView:
 
     def has_table_on(self, part: Part, page: int) -> bool:
         rows = self._at(schema.passages, part, "page", page).where(
-            schema.passages.c.record["kind"].as_string() == "row"
+            schema.passages.c.record["kind"].as_string().in_(("row", "spec"))
         )
         return any(self._sight.rows(found.limit(1)) for found in (rows, self._at(schema.products, part, "page", page)))
 

@@ -14,13 +14,17 @@ from fonte.domain.search import Scope
 from fonte.settings.file import Settings
 from fonte.store import schema
 from fonte.store.codec import load_passage
+from fonte.store.part import EXPLAINED
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import CodeRules, best_matches, lookup_keys
+
+_LAST = "\uffff"
 
 
 class PassageView:
     def __init__(self, sight: Sight, settings: Settings) -> None:
         self._sight = sight
+        self._specs: dict[int, list[IndexedPassage]] = {}
         self._rules = (settings.identity.model.rules, settings.identity.error_code.rules)
 
     @cached_property
@@ -89,6 +93,32 @@ class PassageView:
         }
         return [Mention(row.passage, row.part, row.written, row.weight) for row in rows if row.written in same]
 
+    def explaining(self, start: str, scope: Scope) -> dict[str, list[int]]:
+        """The passages that explain each code whose `code_key` begins so."""
+        table = schema.mentions
+        keys = table.c.lookup.between(EXPLAINED + start, f"{EXPLAINED}{start}{_LAST}")
+        statement = self._sight.select(table, "written", "passage", "part").where(keys).order_by(table.c.passage)
+        found: dict[str, list[int]] = defaultdict(list)
+        for row in self._sight.rows(statement):
+            found[row.written] += [row.passage] * scope.sees(row.part)
+        return {key: ids for key, ids in found.items() if ids}
+
+    @staticmethod
+    def part_of(passage: int) -> int:
+        return passage >> schema.ROW_BITS
+
+    def beside(self, ids: Collection[int], reach: int) -> list[IndexedPassage]:
+        """These passages and their neighbours, in the documents' order."""
+        return self.load(sorted({near for id_ in ids for near in range(id_ - reach, id_ + reach + 1)}))
+
+    def specs(self, part: int) -> list[IndexedPassage]:
+        """The attributes of a document's datasheets."""
+        if part not in self._specs:
+            table = schema.passages
+            wanted = (table.c.part == part, table.c.record["kind"].as_string() == "spec")
+            self._specs[part] = self._read(self._sight.select(table).where(*wanted).order_by(table.c.id))
+        return self._specs[part]
+
     def counts(self, terms: Iterable[str]) -> dict[str, dict[int, int]]:
         """For each term, how many passages of each part have it."""
         table = schema.vocabulary
@@ -101,7 +131,7 @@ class PassageView:
 
     def words_starting(self, prefix: str) -> list[str]:
         table = schema.vocabulary
-        statement = self._sight.select(table, "word").where(table.c.term.between(prefix, prefix + "\uffff"))
+        statement = self._sight.select(table, "word").where(table.c.term.between(prefix, prefix + _LAST))
         statement = statement.group_by(table.c.term, table.c.word).order_by(table.c.term, func.min(ARRIVAL))
         return list(dict.fromkeys(row.word for row in self._sight.rows(statement)))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from fonte.domain.plan import Decline, Step
+from fonte.domain.plan import Decline, Follow, Step
+from fonte.store.view.graph import GraphView
 from fonte.understanding.classes import class_bounds
 from fonte.understanding.criteria import read_criteria
 from fonte.understanding.live import asked_queries
-from fonte.understanding.rules import documents, equivalents, live, notes, products, relations
+from fonte.understanding.rules import documents, equivalents, guesses, live, notes, products, relations
 from fonte.understanding.rules.ask import Ask, Carried
 
 __all__ = ["Ask", "Carried", "plan"]
@@ -24,6 +25,10 @@ def plan(ask: Ask) -> Iterator[Step]:
             "collision", mark.text, tuple(f"{p.brand} {p.code}".strip() if branded else p.code for p in found)
         )
     queries, spent = asked_queries(reading)
+    yield from documents.overviews(ask)
+    if ask.is_for_documents:
+        yield from _of_documents(ask, queries, spent)
+        return
     yield from equivalents.steps(ask, queries)
     if queries:
         yield from live.steps(ask, queries, spent)
@@ -35,6 +40,29 @@ def plan(ask: Ask) -> Iterator[Step]:
         return
     yield from relations.steps(ask)
     yield from products.about(ask, ask.subjects) if ask.subjects else products.described(ask)
+
+
+def _of_documents(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]:
+    """With no catalogue behind the product, only a live query or a recorded relation goes before its documents."""
+    reading, graph = ask.reading, ask.view.graph
+    if set(queries) & ask.view.settings.live.keys():
+        yield from live.steps(ask, queries, spent)
+    yield from documents.listings(ask)
+    if not reading.marked("error") and ask.named_or_remembered():
+        yield from (step for step in relations.steps(ask) if not isinstance(step, Follow) or _is_recorded(step, graph))
+    asks = (
+        ask.words(beside=reading.positions_of(reading.naming)) or ask.advice or reading.dimensions or reading.measures
+    )
+    if ask.subjects and not (asks or reading.anchors):
+        yield ask.identify(ask.subjects)
+    yield from guesses.steps(ask, ask.subjects, sure=True) if ask.view.settings.live else ()
+    yield documents.consult(ask, ask.subjects, costs="price" in queries or "customer_price" in queries)
+
+
+def _is_recorded(step: Follow, graph: GraphView) -> bool:
+    """That no relation is recorded is no answer where manuals are all there is."""
+    nodes = step.about if isinstance(step.about, tuple) else ()
+    return any(graph.edges(node, step.hops[0].relations, outgoing=way) for node in nodes for way in (True, False))
 
 
 def _unknown_codes(ask: Ask) -> Iterator[Step]:

@@ -3,14 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
-from fonte.domain.catalogue import Node
+from fonte.domain.cards import NamedProduct, merged
+from fonte.domain.catalogue import Node, Product
 from fonte.domain.plan import Identify, Situation, Word
 from fonte.models.encoders import Encoders
+from fonte.text.words import text_terms
 from fonte.understanding.intents import Intent, likeliest_intent
+from fonte.understanding.naming import Naming
 from fonte.understanding.reading import Reading
 
 Nodes = tuple[Node, ...]
+_SAMPLED = 200  # products
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,17 +26,58 @@ class Carried:
     results: Nodes = ()
     situation: Situation = field(default_factory=Situation)
     within: bool = False  # from a clause of the same question, where "it" is what that clause found
+    product: NamedProduct | None = None  # the documents that were named
 
 
 class Ask:
     def __init__(self, reading: Reading, carried: Carried, on: date | None, encoders: Encoders) -> None:
         self._encoders = encoders
+        self._is_hinted = False
         self.guessed: Intent | None = None
         self.reading, self.carried, self.view, self.subjects = reading, carried, reading.view, reading.subjects
         same = not self.subjects or not set(self.subjects).isdisjoint(carried.subjects)
         self.situation = reading.situation(carried.situation if same else Situation(), on)
         self.advice = bool(reading.cued("procedure", "advice"))  # how, when or whether to do something
         self.refers = bool(reading.cued("pronoun")) and not self.subjects
+
+    @cached_property
+    def naming(self) -> Naming:
+        """With the kind of product as a further hint, which takes the thesaurus."""
+        from fonte.understanding.hints import with_hints
+
+        sentence = self.reading.sentence
+        self._is_hinted = True
+        return with_hints(self._names, sentence.text, sentence.language, self.view)
+
+    @cached_property
+    def _names(self) -> Naming:
+        previous = self.carried.product
+        return self.reading.named(previous) if previous and not self.subjects else self.reading.naming
+
+    @property
+    def product(self) -> NamedProduct | None:
+        """What the next question may go on about."""
+        return merged((self.naming if self._is_hinted else self._names).products)
+
+    @cached_property
+    def is_for_documents(self) -> bool:
+        """Whether documents alone know what the question is about, so that the catalogue has nothing to add."""
+        cards, products = self.view.cards, self.view.products
+
+        def only_datasheets(found: Iterable[Product | None]) -> bool:
+            return all(product.source.file in cards.datasheets for product in found if product)
+
+        if not cards.by_part or self.reading.marked("foreign") or not only_datasheets(n.product for n in self.subjects):
+            return False
+        if not cards.has_catalogue:
+            return True
+        names = self._names
+        if names.strangers or not names.products:
+            return False
+        if names.inherited:
+            return self.refers and only_datasheets(node.product for node in self.carried.subjects)
+        terms = [(term,) for product in names.products for term in text_terms(product.typed) if term.isalpha()]
+        return bool(self.subjects) or only_datasheets(products.load(list(products.with_terms(terms))[:_SAMPLED]))
 
     @property
     def intent(self) -> Intent:

@@ -1,16 +1,20 @@
 """Questions for the documents, and about them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Word
-from fonte.text.glossary import detect_language
-from fonte.text.headers import QUALIFIERS
+from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Summarise
+from fonte.text.glossary import stop_words
+from fonte.text.model_names import TOKEN, is_model_like, is_standard
+from fonte.text.words import plain
 from fonte.understanding.criteria import read_criteria
-from fonte.understanding.reading import Reading
 from fonte.understanding.rules.ask import Ask, Nodes
-from fonte.understanding.senses import number_word
+from fonte.understanding.rules.datasheets import with_choice
+
+_KIND_WORDS = 3
+_SPACED_CODE = re.compile(r"(?<![\w-])([A-Za-z]{1,3})[ :]\d{1,4}(?![.,/-]\d|\w)")
 
 
 def is_anchored(ask: Ask) -> bool:
@@ -20,6 +24,26 @@ def is_anchored(ask: Ask) -> bool:
         return bool(reading.anchors)
     codes = (word for word in reading.words() if word.text in reading.anchors)
     return ask.advice or not all(ask.view.products.with_terms(word.wordings) for word in codes)
+
+
+def overviews(ask: Ask) -> Iterator[Step]:
+    """ "Summarise this manual" and "list the manuals on X", where nothing else is asked."""
+    reading = ask.reading
+    cues = reading.section("overview")
+    asked = {cue.name for cue in cues}
+    if not ("summary" in asked or {"listing", "documents"} <= asked) or not ask.view.volumes:
+        return
+    naming = ask.naming
+    spent = {position for cue in cues for position in cue.positions} | reading.positions_of(naming)
+    hinted = any(not product.sure for product in naming.products)
+    if len(ask.words(beside=spent)) > _KIND_WORDS * hinted or naming.strangers:
+        return
+    about = ask.subjects or (ask.carried.subjects if naming.inherited or not naming.products else ())
+    if "summary" in asked:
+        yield Summarise(about, naming.products, ask.situation)
+    elif not (ask.subjects or reading.anchors or ask.situation.documents) and (ask.is_for_documents or not hinted):
+        named = () if naming.inherited and not ask.refers else naming.products
+        yield ListDocuments((), ask.situation, named=named)
 
 
 def listings(ask: Ask) -> Iterator[Step]:
@@ -38,6 +62,8 @@ def listings(ask: Ask) -> Iterator[Step]:
     step = ListDocuments(ask.subjects, ask.situation, types, reading.anchors, bool(reading.cued("supersedes")))
     if ask.subjects or ask.situation.documents or reading.anchors:
         yield step
+    elif ask.is_for_documents:
+        yield from [replace(step, named=ask.naming.products)] * bool(ask.naming.products or not words)
     elif any(word.kind != "word" for word in words) or not ask.remembered():
         yield replace(step, about=read_criteria(reading, words)) if words else step
     else:
@@ -53,59 +79,48 @@ def consults(ask: Ask, *, priced: bool = False) -> Iterator[Step]:
         yield replace(consult(ask, ()), priced=priced, situation=ask.reading.situation(Situation(), ask.situation.on))
 
 
-def consult(ask: Ask, about: Nodes) -> Consult:
-    reading = ask.reading
-    documented = (
-        mark.text for mark in reading.marked("code") if not mark.text.isdigit() and ask.view.passages.known([mark.text])
-    )
-    anchors = reading.anchors or tuple(documented)
-    # The "long" of "how long" is checked as a kind of value, not looked for as a word.
-    timed = (cue for cue in reading.section("measures") if cue.name == "time")
-    interrogative = [p for cue in timed if reading.sentence.tokens[cue.start].stop for p in cue.positions]
-    words = [
-        word for word in reading.words(*["error"] * bool(anchors), beside=interrogative) if word.text not in anchors
-    ]
-    subject_at = tuple(position for mark in reading.marked("subject") for position in mark.positions)
-    # In "the pump AB-12" the noun only says what the code is.
-    nouns = [word for word in words if word.positions[-1] + 1 in subject_at and not reading.beyond(about, [word])]
-    numbers = [number_word(reading.sentence, measure) for measure in reading.measures]
+def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
+    reading, naming = ask.reading, ask.naming
+    words = reading.words()
     procedure = bool(reading.cued("procedure"))
     # "How do I fit it?" says too little without the part's name, and is answered by its machine's manual.
     vague = procedure and sum(word.kind in ("word", "thing", "group") for word in words) < 3
     part = next((node.product.name for node in about[:1] if node.product and vague and _is_part(ask, node)), "")
     if part and about == ask.carried.results:
         about = (*about, *ask.carried.subjects)
-    named = Reading(part, detect_language(part, reading.sentence.language), ask.view).words()[:2] if part else []
-    return Consult(
+    # In "the pump AB-12" the noun only says what the code is.
+    starts, tokens = {mark.start for mark in reading.marked("subject")}, reading.sentence.tokens
+    nouns = [word for word in words if word.positions[-1] + 1 in starts and not reading.beyond(about, [word])]
+    text = reading.masked([*naming.spans, *((tokens[n].start, tokens[n].end) for w in nouns for n in w.positions)])
+    measures = (measure.quantity for measure in reading.measures)
+    figures = [q for q in measures if q.unit and not naming.covers((q.start, q.end))]
+    step = Consult(
         about,
         reading.sentence.original,
-        reading.masked(position for word in nouns for position in word.positions),
-        (*_pointed_at([word for word in words if word not in nouns], ask), *numbers, *named),
-        anchors,
+        text,
+        tuple(words),
+        tuple(mark.text for mark in reading.marked("error")),
         ask.situation,
         frozenset() if procedure else reading.dimensions,
         procedure,
         valued=not ask.advice and bool(reading.cued("asks", "count") or not reading.cued("opens")),
-        counted=bool(reading.cued("count")),
         part=part,
-        subject_at=subject_at,
+        costs=costs,
+        named=() if naming.inherited and (about or not ask.is_for_documents) else naming.products,
+        compares=bool(reading.cued("compare", "and", "or", "than")),
+        strangers=() if any(node.product for node in about) else naming.strangers,
+        codes=_codes(text),
+        measures=tuple((reading.sentence.original[q.start : q.end], q) for q in figures),
     )
+    return with_choice(step, reading, naming)
 
 
-def _pointed_at(words: Sequence[Word], ask: Ask) -> Iterator[Word]:
-    """Marks what an instruction must be about ("the filter"), or what a value must be of ("storage temperature")."""
-    reading = ask.reading
-    things = {position for word in words if word.kind in ("thing", "group") for position in word.positions}
-    properties = {word.positions[0] for word in words if word.kind == "property" and not word.concepts & QUALIFIERS}
-    after_article = {cue.end for cue in reading.cued("article")}
-    english = reading.sentence.language == "en"  # where a noun stands before the one it qualifies
-    for word in words:
-        start, end = word.positions[0], word.positions[-1] + 1
-        if ask.advice:
-            definite = start in after_article or (english and (end in things or start - 1 in things & after_article))
-        else:
-            definite = english and (end in properties or (end in things and end + 1 in properties and start + 1 == end))
-        yield replace(word, definite=definite and start in things)
+def _codes(text: str) -> tuple[str, ...]:
+    """With those that a space parts: "E 07"."""
+    whole = (token for token in TOKEN.findall(plain(text)) if is_model_like(token) and token[0].isalpha())
+    spaced = (found for found in _SPACED_CODE.finditer(plain(text)) if not is_standard(found[0]))
+    coded = (found[0] for found in spaced if found[1].lower() not in stop_words("en") or found[1].isupper())
+    return tuple(dict.fromkeys([*whole, *coded, *re.findall(r"\b0[xX][\dA-Fa-f]+\b", text)]))
 
 
 def _is_part(ask: Ask, node: Node) -> bool:

@@ -1,0 +1,84 @@
+"""A passage as it reads for the models asked about."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from fonte.domain.catalogue import IndexedPassage
+from fonte.domain.content import Line, Spec
+from fonte.sources.context import Context
+from fonte.text.model_names import models_in
+
+_MOST_VALUES = 8  # of one attribute, where no model is named
+_LABEL_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    found: IndexedPassage
+    lines: tuple[Line, ...]
+    language: str
+    headings: tuple[str, ...]  # those that say something of this passage alone
+    specs: tuple[Spec, ...] = ()
+    ours: frozenset[int] = frozenset()  # the lines that name a model asked about...
+    theirs: frozenset[int] = frozenset()  # ...and those that name only its neighbours
+
+    def labels(self, line: int) -> list[str]:
+        """What a line says that it gives."""
+        passage = self.found.passage
+        if passage.label:
+            return [passage.label]
+        if passage.cells and not line:
+            values = list(dict.fromkeys(value for _, value in passage.cells if value))
+            return [value for value in values[: max(1, min(3, len(values) - 1))] if len(value) <= _LABEL_CHARS]
+        label, colon, _ = self.lines[line].text.replace("：", ":").replace("=", ":").partition(":")
+        return [label] if colon and len(label) <= _LABEL_CHARS else []
+
+
+class Excerpts:
+    """`names` are the models asked about, or their variants. With none, every model's values are given."""
+
+    def __init__(self, models: Collection[str], names: Collection[str], context: Context) -> None:
+        self._models, self._names, self._view = set(models), set(names), context.view
+
+    def of(self, found: IndexedPassage) -> Excerpt | None:
+        """None if the passage is about another model."""
+        passage, card = found.passage, self._view.cards.of(found.part)
+        volume = self._view.passages.volume_of.get(found.part)
+        main = volume.edition.language if volume else next((s.language for s in card.sections), "en")
+        titled = volume is not None and passage.headings[:1] == (volume.title,) and len(passage.headings) > 1
+        # A document's title stands over all its passages, so it shows nothing about one of them. A note's does.
+        headings = (*self._view.notes.names_of(found.part)[:2], *passage.headings[titled:][-2:])
+        excerpt = Excerpt(found, passage.lines, passage.language or main, tuple(dict.fromkeys(headings)))
+        asked = self._models.intersection(card.models)
+        if passage.specs:
+            return self._of_specs(excerpt, asked)
+        if not asked or len(asked) == len(card.models):
+            return excerpt
+        key = " ; ".join([*passage.headings[-1:], *(value for _, value in passage.cells[:1])])
+        about = set(passage.models) or models_in(key, card.models)
+        named = [models_in(line.text, card.models) for line in passage.lines]
+        if about and asked.isdisjoint(about.union(*([] if passage.models else named))):
+            return None
+        ours = frozenset(n for n, models in enumerate(named) if asked & (models or about))
+        return replace(excerpt, ours=ours, theirs=frozenset(n for n, m in enumerate(named) if m and n not in ours))
+
+    def _of_specs(self, excerpt: Excerpt, asked: set[str]) -> Excerpt | None:
+        passage = excerpt.found.passage
+        specs = [spec for spec in passage.specs if not asked or spec.model in asked]
+        specs = [spec for spec in specs if spec.name in self._names] or specs
+        if not specs:
+            return None
+        lines = (Line(f"{passage.label}: {spec_values(specs)}"), *passage.lines[1:])
+        return replace(excerpt, lines=lines, specs=tuple(specs), ours=frozenset([0] if asked else ()))
+
+
+def spec_values(specs: Sequence[Spec], *, named: bool = False) -> str:
+    """One value if all agree, else each with its models."""
+    models: dict[str, list[str]] = defaultdict(list)
+    for spec in specs:
+        models[spec.value].append(spec.name)
+    if not named and (len({spec.name for spec in specs}) == 1 or len(models) == 1):
+        return "; ".join(models)
+    listed = [f"{value} ({', '.join(names[:3])}{', …' * (len(names) > 3)})" for value, names in models.items()]
+    return "; ".join(listed[:_MOST_VALUES]) + "; …" * (len(listed) > _MOST_VALUES)

@@ -1,0 +1,272 @@
+"""What speaks for and against a passage being the answer. `weights.toml` says how much each feature counts."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+
+from fonte.documents.excerpts import Excerpt
+from fonte.documents.scope import ApplicableDocuments
+from fonte.documents.terms import Term, text_keys, word_keys
+from fonte.domain.plan import Consult
+from fonte.sources.context import Context
+from fonte.text.headers import QUALIFIERS
+from fonte.text.mentions import is_about_faults
+from fonte.text.phrases import phrasebook
+from fonte.text.quantities import find_quantities, parse_unit, split_header
+from fonte.text.thesaurus import ATOM, han_words, meanings, small_words
+from fonte.text.words import fold, has_digit, is_han, plain
+
+Features = dict[str, float]
+_IMPORTANCE = {"property": 1.3, "qualifier": 0.8, "thing": 1.0, "action": 0.9, "number": 0.9, "code": 1.4, "unit": 0.7}
+_FEWEST = 20  # passages that a word's rarity is judged by
+_FOUND = 0.7  # share from which a term counts as there
+
+
+@dataclass(slots=True)
+class Assessed:
+    excerpt: Excerpt
+    line: int  # the one that has most of the question
+    cover: list[float]  # of each line
+    shares: list[list[float]]  # by line, then by term
+    features: Features = field(default_factory=dict)
+    score: float = 0.0
+    chance: float = 0.0
+
+
+class Assessor:
+    """Compares the passages that a search found with one question."""
+
+    def __init__(
+        self,
+        step: Consult,
+        terms: Sequence[Term],
+        documents: ApplicableDocuments,
+        pool: Sequence[Excerpt],
+        context: Context,
+    ) -> None:
+        self._step, self._documents, self._language = step, documents, context.language
+        cards = [context.view.cards.of(part) for part in documents.own]
+        implied = text_keys(" ; ".join(f"{card.kind} {card.label}" for card in cards), "en") if cards else frozenset()
+        # The product's own kind goes without saying in its manual.
+        self.terms = [t for t in terms if t.kind == "property" or t.share(implied, "en") < _FOUND] or list(terms)
+        self._whole = {each.found.id: self._shares(_whole_text(each), each.language) for each in pool}
+        counts = [sum(shares[n] >= _FOUND for shares in self._whole.values()) for n in range(len(self.terms))]
+        self._best = [max((shares[n] for shares in self._whole.values()), default=0) for n in range(len(self.terms))]
+        size = max(len(pool), _FEWEST)
+        self._weights = [
+            _IMPORTANCE.get(term.kind, 0.9) * (0.25 + math.log(size / max(count, 1)) / math.log(size)) * (best > 0)
+            for term, count, best in zip(self.terms, counts, self._best, strict=True)
+        ]
+        self._total = sum(self._weights) or 1.0
+        self._languages = {each.language for each in pool}
+        self._wanted = step.dimensions.union(*(term.dimensions for term in self.terms if term.kind == "unit"))
+        implied_by = [term.dimensions for term in self.terms if term.kind == "property" and term.dimensions]
+        self._implied = implied_by[0 if self._language == "it" else -1] if implied_by and step.valued else frozenset()
+        self._faulty = is_about_faults(step.question) or bool(step.anchors)
+
+    def of_question(self) -> Features:
+        """What makes any answer less likely."""
+        step, absent = self._step, [t for t, best in zip(self.terms, self._best, strict=True) if best < _FOUND]
+        kinds: list[str] = [term.kind for term in absent]
+        features = {f"absent_{kind}": min(kinds.count(kind), 2) for kind in (*_IMPORTANCE, "word")}
+        return features | {
+            "absent_share": len(absent) / max(len(self.terms), 1),
+            "terms": math.log1p(len(self.terms)),
+            "asks_value": step.valued,
+            "asks_how": step.procedure,
+            "asks_measure": bool(self._wanted or self._implied),
+            "translated": self._language not in self._languages,
+            "unnamed": not self._documents.named,
+        }
+
+    def assess(self, excerpt: Excerpt, explained: int | None) -> Assessed:
+        """`explained` is the line that explains a code of the question."""
+        language, passage = excerpt.language, excerpt.found.passage
+        heading = self._shares(" ; ".join(excerpt.headings), language)
+        shares = [self._shares(line.text, language) for line in excerpt.lines]
+        lead = shares[0] if passage.cells else heading
+        cover = [self._cover(map(max, own, heading, lead)) + 0.25 * self._cover(own) for own in shares]
+        fits = [
+            c
+            + 0.3 * self._valued(line.text)
+            + 0.1 * (n in excerpt.ours)
+            - (n in excerpt.theirs or line.kind == "footnote")
+            for n, (c, line) in enumerate(zip(cover, excerpt.lines, strict=True))
+        ]
+        best = max(range(len(fits)), key=fits.__getitem__) if explained is None else explained
+        near = [max(each) for each in zip(heading, lead, *shares[max(best - 1, 0) : best + 2], strict=True)]
+        whole = self._whole.get(excerpt.found.id, near)
+        text, step = excerpt.lines[best].text, self._step
+        tabular = bool(passage.cells or passage.specs)
+        features: Features = {
+            "line_cover": self._cover(shares[best]),
+            "near_cover": self._cover(near),
+            "passage_cover": self._cover(whole),
+            "heading_cover": self._cover(heading),
+            "heading_fit": self._fit(excerpt.headings[-1], language)[0] * self._cover(heading)
+            if excerpt.headings
+            else 0,
+            "all_terms": all(share >= _FOUND for share in near) and bool(near),
+            "phrased": self._phrased(f"{' '.join(excerpt.headings[-1:])} ; {text}", language),
+            "replaced": self._replaced(text, near, language),
+            "explains_code": explained is not None,
+            "own_model": best in excerpt.ours,
+            "spec": bool(passage.specs) and step.valued,
+            "table_for_value": tabular and step.valued,
+            "table_for_how": tabular and step.procedure,
+            "steps_for_how": passage.kind == "procedure" and step.procedure,
+            "faults": self._faulty and is_about_faults(_around(excerpt)),
+            "figure": passage.kind == "figure",
+            "length": math.log(max(len(passage.text), 10) / 200),
+            "scrap": _is_scrap(text) and not tabular,
+            "other_language": language != self._language and self._language in self._languages,
+            "general": bool(self._documents.own) and excerpt.found.part not in self._documents.own,
+        }
+        return Assessed(
+            excerpt,
+            best,
+            fits,
+            shares,
+            features | self._missing(near) | self._label(excerpt, best, heading) | self._value(text),
+        )
+
+    def _shares(self, text: str, language: str) -> list[float]:
+        keys = text_keys(text, language)
+        return [term.share(keys, language) for term in self.terms]
+
+    def _cover(self, shares: Iterable[float]) -> float:
+        return sum(share * weight for share, weight in zip(shares, self._weights, strict=True)) / self._total
+
+    def _missing(self, shares: Sequence[float]) -> Features:
+        lacking = dict.fromkeys(_IMPORTANCE, 0.0)
+        for term, share in zip(self.terms, shares, strict=True):
+            if term.kind in lacking and not any(concept.key in QUALIFIERS for concept in term.concepts):
+                lacking[term.kind] += max(0.0, 1 - share / _FOUND)
+        rarest = max(range(len(shares)), key=self._weights.__getitem__, default=None)
+        features = {f"lacks_{kind}": min(value, 2.0) for kind, value in lacking.items()}
+        return features | {"has_rarest": shares[rarest] if rarest is not None else 0.0}
+
+    def _label(self, excerpt: Excerpt, line: int, heading: Sequence[float]) -> Features:
+        """How exactly a label says what was asked for, and no more."""
+        fits = [
+            (*self._fit(label, excerpt.language), self._shares(label, excerpt.language))
+            for label in excerpt.labels(line)
+        ]
+        if not fits:
+            return {}
+        fit, qualified, shares = max(fits, key=lambda each: each[0] * self._cover(each[2]))
+        cover = self._cover(shares)
+        properties = [share for term, share in zip(self.terms, shares, strict=True) if term.kind == "property"]
+        return {
+            "label_cover": cover,
+            "label_fit": fit * (cover > 0),
+            "label_match": fit * self._cover(map(max, shares, heading)) * (cover > 0),
+            "label_property": max(properties, default=0) * self._step.valued,
+            "label_qualified": qualified,
+        }
+
+    def _fit(self, label: str, language: str) -> tuple[float, bool]:
+        """The share of a label's words that the question has, and whether one of the rest narrows it."""
+        keys = text_keys(label, language)
+        spelled = set[str]().union(*(term.spelled_by(keys, language) for term in self.terms))
+        words = _label_words(label, language)
+        joined = {
+            n for n, (a, b) in enumerate(pairwise(words)) if not spelled.isdisjoint(word_keys(a + b, language)[:1])
+        }
+        rest = [
+            word
+            for n, word in enumerate(words)
+            if spelled.isdisjoint((*word_keys(word, language), f"{word}.")) and not joined & {n, n - 1}
+        ]
+        senses = [meanings((word,), language) for word in rest]
+        plain_words = sum(any(concept.key in QUALIFIERS for concept in found) for found in senses)
+        narrows = any(c.section == "qualifiers" and c.key not in QUALIFIERS for found in senses for c in found)
+        return (1 - (len(rest) - 0.7 * plain_words) / len(words) if words else 0.0), narrows
+
+    def _valued(self, text: str) -> bool:
+        return (
+            not dimensions_given(text).isdisjoint(self._wanted or self._implied)
+            if self._wanted or self._implied
+            else False
+        )
+
+    def _value(self, text: str) -> Features:
+        valued = self._valued(text)
+        return {
+            "gives_measure": valued,
+            "lacks_measure": bool(self._wanted) and not valued,
+            "lacks_implied": bool(self._implied) and not self._wanted and not valued,
+            "lacks_figure": self._step.valued and not self._faulty and not has_digit(text),
+        }
+
+    def _places(self, text: str, language: str) -> tuple[list[str], list[set[int]]]:
+        """The text's words, and where each term stands among them."""
+        words = _words(text, language)
+        spelled = [term.spelled_by(text_keys(text, language), language) for term in self.terms]
+        return words, [
+            {n for n, w in enumerate(words) if not own.isdisjoint(word_keys(w, language))} if own else set()
+            for own in spelled
+        ]
+
+    def _phrased(self, text: str, language: str) -> float:
+        """The share of the question's neighbouring terms that stand together in the text."""
+        _, places = self._places(text, language)
+        together = [any(0 < abs(a - b) <= 2 for a in one for b in other) for one, other in pairwise(places)]
+        return sum(together) / max(len(together), 1)
+
+    def _replaced(self, text: str, shares: Sequence[float], language: str) -> bool:
+        """Whether another word stands where the question has one that the text lacks: "feed belt" for "drive belt"."""
+        if language != self._language or all(share >= _FOUND for share in shares):
+            return False
+        words, places = self._places(text, language)
+        side, taken = 1 if language == "it" else -1, set[int]().union(*places)
+        for n, own in enumerate(places):
+            if own and 0 <= n + side < len(shares) and not shares[n + side] and self.terms[n + side].kind != "action":
+                beside = [
+                    words[at + side] if 0 <= at + side < len(words) and at + side not in taken else "" for at in own
+                ]
+                if all(word.isalpha() and word not in small_words(language) for word in beside):
+                    return True
+        return False
+
+
+def _whole_text(excerpt: Excerpt) -> str:
+    return " ; ".join([*excerpt.headings, *(line.text for line in excerpt.lines)])
+
+
+def _around(excerpt: Excerpt) -> str:
+    return " ; ".join([*excerpt.headings, *(header for header, _ in excerpt.found.passage.cells)])
+
+
+@lru_cache(maxsize=8192)
+def _words(text: str, language: str) -> list[str]:
+    return [fold(word) for atom in ATOM.findall(plain(text)) for word in (han_words(atom) if is_han(atom) else [atom])]
+
+
+@lru_cache(maxsize=8192)
+def _label_words(label: str, language: str) -> list[str]:
+    bare = re.sub(r"[(（\[][^)）\]]*[)）\]]", " ", split_header(label)[0]).strip() or label
+    words = [word for word in _words(bare, language) if word.isalpha() and (len(word) > 1 or is_han(word))]
+    return [word for word in words if word not in small_words(language) or meanings((word,), language)] or _words(
+        bare, language
+    )
+
+
+def _is_scrap(text: str) -> bool:
+    """The labels of a drawing, or a heading with nothing under it."""
+    return sum(len(word) > 2 and word.isalpha() for word in text.split()) < 3 and not is_han(text)
+
+
+@lru_cache(maxsize=16384)
+def dimensions_given(text: str) -> frozenset[str]:
+    """The kinds of value that a text gives, with the units that a row has in a header or in a cell of their own."""
+    found = {quantity.dimension for quantity in find_quantities(text)}
+    found |= {"temperature"} if "angle" in found else set()  # "80 degrees"
+    found.update(phrasebook("stated").names(text))
+    for piece in re.split("[;:]", text) if has_digit(text) else ():
+        units = (parse_unit(written) for written in (split_header(piece.strip())[1], piece.strip()))
+        found.update(unit.dimension for unit in units if unit)
+    return frozenset(found)

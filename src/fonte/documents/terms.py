@@ -1,0 +1,208 @@
+"""The terms of a question, and how much of each a text has: in any form, by a synonym or in another language."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+from fonte.text.glossary import Concept
+from fonte.text.headers import dimensions_of
+from fonte.text.model_names import TOKEN, is_measure, spelling
+from fonte.text.quantities import find_quantities, parse_unit
+from fonte.text.thesaurus import (
+    ATOM,
+    compound_parts,
+    han_pairs,
+    han_words,
+    meanings,
+    root,
+    roots,
+    small_words,
+    wordings,
+)
+from fonte.text.words import fold, has_digit, is_han, plain
+
+Kind = Literal["property", "qualifier", "thing", "action", "number", "code", "unit", "word"]
+_KINDS: Mapping[str, Kind] = {
+    "qualifiers": "qualifier",
+    "properties": "property",
+    "values": "qualifier",
+    "things": "thing",
+    "actions": "action",
+}
+_LONGEST_PHRASE = 4  # words
+_START = 6  # letters that two forms of a long word share
+_SYNONYM, _KINDRED = 0.9, 0.7
+_ABBREVIATION = re.compile(r"\b([^\W\d_]{3,6})\.(?!\s+[A-Z][a-z]|$)")
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    text: str
+    kind: Kind
+    own: tuple[str, ...]  # its words, folded
+    concepts: tuple[Concept, ...] = ()
+    synonyms: tuple[str, ...] = ()  # the company's own, or a mended spelling
+    pieces: tuple["Term", ...] = ()  # of a phrase or a compound
+    dimensions: frozenset[str] = frozenset()
+    _forms: dict[str, list[tuple[frozenset[str], float]]] = field(default_factory=dict, repr=False)
+
+    def wordings(self, language: str) -> list[str]:
+        listed = (w for concept in self.concepts for code in {language, "en"} for w in wordings(concept.key, code))
+        return sorted({*self.synonyms, *listed})
+
+    def forms(self, language: str) -> list[tuple[frozenset[str], float]]:
+        """The sets of keys that spell it in a text of this language, each with how surely."""
+        if language not in self._forms:
+            forms = {_spelled(w, language): _SYNONYM for w in self.wordings(language)}
+            if len(self.own) == 1 and self.own[0].isalpha() and not is_han(self.own[0]):
+                word = self.own[0]
+                starts = [f"{word[:n]}." for n in range(3, min(len(word) - 1, 7))]
+                kindred = [f"{word[:_START]}~"] * (len(word) >= _START)
+                forms = dict.fromkeys((frozenset([key]) for key in (*starts, *kindred)), _KINDRED) | forms
+            if self.kind == "number":
+                forms |= {frozenset([concept.key]): 1.0 for concept in self.concepts}
+            forms[frozenset(self.own) if self.kind in ("code", "unit") else _spelled(" ".join(self.own), language)] = 1
+            forms |= {frozenset([root("".join(self.own), language)]): 1.0} if self.own[1:] else {}
+            self._forms[language] = sorted(((k, s) for k, s in forms.items() if k), key=lambda form: -form[1])
+        return self._forms[language]
+
+    def share(self, keys: frozenset[str], language: str) -> float:
+        whole = next((sure for form, sure in self.forms(language) if form <= keys), 0.0)
+        if whole >= _SYNONYM or not self.pieces:
+            return whole
+        return max(whole, sum(piece.share(keys, language) for piece in self.pieces) / len(self.pieces))
+
+    def spelled_by(self, keys: frozenset[str], language: str) -> set[str]:
+        found = {key for form, _ in self.forms(language) if form <= keys for key in form}
+        return found.union(*(piece.spelled_by(keys, language) for piece in self.pieces))
+
+
+@lru_cache(maxsize=65536)
+def _spelled(wording: str, language: str) -> frozenset[str]:
+    found = [_number(word) for word in roots(wording, language)]
+    inner = set(found[1:-1]) & small_words(language)
+    return frozenset(
+        key for word in found if word not in inner for key in (han_pairs(word) if is_han(word) else [word])
+    )
+
+
+def _number(word: str) -> str:
+    """The same for 6, 6.0 and 06."""
+    if not word[0].isdigit():
+        return word
+    whole, _, fraction = word.partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction.rstrip('0')}".rstrip(".") if "." not in fraction else word
+
+
+@lru_cache(maxsize=100_000)
+def word_keys(folded: str, language: str) -> tuple[str, ...]:
+    if is_han(folded):
+        return *folded, *han_pairs(folded)
+    if not folded.isalpha():
+        return _number(folded), *([folded.replace(".", "")] if re.fullmatch(r"\d+\.\d{3}", folded) else [])
+    forms = (folded, *(compound_parts(folded) if language == "de" else ()))
+    counted = (concept.key for concept in meanings((folded,), language) if concept.section == "numbers")
+    return *(root(form, language) for form in forms), *(f"{f[:_START]}~" for f in forms if len(f) >= _START), *counted
+
+
+@lru_cache(maxsize=20_000)
+def text_keys(text: str, language: str) -> frozenset[str]:
+    """Every key under which a term is found in the text."""
+    text = plain(text)
+    atoms = [fold(atom) for atom in ATOM.findall(text)]
+    keys = {key for atom in atoms for key in word_keys(atom, language)}
+    keys.update(root(a + b, language) for a, b in pairwise(atoms) if len(a) < 6 and a.isalpha() and not is_han(a + b))
+    keys.update(_joined(token) for token in TOKEN.findall(text) if not token.isalpha())
+    keys.update(f"{fold(word)}." for word in _ABBREVIATION.findall(text))
+    return frozenset(keys)
+
+
+def _joined(token: str) -> str:
+    return spelling(token).key.lower()
+
+
+def question_terms(text: str, language: str, synonyms: Callable[[str], Sequence[str]]) -> list[Term]:
+    """`synonyms` gives a word's further spellings."""
+    terms: list[Term] = []
+    at, text = 0, plain(text)
+    for start, end, term in _figures(text):
+        terms += [*_word_terms(text[at:start], language, synonyms), term]
+        at = end
+    terms += _word_terms(text[at:], language, synonyms)
+    return list({term.own: term for term in terms}.values())
+
+
+def _figures(text: str) -> Iterator[tuple[int, int, Term]]:
+    measures = {q.start: q for q in find_quantities(text) if q.unit}
+    at = 0
+    for token in TOKEN.finditer(text):
+        start, end, typed = *token.span(), token[0]
+        lettered = re.fullmatch(r"[^\W\d]{1,3}(?:[-.][^\W\d]{1,2})+", typed) and not typed.islower()
+        if start < at or not (has_digit(typed) or lettered):
+            continue
+        measure = measures.get(start)
+        if measure or is_measure(typed) or re.fullmatch(r"[\d.,/-]+[CF]?", typed):
+            end = max(end, measure.end) if measure else end
+            numbers = tuple(fold(number) for number in re.findall(r"\d+(?:[.,]\d+)*", text[start:end]))
+            yield start, end, Term(text[start:end], "number", numbers)
+        else:
+            yield start, end, Term(typed, "code", (_joined(typed),))
+        at = end
+
+
+def _word_terms(text: str, language: str, synonyms: Callable[[str], Sequence[str]]) -> Iterator[Term]:
+    written = [piece for atom in ATOM.findall(text) for piece in (han_words(atom) if is_han(atom) else [atom])]
+    folded = tuple(map(fold, written))
+    at = 0
+    while at < len(folded):
+        own = "zh" if is_han(folded[at]) else language
+        ends = range(min(at + _LONGEST_PHRASE, len(folded)), at + 1, -1)
+        end = next((end for end in ends if meanings(folded[at:end], own)), at + 1)
+        singles = [term for word in written[at:end] if (term := _word_term(word, own, synonyms))]
+        if end == at + 1:
+            yield from singles
+        else:
+            yield _term(" ".join(written[at:end]), folded[at:end], own, synonyms, singles)
+        at = end
+
+
+def _word_term(word: str, language: str, synonyms: Callable[[str], Sequence[str]]) -> Term | None:
+    folded = fold(word)
+    valued = any(c.section in ("properties", "qualifiers", "numbers") for c in meanings((folded,), language))
+    named = word.isupper() and word != "I"
+    if folded in small_words(language) and not named and not (valued and len(folded) > 4):
+        return None
+    if len(word) > 1 and not is_han(word) and not meanings((folded,), language) and (unit := parse_unit(word)):
+        return Term(word, "unit", (folded,), dimensions=frozenset([unit.dimension]))
+    if is_han(word):
+        known = bool(meanings((folded,), language))
+        if len(word) == 1 and not known:
+            return None
+        inside = [Term(pair, "word", (pair,)) for pair in han_pairs(word)] if len(word) > 2 else []
+        parts = (
+            [t for t in (_word_term(w, language, synonyms) for w in han_words(word[:2]) + han_words(word[2:])) if t]
+            if known and len(word) > 3
+            else []
+        )
+        return _term(word, (folded,), language, synonyms, parts or inside)
+    parts = (
+        [_term(part, (part,), language, synonyms, []) for part in compound_parts(folded)] if language == "de" else []
+    )
+    return _term(word, (folded,), language, synonyms, parts)
+
+
+def _term(
+    text: str, own: tuple[str, ...], language: str, synonyms: Callable[[str], Sequence[str]], pieces: Sequence[Term]
+) -> Term:
+    concepts = meanings(own, language)
+    others = tuple(synonyms(text))
+    concepts = concepts or [c for other in others[:1] for c in meanings(tuple(map(fold, other.split())), language)]
+    sections = {concept.section for concept in concepts}
+    head = pieces[0 if language == "it" else -1] if pieces else None
+    kind = next((kind for section, kind in _KINDS.items() if section in sections), head.kind if head else "word")
+    dimensions = dimensions_of(c.key for c in concepts) or (head.dimensions if head and kind == "property" else None)
+    kind = "number" if "numbers" in sections else kind
+    return Term(text, kind, own, tuple(concepts), others, tuple(pieces), dimensions or frozenset())

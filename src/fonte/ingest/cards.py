@@ -1,0 +1,287 @@
+"""Reads a document's card from its name, its cover, its margins and the words that it uses."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from rapidfuzz.distance import Prefix
+
+from fonte.domain.cards import Card
+from fonte.domain.content import Document
+from fonte.ingest.makers import find_maker
+from fonte.text.dates import parse_date
+from fonte.text.glossary import stop_words
+from fonte.text.model_names import (
+    RUN,
+    TOKEN,
+    alternatives,
+    card_words,
+    is_measure,
+    is_model_like,
+    is_model_number,
+    is_standard,
+    spelling,
+)
+from fonte.text.quantities import find_quantities
+from fonte.text.thesaurus import is_ordinary
+from fonte.text.words import CJK, fold, has_digit, is_han, plain
+
+_LARGE = 1.25  # times the type of the body
+_TITLE_WORDS = 12
+_BODY_CHARS = 400_000  # of a longer document, its start and its end
+_LINKS = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+")
+_LETTERS = re.compile(rf"[^\W\d_{CJK}]{{2,}}")
+_OFTEN = 3  # mentions
+_MOST_TOPICS = 8
+
+
+class CardReader:
+    """`cover` are the opening lines of a format that has no type sizes. `others` are codes known to be no models."""
+
+    def __init__(self, name: str, document: Document, cover: Sequence[str], margins: Sequence[str], language: str):
+        self._document, self._language = document, language
+        self._name = name
+        self._margins = " ; ".join(margins)
+        sized = document.cover or tuple((line, 1.0) for line in cover)
+        self._cover = [(plain(line), size) for line, size in sized]
+        self._title = plain(document.title)
+        headings = dict.fromkeys(heading for passage in document.passages for heading in passage.headings)
+        body = plain(" ; ".join([*headings, *(passage.text for passage in document.passages)]))
+        self._body = body if len(body) < _BODY_CHARS else f"{body[: _BODY_CHARS // 2]} {body[-_BODY_CHARS // 2 :]}"
+        self._written = Counter(_LETTERS.findall(_LINKS.sub(" ", self._body)))
+        self._squeezed = _squeezed(self._body)
+
+    def card(self, others: Collection[str]) -> Card:
+        front = "\n".join([self._title, *(line for line, _ in self._cover), self._margins])
+        maker, spellings = find_maker(front, self._body, " ".join([self._name, *self._document.properties]))
+        models = self._models({spelling(code).key for code in others}, maker)
+        named = [word for word in _LETTERS.findall(self._name) if self._is_name(word) and len(word) > 2]
+        maker = maker or self._maker_among(named, models)
+        kind = self._kind([maker, *spellings, *models])
+        titled = [word for line in self._titles()[:1] for word in _LETTERS.findall(line) if len(word) > 3]
+        titled = [word for word in titled if self._is_name(word) and self._language != "de"]
+        own = [word for word in [*named, *titled] if fold(word) not in fold(kind) or self._is_proper(word)]
+        topics = [*_LETTERS.findall(self._name), *maker.split(), *self._proper_words()]
+        card = Card(
+            maker,
+            kind,
+            self._series(),
+            names=_distinct([*self._maker_names([maker, *spellings]), *own]),
+            topics=_distinct(word for word in topics if not _is_paper_word(word) and len(word) > 2),
+            ratings=_distinct(self._ratings()),
+        )
+        return with_models(card, models, self._language)
+
+    def _titles(self) -> list[str]:
+        """The lines that introduce the document, the largest first."""
+        large = sorted((pair for pair in self._cover if pair[1] >= _LARGE), key=lambda pair: -pair[1])
+        return [line for line in dict.fromkeys([self._title, *(line for line, _ in large)]) if _may_be_title(line)]
+
+    def _is_name(self, word: str) -> bool:
+        """No ordinary word: the lists lack it, and the text hardly ever has it in lower case."""
+        capitals = self._written[word.upper()] + self._written[word.capitalize()]
+        return _is_unlisted(word, self._language) and self._written[word.lower()] <= capitals // 4
+
+    def _is_proper(self, word: str) -> bool:
+        return self._language != "de" and not word.islower() and self._written[word] >= _OFTEN
+
+    def _proper_words(self) -> list[str]:
+        """Names that only the text gives, the most used first."""
+        found = (word for word, _ in self._written.most_common(600) if len(word) > 3 and self._is_proper(word))
+        return [word for word in found if not self._written[word.lower()] and self._is_name(word)][:_MOST_TOPICS]
+
+    def _maker_among(self, named: Sequence[str], models: Sequence[str]) -> str:
+        """A name that opens the file's, or is its author's, and that the text confirms."""
+        authors = [word for text in self._document.properties[-1:] for word in _LETTERS.findall(text)[:1]]
+        for word in (*(word for word in named[:1] if self._name.startswith(word)), *authors):
+            spelled = max((word, word.capitalize(), word.upper()), key=self._written.__getitem__)
+            in_model = any(fold(word) in fold(model) for model in models)
+            if self._written[spelled] and self._is_name(word) and not in_model and self._language != "de":
+                return spelled
+        return ""
+
+    def _maker_names(self, spellings: Iterable[str]) -> Iterator[str]:
+        for name in filter(None, spellings):
+            first, *rest = name.split()
+            yield from [name] * bool(rest)
+            yield from [first] * (len(first) > 1 and not is_ordinary(fold(first), self._language))
+
+    def _ratings(self) -> Iterator[str]:
+        for text in (self._name, self._name.upper(), self._title):
+            yield from (text[q.start : q.end] for q in find_quantities(text) if q.unit and q.low == q.high)
+
+    def _series(self) -> str:
+        for line in (*self._titles(), self._name):
+            tokens = TOKEN.findall(line)
+            for word, following in pairwise(tokens):
+                coded = is_model_like(word) or (word.isupper() and self._is_name(word))
+                if fold(following) in card_words("series") and coded:
+                    return str(word)
+        return ""
+
+    def _models(self, others: Collection[str], maker: str) -> list[str]:
+        """A name counts if it stands in a title or after a label, or if two places agree on it."""
+        titles, found = self._titles(), []
+        elsewhere = _squeezed(" ; ".join([self._name, self._margins, *self._document.properties]))
+        labelled = False
+        for line in dict.fromkeys([*titles, *(line for line, _ in self._cover)]):
+            after_label, labelled = labelled, _is_label(line)
+            sure = line in titles or after_label or _is_label(line.partition(":")[0]) or _lists_numbers(line)
+            for name in self._names_in(line, maker) if _may_name_models(line) else ():
+                key = spelling(name).key
+                short = len(line.split()) <= _TITLE_WORDS
+                if sure or key in elsewhere or (short and self._squeezed.count(key) > 1) or not self._document.pages:
+                    found += [name] * (key not in others)
+        keys = [spelling(name).key for name in found]
+        for name in self._names_in(self._name, maker, written_out=False):
+            key = spelling(name).key
+            if key not in others and not any(key in known or known in key for known in keys):
+                found += [name] * (key in self._squeezed or not found)
+        return found
+
+    def _names_in(self, line: str, maker: str, *, written_out: bool = True) -> Iterator[str]:
+        if _lists_numbers(line):
+            yield from (f"{maker} {number}".strip() for number in re.findall(r"\d+", line))
+            return
+        line = re.sub(r"/ (?=\d)", "/", line.replace("_", " "))
+        tokens = [token for match in TOKEN.finditer(line) for token in self._trimmed(match, written_out)]
+        measured = {at for q in find_quantities(line) if q.unit for at in range(q.start, q.end)}
+        name: list[tuple[str, int, int]] = []
+        for token in (*tokens, ("", len(line) + 9, 0)):
+            text, start, _ = token
+            if name and start == name[-1][2] + 1 and start not in measured and _continues(name[-1][0], text):
+                name.append(token)
+                continue
+            if name and (len(name) > 1 or _stands_alone(name[0][0])):
+                yield from alternatives(" ".join(piece for piece, *_ in name))
+            opens = _stands_alone(text) or (text[:1].isupper() and text.isalpha() and self._opens_name(text))
+            name = [token] if opens and start not in measured else []
+
+    def _opens_name(self, word: str) -> bool:
+        listed = card_words("not_model_prefixes") | card_words("not_models") | card_words("model_labels")
+        named = _is_unlisted(word, self._language) if word.isupper() else self._is_name(word)
+        return named and fold(word) not in listed and not _is_date(f"{word} 2000")
+
+    def _trimmed(self, match: re.Match[str], written_out: bool) -> Iterator[tuple[str, int, int]]:
+        """A file's name joins words with hyphens too, and those are no part of a model."""
+        pieces = re.finditer(r"[^-]+", match[0])
+        kept = [p for p in pieces if written_out or has_digit(p[0]) or (len(p[0]) < 5 and not _is_paper_word(p[0]))]
+        run: list[re.Match[str]] = []
+        for piece in (*kept, None):
+            if run and (piece is None or piece.start() != run[-1].end() + 1):
+                start, end = run[0].start(), run[-1].end()
+                yield match[0][start:end], match.start() + start, match.start() + end
+                run = []
+            run += [piece] if piece else []
+
+    def _kind(self, names: Sequence[str]) -> str:
+        """What is left of the titles without the names and the words for the document itself."""
+        skipped = {fold(run) for name in names for run in (*RUN.findall(name), name)} | card_words("legal_forms")
+        short = [line for line, _ in self._cover[:8] if _may_be_title(line) and not line.endswith((".", ":"))]
+        for line in (*self._titles(), *short, self._name):
+            words = [word for word in _kind_words(line) if fold(word) not in skipped]
+            while words and fold(words[-1]) in stop_words(self._language) | stop_words("en"):
+                words.pop()
+            while words and fold(words[0]) in stop_words(self._language) | stop_words("en"):
+                words.pop(0)
+            company = any(fold(word) in card_words("legal_forms") for word in _LETTERS.findall(line))
+            if not company and any(self._is_thing(word) for word in words):
+                return " ".join(words)
+        return ""
+
+    def _is_thing(self, word: str) -> bool:
+        used = self._written[word.lower()] or (self._language == "de" and self._written[word.capitalize()])
+        parts = re.split("[-/]", word)
+        return is_han(word) or bool(used) or any(is_ordinary(fold(part), self._language) for part in parts)
+
+
+def with_models(card: Card, added: Iterable[str], language: str) -> Card:
+    """A name that only begins others is their family."""
+    models = list({spelling(model).key: model for model in (*card.models, *added)}.values())
+    families = [model for model in card.models if _begins(model, models) > 1]
+    models = [model for model in models if model not in families]
+    family = families[0] if len(families) == 1 else card.family or _shared_start(models)
+    runs = [(n, run) for name in (family, *models) for n, run in enumerate(RUN.findall(name)) if run.isalpha()]
+    names = [run for n, run in runs if len(run) > (2 if n else 1) and _is_unlisted(run, language)]
+    return replace(card, models=tuple(models), family=family, names=_distinct([*card.names, *names]))
+
+
+def _is_unlisted(word: str, language: str) -> bool:
+    folded = fold(word)
+    return not (is_ordinary(folded, language) or folded in card_words("company_words") or _is_paper_word(word))
+
+
+def _is_date(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(parse_date(text))
+    return False
+
+
+def _kind_words(line: str) -> Iterator[str]:
+    han = "|".join(
+        sorted((w for w in card_words("paper_words") | card_words("company_words") if is_han(w)), key=len)[::-1]
+    )
+    for word in re.findall(rf"[{CJK}]+|[^\W_{CJK}]+(?:[-/.][^\W_{CJK}]+)*", re.sub(han, " ", line)):
+        listed = _is_paper_word(word) or fold(word) in card_words("series") | card_words("model_labels")
+        if not (listed or has_digit(word) or len(word) < 2 or _stands_alone(word)):
+            yield word
+
+
+def _is_paper_word(word: str) -> bool:
+    return fold(word) in card_words("paper_words")
+
+
+def _may_be_title(line: str) -> bool:
+    return 0 < len(line.split()) <= _TITLE_WORDS and _may_name_models(line)
+
+
+def _may_name_models(line: str) -> bool:
+    han = tuple(word for word in card_words("not_models") if is_han(word))
+    words = map(fold, _LETTERS.findall(line))
+    return card_words("not_models").isdisjoint(words) and not line.startswith(han) and "@" not in line
+
+
+def _is_label(text: str) -> bool:
+    return " ".join(map(fold, re.findall(r"[^\W\d_]+", text))) in card_words("model_labels") - {"version"}
+
+
+def _lists_numbers(line: str) -> bool:
+    return bool(re.fullmatch(r"\d{3,4}(?:(?:, ?| ?/ ?)\d{3,4}){2,}", line))
+
+
+def _stands_alone(token: str) -> bool:
+    lettered = re.fullmatch(r"[A-Z]{2,5}(?:[-/][A-Z]{1,5}){2,}|[A-Z][a-z]+[A-Z]\w*-[IVX]+", token)
+    return bool(lettered) or (is_model_like(token) and token[0].isalpha())
+
+
+def _continues(before: str, token: str) -> bool:
+    if not token or is_measure(token) or is_standard(token):
+        return False
+    if before.isalpha():
+        numbered = is_model_number(token) or bool(re.fullmatch(r"20\d\d", token) and before.isupper())
+        return numbered or (is_model_like(token) and token[0].isdigit())
+    return is_model_number(token) or bool(re.fullmatch(r"[A-UW-Z]\d?", token) and before.isdigit())
+
+
+def _begins(name: str, models: Iterable[str]) -> int:
+    """How many other models it is the start of."""
+    own = spelling(name)
+    return sum(each != own and each.key.startswith(own.key) and each.has(own, 0) for each in map(spelling, models))
+
+
+def _shared_start(models: Sequence[str]) -> str:
+    start = models[0][: min(Prefix.similarity(models[0], other) for other in models[1:])] if models[1:] else ""
+    whole = [run for run in RUN.finditer(models[0]) if run.end() <= len(start)] if start else []
+    name = start[: whole[-1].end()] if whole else ""
+    return name if len(name) > 1 and not name.isdigit() else ""
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[^\w;]|_", "", text).upper()
+
+
+def _distinct(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple({fold(word): word for word in reversed(list(words))}.values())[::-1]

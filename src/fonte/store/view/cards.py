@@ -1,0 +1,92 @@
+"""The cards of the open documents, and the look-up of a name among them."""
+
+from bisect import bisect
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+
+from fonte.domain.cards import Card
+from fonte.domain.records import Edition
+from fonte.store.view.sight import Sight
+from fonte.text.model_names import Spelling, spelling
+from fonte.text.words import is_han
+
+
+class CardView:
+    def __init__(self, sight: Sight) -> None:
+        self._sight = sight
+
+    @cached_property
+    def by_part(self) -> dict[int, Card]:
+        """As the documents table corrects them."""
+        parts = self._sight.parts
+        cards = {id_: p.facts.card for id_, p in parts.items() if p.facts.card and self._sight.scope.sees(id_)}
+        rows: dict[int, list[Edition]] = defaultdict(list)
+        for volume in self._sight.volumes:
+            rows[volume.part] += [volume.edition] * (volume.listed and self._sight.scope.sees(volume.part))
+        return cards | {part: _corrected(cards.get(part, Card()), listed) for part, listed in rows.items() if listed}
+
+    def of(self, part: int) -> Card:
+        return self.by_part.get(part, Card())
+
+    @cached_property
+    def has_catalogue(self) -> bool:
+        """Whether there are products besides the models of datasheets."""
+        return any("products" in part.facts.counts for part in self._sight.parts.values())
+
+    @cached_property
+    def datasheets(self) -> frozenset[str]:
+        """The files whose only products are their datasheets' models."""
+        parts = self._sight.parts.values()
+        return frozenset(p.file for p in parts if "models" in p.facts.counts and "products" not in p.facts.counts)
+
+    @cached_property
+    def names(self) -> dict[str, set[int]]:
+        """The parts that each maker, family or other name stands for, by its key."""
+        found: dict[str, set[int]] = defaultdict(set)
+        for part, card in self.by_part.items():
+            for name in filter(None, (card.family, *card.names)):
+                found[name if is_han(name) else spelling(name).key].add(part)
+        return dict(found)
+
+    @cached_property
+    def han_names(self) -> list[str]:
+        return [name for name in self.names if is_han(name)]
+
+    def occurs(self, key: str) -> bool:
+        """Whether some model or name has these characters, so that a longer key may still match."""
+        return key in self._models[0] or key in self._joined_names
+
+    def models_with(self, part: Spelling) -> dict[int, dict[str, int]]:
+        """By document, the models that have this part, each with the offset at which it stands."""
+        keys, starts, models = self._models
+        found: dict[int, dict[str, int]] = defaultdict(dict)
+        at = keys.find(part.key)
+        while at >= 0:
+            n = bisect(starts, at) - 1
+            owner, model = models[n]
+            if spelling(model).has(part, at - starts[n]):
+                found[owner].setdefault(model, at - starts[n])
+            at = keys.find(part.key, at + 1)
+        return dict(found)
+
+    @cached_property
+    def _joined_names(self) -> str:
+        return "\n".join(self.names)
+
+    @cached_property
+    def _models(self) -> tuple[str, list[int], list[tuple[int, str]]]:
+        """All keys in one string, which is searched faster than an index of their parts could be built."""
+        models = [(part, model) for part, card in self.by_part.items() for model in card.models]
+        keys = [spelling(model).key for _, model in models]
+        return "\n".join(keys), [0, *accumulate(len(key) + 1 for key in keys)], models
+
+
+def _corrected(card: Card, rows: list[Edition]) -> Card:
+    row = rows[0]
+    models = tuple(dict.fromkeys(model for each in rows for model in each.applies_to)) or card.models
+    wrong = {word.casefold() for word in (card.maker, *card.maker.split())} if row.maker != card.maker else set()
+    given = [row.maker, *row.maker.split()[:1]] if row.maker != card.maker else []
+    names = (*given, *(name for name in card.names if name.casefold() not in wrong))
+    return replace(card, maker=row.maker, kind=row.product_kind, family=row.family, models=models, names=names)

@@ -1,0 +1,127 @@
+"""The names of models, as covers, tables and questions spell them."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
+
+from fonte.text.languages import language_data
+from fonte.text.quantities import find_quantities
+from fonte.text.words import CJK, entries, fold, has_digit, plain
+
+RUN = re.compile(rf"\d+|[^\W\d_{CJK}]+")
+TOKEN = re.compile(rf"[^\W_{CJK}]+(?:(?:[-./]|\.{{3}})+[^\W_{CJK}]+)*")
+_ROMAN = {"II": "2", "III": "3"}
+_VERSION = re.compile(r"(?i)(?:v|ver|rev)\.?-?\d+(?:[.-]\d+)*[a-z]?|\d+(?:\.\d+)+[a-z]?|\d+(?:st|nd|rd|th|x)")
+_DATE = re.compile(r"(?:19|20)\d\d(?:[-./]?\d\d?){0,2}|(?:\d\d?[-./]){1,2}(?:19|20)?\d\d")
+_COUNTED = re.compile(r"\d+-[^\W\d]{4,}.*")  # "2-phase"
+_LONGEST = 32  # characters
+_TELLING = 3  # characters of a model's ending by which a text may mean it
+
+
+@cache
+def card_words(key: str) -> frozenset[str]:
+    """One list of `cards.toml`, over all languages, folded."""
+    return frozenset(fold(entry) for data in language_data("cards").values() for entry in entries(data.get(key, "")))
+
+
+@dataclass(frozen=True, slots=True)
+class Spelling:
+    """A name without its separators, and the places where a part of it may begin or end."""
+
+    key: str
+    cuts: frozenset[int]
+    gaps: frozenset[int]  # the cuts between two digits
+
+    def has(self, part: "Spelling", at: int) -> bool:
+        """Whether the part that stands at this offset is made of whole runs, with its digits grouped alike."""
+        end = at + len(part.key)
+        inner = {gap - at for gap in self.gaps if at < gap < end}
+        return at in self.cuts and end in self.cuts and (part.gaps == inner or not part.gaps)
+
+
+@lru_cache(maxsize=65536)
+def spelling(name: str) -> Spelling:
+    runs = [_ROMAN.get(run, run) for run in RUN.findall(fold(plain(name)).upper())]
+    cuts = [0, *accumulate(map(len, runs))]
+    gaps = (cut for cut, (one, other) in zip(cuts[1:], pairwise(runs), strict=False) if (one + other).isdigit())
+    return Spelling("".join(runs), frozenset(cuts), frozenset(gaps))
+
+
+def is_measure(token: str) -> bool:
+    if re.fullmatch(r"\d{1,3}[CF]", token) and int(token[:-1]) % 5 == 0:  # a temperature, typed without its sign
+        return True
+    found = find_quantities(token) or find_quantities(token.upper()) or find_quantities(token.lower())
+    return bool(found) and found[0].start == 0 and found[-1].end == len(token) and found[-1].unit is not None
+
+
+def is_standard(token: str) -> bool:
+    """An interface, a class or a norm: RS485, IP65."""
+    runs = RUN.findall(token)
+    return len(runs) > 1 and fold(runs[0]) in card_words("not_model_prefixes") and runs[1].isdigit()
+
+
+def is_model_like(token: str) -> bool:
+    """Letters with digits, and nothing else that is written so."""
+    mixed = has_digit(token) and any(c.isalpha() for c in token) and len(token) <= _LONGEST
+    other = _VERSION.fullmatch(token) and not re.fullmatch(r"V[1-9]\d+", token)
+    return mixed and not (other or _COUNTED.fullmatch(token) or is_measure(token) or is_standard(token))
+
+
+def is_model_number(token: str) -> bool:
+    """Digits that may follow a name, as in "Titan 200"."""
+    return bool(re.fullmatch(r"\d{1,5}(?:[-/]\d{1,5}){0,3}", token)) and not _DATE.fullmatch(token)
+
+
+def alternatives(name: str) -> list[str]:
+    """ "AB-10/20" is AB-10 and AB-20. In "AB-10/2" and "12/300" the stroke is part of one name."""
+    head, *tails = (piece.strip() for piece in name.split("/"))
+    runs = list(RUN.finditer(head))
+    names = [head]
+    for tail in tails:
+        own = RUN.findall(tail)
+        replaced = runs[-len(own) :] if own else []
+        if own and runs and own[0] == runs[0][0] and own[0].isalpha():
+            names.append(tail)
+        elif len(own) < len(runs) and own and all(map(_alike, own, (run[0] for run in replaced))):
+            names.append(head[: replaced[0].start()] + tail)
+        else:
+            return [name]
+    return names
+
+
+def _alike(one: str, other: str) -> bool:
+    if one.isdigit() or other.isdigit():
+        return one.isdigit() == other.isdigit() and len(one) == len(other) > 1
+    return True
+
+
+def models_in(text: str, models: Collection[str]) -> set[str]:
+    """Those that a text names, whole or by a telling ending."""
+    endings = _endings(tuple(models))
+    return {model for key in _written(text) & endings.keys() for model in endings[key]}
+
+
+@lru_cache(maxsize=1024)
+def _endings(models: tuple[str, ...]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for model in models:
+        spelled = spelling(model)
+        for cut in spelled.cuts:
+            ending = spelled.key[cut:]
+            telling = len(ending) >= (_TELLING if is_model_like(ending) else 2 * _TELLING)
+            if telling or not cut:
+                found.setdefault(ending, set()).add(model)
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _written(text: str) -> set[str]:
+    return set(_keys([name for token in TOKEN.findall(plain(text)) for name in alternatives(token)]))
+
+
+def _keys(tokens: list[str]) -> Iterator[str]:
+    keys = [spelling(token).key for token in tokens]
+    for start in range(len(keys)):
+        yield from accumulate(keys[start : start + 3])
