@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fonte.domain.answer import Answer, Hit
+from fonte.domain.answer import Answer, Hit, Related
 from fonte.domain.journal import Event
 from fonte.domain.report import IngestReport
 from fonte.domain.search import Strategy
@@ -13,7 +13,18 @@ if TYPE_CHECKING:
     from fonte.asynchronous import AsyncFonte
     from fonte.engine import Fonte
 
-__all__ = ["Answer", "AsyncFonte", "Event", "Fonte", "FonteError", "Hit", "IngestReport", "Strategy", "UsageError"]
+__all__ = [
+    "Answer",
+    "AsyncFonte",
+    "Event",
+    "Fonte",
+    "FonteError",
+    "Hit",
+    "IngestReport",
+    "Related",
+    "Strategy",
+    "UsageError",
+]
 _LAZY = {"Fonte": "fonte.engine", "AsyncFonte": "fonte.asynchronous"}  # `fonte --help` needs neither
 
 

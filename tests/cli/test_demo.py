@@ -41,6 +41,10 @@ def ask(where: Path, question: str, **options) -> fonte.Answer:
         return store.ask(question, **options)
 
 
+def test_the_unanswered_question_is_shown_with_passages_that_may_help(first_run):
+    assert "not an answer:\n  - " in first_run[1] and "    | Install the compressor indoors" in first_run[1]
+
+
 @pytest.mark.parametrize("line", QUESTIONS, ids=lambda line: line["id"])
 def test_each_question_is_shown_with_its_right_answer(first_run, line):
     where, output = first_run

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 MARKUP = "<img src=x onerror=alert(1)><b id=injected>bold</b>"
 PROCEDURE = "How do I replace the oil filter of the SC-750 with serial number 745000?"
+UNANSWERED = "Can the SC-750 run at an altitude of 3000 m?"
 
 
 class App:

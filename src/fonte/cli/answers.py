@@ -1,4 +1,4 @@
-"""An answer in the terminal."""
+"""An answer, or the hits of a search, in the terminal."""
 
 import json
 import sys
@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from fonte.cli.common import show
-from fonte.domain.answer import Answer
+from fonte.domain.answer import Answer, Hit
 from fonte.domain.journal import Event
 
 _STATUS_WIDTH = 24
 _QUESTION_CHARS = 100
+_HIT_CHARS = 240
 
 
 def show_answer(answer: Answer, *, explain: bool = False) -> None:
@@ -43,6 +44,8 @@ def _show_sources(answer: Answer, explain: bool) -> None:
     for evidence in answer.evidence:
         if f"[{evidence.n}]" in answer.answer:
             show(f"  [{evidence.n}] {evidence.source}", dim=True)
+    if answer.related:
+        _show_related(answer)
     if explain:
         trace = answer.trace
         timings = ", ".join(f"{key.removesuffix('_ms')} {ms} ms" for key, ms in trace.items() if key.endswith("_ms"))
@@ -53,6 +56,32 @@ def _show_sources(answer: Answer, explain: bool) -> None:
             show_workflow(trace["workflow"], " " * 8)
         for step in (*trace["steps"], *trace.get("calls", ())):
             show(f"        {json.dumps(step, ensure_ascii=False)}")
+
+
+def _show_related(answer: Answer) -> None:
+    """Whole, since a terminal has no way to expand a cut passage."""
+    from fonte.answering.labels import label_related, word_related_heading
+
+    show(f"\n{word_related_heading(answer.language)}", fg="yellow")
+    for related in answer.related:
+        show(f"  - {label_related(related, answer.language)}", bold=True)
+        _show_quoted(related.text, " " * 4)
+
+
+def show_hit(hit: Hit) -> None:
+    from fonte.answering.labels import one_line
+
+    place = one_line(str(hit.source) if hit.id == hit.source.file else f"{hit.id} ({hit.source})")
+    show(f"{hit.score:.2f}  {place}", bold=True)
+    if hit.about:
+        show(f"      {one_line(hit.about)}", dim=True)
+    _show_quoted(hit.text[:_HIT_CHARS] + "…" * (len(hit.text) > _HIT_CHARS), " " * 6)
+
+
+def _show_quoted(text: str, indent: str) -> None:
+    """Every line is marked, so that none of a document's can pass for Fonte's own."""
+    for line in filter(str.strip, text.splitlines()):
+        show(f"{indent}| {line}")
 
 
 def show_workflow(node: dict[str, Any], indent: str = "") -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fonte.cli.answers import show_answer, show_stream
+from fonte.cli.answers import show_answer, show_hit, show_stream
 from fonte.cli.common import DEFAULT_STORE, AsJson, Store, User, batch_lines, opened, show, show_json
 from fonte.domain.search import CHOICES, Strategy
 from fonte.errors import UsageError
@@ -142,8 +142,7 @@ def search(
             show_json({"id": None, **reply({"question": question})})
         else:
             for hit in reply({"question": question})["hits"]:
-                show(f"{hit.score:.2f}  {hit.id}  ({hit.source})", bold=True)
-                show(f"      {hit.text[:240]}")
+                show_hit(hit)
 
 
 def _options(user: object, types: Types, languages: Languages, files: Files, strategy: Strategy) -> dict[str, Any]:

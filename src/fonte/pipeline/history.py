@@ -7,6 +7,8 @@ from typing import Any
 from fonte.sources.context import Context
 from fonte.store.state.conversations import Turn
 
+_ADDED_FIELDS: dict[str, Any] = {"related": [], "unapplied": []}  # absent from what an earlier Fonte stored
+
 
 def rights(context: Context) -> str:
     """A digest of what decides this principal's columns and live values. Files are checked one by one."""
@@ -21,9 +23,9 @@ def rights(context: Context) -> str:
 
 def still_open(turn: Turn, context: Context) -> dict[str, Any] | None:
     """The stored answer, unless it may hold something that has since been closed or removed."""
-    answer = turn.answer
+    answer = _ADDED_FIELDS | turn.answer
     claims = [claim for conflict in answer["conflicts"] for claim in conflict["claims"]]
-    files = {cited["source"].get("file") for cited in (*answer["evidence"], *claims)} - {None}
+    files = {cited["source"].get("file") for cited in (*answer["evidence"], *answer["related"], *claims)} - {None}
     if turn.rights != rights(context) or not files <= set(context.view.files.values()):
         return None
     return {"id": turn.answer_id, **answer, "trace": {"total_ms": answer["trace"]["total_ms"], "steps": []}}

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import zip_longest
 
 from fonte.answering.assembly import assemble
+from fonte.domain.answer import MOST_RELATED
 from fonte.domain.conversation import Memory
 from fonte.errors import SourceError
 from fonte.pipeline.asking import Quoted, quoted
@@ -96,5 +98,8 @@ class Answering:
             if entity.match != "context"
         }
         answer = assemble(findings, parts[0].answer.language, context.settings.answers)
-        answer = replace(answer, route=tuple(context.route), entities=tuple(entities.values()))
+        # From the parts' answers, since findings that differ only in these are equal. The parts take turns.
+        by_rank = zip_longest(*(part.answer.related for part in parts))
+        related = tuple(dict.fromkeys(each for same_rank in by_rank for each in same_rank if each))[:MOST_RELATED]
+        answer = replace(answer, route=tuple(context.route), entities=tuple(entities.values()), related=related)
         return Quoted(question, answer, findings, parts[-1].memory)

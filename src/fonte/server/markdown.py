@@ -2,7 +2,8 @@
 
 import re
 
-from fonte.domain.answer import Answer, Source
+from fonte.answering.labels import label_related, label_source, one_line, word_related_heading
+from fonte.domain.answer import Answer
 
 # Chat clients take \( and \[ for mathematics, and look for tags before they parse, so these become entities.
 _AS_ENTITY = re.compile(r"[<\\]|&(?=#?\w+;)|(?<=\])\(")
@@ -39,8 +40,8 @@ class Rendering:
         return self._beyond_given(settled[0]) if settled else ""
 
     def rest(self, answer: Answer) -> str:
-        """The last word, then the sources."""
-        return self._beyond_given(f"{self._text}\n\n{_sources(answer, self._text)}")
+        """The last word, then the sources, then any passages that may help."""
+        return self._beyond_given(f"{self._text}\n\n{_sources(answer, self._text)}") + _related(answer)
 
     def _beyond_given(self, text: str) -> str:
         new = literal(text)[self._given :]
@@ -49,16 +50,23 @@ class Rendering:
 
 
 def _sources(answer: Answer, text: str) -> str:
-    cited = [f"[{each.n}] {_place(each.source)}" for each in answer.evidence if f"[{each.n}]" in text]
+    language = answer.language
+    cited = [f"[{each.n}] {label_source(each.source, language)}" for each in answer.evidence if f"[{each.n}]" in text]
     overruled = [
-        f"≠ {claim.value} ({_place(claim.source)}): {conflict.why}"
+        f"≠ {claim.value} ({label_source(claim.source, language)}): {conflict.why}"
         for conflict in answer.conflicts
         for claim in conflict.claims
         if claim != conflict.prevailed
     ]
-    return "\n".join(" ".join(line.split()) for line in (*cited, *overruled))
+    return "\n".join(map(one_line, (*cited, *overruled)))
 
 
-def _place(source: Source) -> str:
-    edition = " ".join(filter(None, (source.document, source.revision and f"rev. {source.revision}")))
-    return f"{source} ({edition})" if source.revision else str(source)
+def _related(answer: Answer) -> str:
+    """Under a rule and in block quotations, which `literal` lets no other text become."""
+    if not answer.related:
+        return ""
+    blocks = ["", "---", f"**{literal(word_related_heading(answer.language))}**"]
+    for related in answer.related:
+        quotation = "\n".join(f"> {line}" for line in literal(related.text).splitlines())
+        blocks += [literal(label_related(related, answer.language)), quotation]
+    return "\n\n".join(blocks)

@@ -77,7 +77,10 @@ class _Failure:
 
 @router.post("/ask", response_model=Reply)
 async def ask(body: Question, service: Served, principal: Asker) -> Json:
-    """Answer a question, with a citation for every statement."""
+    """Answer a question, with a citation for every statement.
+
+    Where no answer is found, `related` has up to five passages, best first. Show them as "may help", not as the answer.
+    """
     return Json(await service.workers.run(partial(service.ask, body.request(principal), Journal())))
 
 
@@ -98,7 +101,7 @@ async def ask_streamed(body: Question, service: Served, principal: Asker) -> Str
 
 @router.post("/search", response_model=Hits)
 async def search(body: Search, service: Served, principal: Asker) -> Json:
-    """Rank passages and products. Search never abstains."""
+    """Rank passages and products. Search never abstains. Several hits from one file share its `id`."""
     return Json(Hits(await service.workers.run(partial(service.desk.search, body.request(principal), body.k))))
 
 

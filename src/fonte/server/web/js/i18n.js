@@ -7,8 +7,16 @@ let strings = {};
 export async function loadLanguage() {
   const wanted = [new URLSearchParams(location.search).get("lang"), recall("language"), ...navigator.languages];
   language = wanted.map((tag) => tag?.slice(0, 2).toLowerCase()).find((tag) => tag in LANGUAGES) ?? "en";
-  strings = await (await fetch(new URL(`../i18n/${language}.json`, import.meta.url))).json();
+  strings = await fetchStrings(language);
   document.documentElement.lang = language;
+}
+
+const fetchStrings = async (tag) => (await fetch(new URL(`../i18n/${tag}.json`, import.meta.url))).json();
+
+/** A string in an answer's language if the app speaks it, else in the app's: { text, lang }. */
+export async function translate(key, tag) {
+  const other = tag !== language && tag in LANGUAGES && (await fetchStrings(tag).catch(() => null));
+  return other ? { text: other[key], lang: tag } : { text: t(key), lang: language };
 }
 
 export const t = (key, values = {}) => (strings[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);

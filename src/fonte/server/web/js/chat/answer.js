@@ -10,6 +10,7 @@ import { feedbackBar } from "./feedback.js";
 import { liveValues } from "./live.js";
 import { listing, products } from "./products.js";
 import { inlineFor, prose } from "./prose.js";
+import { relatedPassages } from "./related.js";
 
 const MOST_CARDS = 50;
 const STATUS = {
@@ -22,7 +23,7 @@ const STATUS = {
 
 /** `ask` sends a reply to a question back; it is absent once the conversation has moved on. */
 export async function drawAnswer(answer, { question, ask }) {
-  const cards = await cardsOf(answer);
+  const [cards, related] = await Promise.all([cardsOf(answer), relatedPassages(answer)]);
   const asksBack = answer.status === "clarify";
   const inline = inlineFor(answer, asksBack ? new Map() : cards);
   const tabled = comparison(answer, inline) ?? listing(answer, cards, inline);
@@ -37,6 +38,7 @@ export async function drawAnswer(answer, { question, ask }) {
     answer.conflicts.map(conflictCard),
     !tabled && products(answer, cards),
     sources(answer),
+    related,
     feedbackBar(answer),
   ];
 }

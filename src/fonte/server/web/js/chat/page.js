@@ -45,7 +45,7 @@ export function chatPage(known) {
     try {
       const answer = await streamInto(reply, { question, conversation }, signal);
       fill(reply, await drawAnswer(answer, { question, ask }));
-      announce(answer.answer);
+      announce(`${answer.answer} ${reply.querySelector(".related h3")?.textContent ?? ""}`.trim());
       if (element.isConnected) history.replaceState(null, "", `#/c/${encodeURIComponent(conversation)}`);
       refreshRecent();
     } catch (error) {

@@ -17,8 +17,8 @@ export function evidenceContent({ kind, text, data, source }) {
   if (kind === "live") return [quotation, liveFacts(data)];
   if (!source.file) return quotation;
   if (source.page || /\.pdf$/i.test(source.file)) {
-    const folded =
-      source.box && text?.length > LONG_QUOTATION && h("details", h("summary", t("source.quoted")), quotation);
+    const seen = source.box || kind === "related"; // on the page, or already in the conversation
+    const folded = seen && text?.length > LONG_QUOTATION && h("details", h("summary", t("source.quoted")), quotation);
     return [folded || quotation, pageViewer(source)];
   }
   // Not everything that can be cited can be opened; then the quotation is all there is.

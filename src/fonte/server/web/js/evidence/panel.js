@@ -4,7 +4,7 @@ import { h, save } from "../dom.js";
 import { moment, t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { outsideLink } from "../links.js";
-import { action, certaintyBadge, facts, iconButton } from "../widgets.js";
+import { action, badge, certaintyBadge, facts, iconButton } from "../widgets.js";
 import { evidenceContent } from "./content.js";
 import { baseName, serialRange, sourceIcon, sourceLabel, sourceName, sourcePlace } from "./label.js";
 
@@ -64,8 +64,9 @@ const isOriginal = ({ file, row }) => file && !row;
 const download = async (file) => save(await getBlob("documents/original", { file }), baseName(file));
 const webLink = ({ url }) => url && h(".row", outsideLink("a.button", url, t("source.open")));
 
-function particulars({ source, data, kind }) {
+function particulars({ source, data, kind, about }) {
   return [
+    kind === "related" && h(".row", badge(t("related.badge"), "plain", "search"), about && h("strong", about)),
     kind === "relation" && data?.validated === false && h("", certaintyBadge("unvalidated")),
     facts([
       [t("source.revision"), source.revision],

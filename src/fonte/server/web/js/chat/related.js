@@ -1,0 +1,43 @@
+// Passages that may help where no answer was found. They have no marks, and never look like an answer.
+import { h } from "../dom.js";
+import { baseName, serialRange, sourceName } from "../evidence/label.js";
+import { sourceButton } from "../evidence/panel.js";
+import { t, translate } from "../i18n.js";
+
+export async function relatedPassages({ related, language }) {
+  if (!related.length) return null;
+  const { text, lang } = await translate("related.heading", language);
+  return h(".related", { role: "group", "aria-label": text }, h("h3", { lang }, text), h("ul", related.map(passage)));
+}
+
+function passage({ text, source, about }) {
+  const serials = serialRange(source);
+  const file = source.file && baseName(source.file);
+  const section = source.section?.split(" > ").slice(-2).join(" › ");
+  // The button names a numbered document by its number, not by its file.
+  const edition = [file && !sourceName(source).includes(file) && file, serials && `${t("source.serials")} ${serials}`];
+  const quotation = h("blockquote.collapsed", text);
+  return h(
+    "li",
+    h(".titled", about && h("strong", about), h("small", section), h("small", edition.filter(Boolean).join(" · "))),
+    quotation,
+    h(".row.apart", sourceButton({ kind: "related", text, source, about }), expander(quotation)),
+  );
+}
+
+/** Shown only while there is more to see, which depends on the width. */
+function expander(quotation) {
+  const collapsed = () => quotation.classList.contains("collapsed");
+  const onclick = () => {
+    quotation.classList.toggle("collapsed");
+    element.setAttribute("aria-expanded", !collapsed());
+    element.textContent = t(collapsed() ? "related.expand" : "related.collapse");
+    if (collapsed()) element.scrollIntoView({ block: "nearest" });
+  };
+  const attributes = { type: "button", "aria-expanded": "false", hidden: true, onclick };
+  const element = h("button.button.small.quiet", attributes, t("related.expand"));
+  new ResizeObserver(() => {
+    element.hidden = collapsed() && quotation.scrollHeight <= quotation.clientHeight;
+  }).observe(quotation);
+  return element;
+}
