@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -55,8 +56,11 @@ class Fonte:
         from fonte.domain.journal import Journal
         from fonte.ingest.crew import hired
         from fonte.ingest.faults import remembered_warnings
+        from fonte.ingest.filing import Filing
         from fonte.ingest.proposing import Proposer
         from fonte.ingest.run import Ingest
+        from fonte.ingest.upgrade import Upgrade
+        from fonte.pipeline.upgrading import edge_keys
 
         path = Path(folder).resolve()
         if not path.is_dir():
@@ -68,9 +72,12 @@ class Fonte:
             encoders = self._session.encoders(settings.encoders)
             journal = Journal()
             proposer = Proposer(self._session.assistant(settings, journal), journal, settings, index.path)
-            with hired(ray, encoders, settings.encoders) as crew:
-                run = Ingest(index, path, settings, crew, proposer, progress or (lambda *_: None))
-                report = run.run(allow_empty=allow_empty)
+            with (
+                hired(ray, encoders, settings.encoders) as crew,
+                closing(Filing(index, crew, progress or (lambda *_: None))) as filing,
+            ):
+                upgrade = Upgrade(filing, settings, self._session.state, partial(edge_keys, index))
+                report = Ingest(filing, path, settings, proposer, upgrade).run(allow_empty=allow_empty)
         finally:
             index.close()
         try:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from fonte.domain.report import FileReport
 from fonte.readers.documents import DOCUMENT_SUFFIXES
@@ -44,7 +44,7 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
             if name.startswith((".", "~$")) or name.lower() in _SILENT or Path(os.path.realpath(path)) in passed_over:
                 continue
             file = _name(path, folder)
-            suffix = table_suffix(name) or path.suffix.lower()
+            suffix = suffix_of(name)
             if not table_suffix(name) and suffix not in DOCUMENT_SUFFIXES:
                 others.append(FileReport(file, "ignored", cause="not a type of file that Fonte reads"))
             elif os.path.isfile(path):  # noqa: PTH113  # unlike Path.is_file, it never raises
@@ -52,6 +52,10 @@ def scan(folder: Path, passed_over: Collection[Path]) -> tuple[list[Entry], list
             else:
                 others.append(FileReport(file, "skipped", cause="not a regular file, or a broken link"))
     return sorted(entries, key=lambda entry: (entry.suffix in DOCUMENT_SUFFIXES, entry.file)), others
+
+
+def suffix_of(file: str) -> str:
+    return table_suffix(file) or PurePosixPath(file).suffix.lower()
 
 
 def fingerprint(folder: Path) -> Hashable:

@@ -5,24 +5,22 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from pathlib import Path
 
 from fonte.domain.live import now
 from fonte.errors import SourceError, UnreadableError
-from fonte.ingest.digest import digest, release
+from fonte.ingest.digest import digest
 from fonte.ingest.folder import Entry
-from fonte.ingest.parsing import IMPORT, Job, import_lines
+from fonte.ingest.parsing import IMPORT, Job, Outcome, import_lines
 from fonte.ingest.pool import Parse, Read
 from fonte.ingest.proposing import Proposer
-from fonte.readers.documents import DOCUMENT_SUFFIXES
-from fonte.readers.register import table_options
+from fonte.ingest.recipes import UNFINISHED, fulfils, recipe_of, without_model
 from fonte.settings.file import IMPORTS, Settings
 from fonte.store.cleaning import INCOMING
 from fonte.store.connections import Connections
 from fonte.store.index import Index, Part
 from fonte.store.part import PartFacts
 
-UNFINISHED = "+"  # ends the recipe of a document that the model has not read in full
 _CLOCK_TICK_NS = 3 * 10**9  # some file systems keep times to two seconds
 
 
@@ -38,7 +36,29 @@ class Item:
 
     @property
     def reading(self) -> str:
-        return digest(self.file, self.facts.content, self.facts.recipe)
+        return digest(self.file, self.facts.content, without_model(self.facts.recipe))
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.parse.outcome if self.parse else Outcome(skipped=self.skipped, ignored=self.ignored)
+
+
+def being_read(
+    item: Item,
+    suffix: str,
+    original: Path,
+    index: Index,
+    settings: Settings,
+    read: Read,
+    *,
+    notes: tuple[str, ...] = (),
+    in_vault: bool = False,
+) -> Item:
+    sections = {"tables", "relations", "limits"}
+    shaping = settings.model_dump(mode="json", by_alias=True, exclude_defaults=True, include=sections)
+    folder = index.parsed / item.reading
+    job = Job(item.file, suffix, str(original.absolute()), str(folder.absolute()), shaping, notes, in_vault)
+    return replace(item, parse=Parse(job, settings.limits, read))
 
 
 class Intake:
@@ -53,9 +73,6 @@ class Intake:
     ) -> None:
         self._index, self._settings, self._connections, self._published = index, settings, connections, published
         self._ignored, self._proposer, self._read = index.ignored(), proposer, read
-        self._shaping = settings.model_dump(
-            mode="json", by_alias=True, exclude_defaults=True, include={"tables", "relations", "limits"}
-        )
 
     def take(self, source: Entry | str) -> Item:
         file = source.file if isinstance(source, Entry) else IMPORTS + source
@@ -66,8 +83,8 @@ class Intake:
 
     def _file(self, entry: Entry) -> Item:
         old, recipe = self._published.get(entry.file), self._recipe(entry.file, entry.suffix, entry.in_vault)
-        if old and old.facts.settled and old.facts.stamp == entry.stamp and self._stands(old, recipe):
-            return Item(entry.file, old.facts)
+        if old and old.facts.settled and old.facts.stamp == entry.stamp and (kept := self._kept(old, recipe)):
+            return Item(entry.file, kept)
         if entry.stamp[0] > self._settings.limits.file_mb * 2**20:
             raise UnreadableError(f"the file is larger than {self._settings.limits.file_mb} MB (limits.file_mb)")
         settled = time.time_ns() - entry.stamp[1] > _CLOCK_TICK_NS
@@ -85,29 +102,23 @@ class Intake:
         self, file: str, suffix: str, facts: PartFacts, notes: tuple[str, ...] = (), in_vault: bool = False
     ) -> Item:
         old, item = self._published.get(file), Item(file, facts)
-        if old and old.facts.content == facts.content and self._stands(old, facts.recipe):
-            return Item(file, replace(old.facts, stamp=facts.stamp, settled=facts.settled))
+        if old and old.facts.content == facts.content and (kept := self._kept(old, facts.recipe)):
+            return Item(file, replace(kept, stamp=facts.stamp, settled=facts.settled))
         if cause := self._ignored.get(item.reading):
             return replace(item, ignored=cause)
-        original, folder = self._index.originals / facts.content, self._index.parsed / item.reading
-        job = Job(file, suffix, str(original.absolute()), str(folder.absolute()), self._shaping, notes, in_vault)
-        return replace(item, parse=Parse(job, self._settings.limits, self._read))
+        original = self._index.originals / facts.content
+        return being_read(
+            item, suffix, original, self._index, self._settings, self._read, notes=notes, in_vault=in_vault
+        )
 
-    def _stands(self, old: Part, recipe: str) -> bool:
+    def _kept(self, old: Part, recipe: str) -> PartFacts | None:
+        """Its facts, if it need not be read again."""
         if old.facts.recipe == recipe + UNFINISHED:
-            return not self._proposer.can_go_on(old.file)
-        return old.facts.recipe == recipe
+            return None if self._proposer.can_go_on(old.file) else old.facts
+        return replace(old.facts, recipe=recipe) if fulfils(old.facts.recipe, recipe) else None
 
     def _recipe(self, file: str, suffix: str, in_vault: bool = False) -> str:
-        """All that shapes a reading, besides the file. With OCR newly installed, scanned pages are read at last."""
-        options = table_options(file, self._settings).model_dump_json()
-        helped = (
-            in_vault or (suffix == ".pdf" and _has_ocr()),
-            *filter(None, [suffix in DOCUMENT_SUFFIXES and self._proposer.recipe]),
-        )
-        encoders = self._settings.encoders
-        sparse = (encoders.sparse, encoders.sparse_terms) if encoders.sparse else ()
-        return digest(options, repr(self._settings.relations), release(), *helped, *sparse)[:16]
+        return recipe_of(file, suffix, self._settings, self._proposer.recipe, in_vault=in_vault)
 
     def _keep(self, blocks: Iterable[bytes]) -> str:
         """File a copy under its hash. The copy is what gets read, so a file that changes meanwhile is harmless."""
@@ -136,10 +147,3 @@ def _dated(entry: Entry) -> date:
         return date.fromtimestamp(entry.path.stat().st_mtime)
     except (OSError, ValueError, OverflowError):
         return date.today()
-
-
-@cache
-def _has_ocr() -> bool:
-    from fonte.readers.documents.pdf.ocr import is_installed
-
-    return is_installed()

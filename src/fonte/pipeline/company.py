@@ -15,7 +15,8 @@ from fonte.pipeline.access import Policy, read_policy
 from fonte.readers.register import is_register, read_register
 from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE, Settings, load_settings, parse_settings
 from fonte.store.connections import Connections
-from fonte.store.index import Index, stamp
+from fonte.store.faults import OutdatedError
+from fonte.store.index import Index, is_outdated, stamp
 from fonte.store.view import View
 
 log = logging.getLogger("fonte")
@@ -34,6 +35,8 @@ class Company:
         meta = index.meta()
         if "folder" not in meta:
             raise StoreError(f"No ingest into {index.path} has finished yet. Run `fonte ingest FOLDER`.")
+        if is_outdated(meta):
+            raise OutdatedError(f"The store at {index.path} has format {meta['format']}, and has not been upgraded.")
         self.index, self.folder = index, Path(meta["folder"])
         self.snapshot = index.snapshot(meta["generation"])
         self._version = self._current_version(meta)
@@ -72,7 +75,7 @@ class Company:
 
     def _current_version(self, meta: dict[str, Any]) -> Hashable:
         watched = (SETTINGS_FILE, ONTOLOGY_FILE, *self._registers())
-        return meta["generation"], *((file, stamp(self.folder / file)) for file in watched)
+        return meta["format"], meta["generation"], *((file, stamp(self.folder / file)) for file in watched)
 
     def _register(self) -> list[Edition]:
         ingested = {part.file: part.facts for part in self.snapshot.parts}

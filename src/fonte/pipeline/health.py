@@ -33,8 +33,7 @@ def examine(session: Session) -> Iterator[Check]:
     """A part that cannot be tried, because one that it needs has failed, is left out."""
     settings, folder = Settings(), None
     try:
-        with closing(Index(session.store)) as index:
-            meta = index.meta()
+        meta = session.index().meta()
         folder = Path(meta["folder"]) if "folder" in meta else None
         if folder is None:
             yield Check("store", False, "No ingest has finished.", "Run `fonte ingest FOLDER`.")

@@ -26,7 +26,8 @@ from fonte.settings.file import Settings
 from fonte.settings.retrieval import EncoderSettings
 from fonte.sources.context import Context
 from fonte.store.connections import Connections
-from fonte.store.index import Index
+from fonte.store.faults import OutdatedError
+from fonte.store.index import Index, is_outdated
 from fonte.store.state import State
 from fonte.text.glossary import detect_language
 
@@ -76,13 +77,26 @@ class Session:
                 {name: self._models[name] for name in settings.models}, settings.assist, self.state, journal
             )
 
+    def index(self) -> Index:
+        """Upgraded first, if it is of an earlier format."""
+        with self._lock:
+            self._index = self._index or Index(self.store)
+            if is_outdated(self._index.meta()):
+                from fonte.pipeline.upgrading import upgrade
+
+                upgrade(self._index, self.state, self.encoders)
+            return self._index
+
     def company(self, *, quietly: bool = False) -> Company:
         with self._lock:
             self._index = self._index or Index(self.store)
             if self._company is None or not self._company.is_current():
                 self._retire(self._company.connections if self._company else None)
                 self._company = None  # if the new settings are broken, the old ones must not go on answering
-                company = Company(self._index)
+                try:
+                    company = Company(self._index)
+                except OutdatedError:
+                    company = Company(self.index())
                 warnings = [*company.policy.warnings, *unmet(company.settings)]
                 for warning in () if quietly else warnings:
                     log.warning("%s", warning)

@@ -14,7 +14,6 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from fonte.domain.live import now
 from fonte.errors import StoreError, UsageError
-from fonte.store import schema
 from fonte.store.index import Index, check_format, write_lock
 from fonte.store.place import INDEX_FILE, STATE_FILE, Embedded, is_shared
 from fonte.store.state import State
@@ -54,7 +53,6 @@ def _refuse_shared(store: Path, instead: str) -> None:
 
 def _pack(index: Index, archive: ZipFile, scratch: Path) -> None:
     """In this order, whatever a copied file refers to was complete before it, and nothing is deleted meanwhile."""
-    archive.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT, "made_at": now()}))
     for name in (INDEX_FILE, STATE_FILE):
         if (index.path / name).exists():
             with closing(sqlite3.connect(index.path / name)) as live, closing(sqlite3.connect(scratch / name)) as copy:
@@ -62,6 +60,7 @@ def _pack(index: Index, archive: ZipFile, scratch: Path) -> None:
                 if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                     raise sqlite3.DatabaseError(f"{name} is damaged")
             archive.write(scratch / name, name)
+    archive.writestr(_MANIFEST, json.dumps({"format": index.meta()["format"], "made_at": now()}))
     for file in _files(index):
         if _MEMBER.fullmatch(name := file.relative_to(index.path).as_posix()) and file.is_file():
             with suppress(FileNotFoundError):  # a running ingest's temporary file

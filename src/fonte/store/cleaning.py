@@ -29,6 +29,7 @@ class Cleaned:
 
 def prepare(index: Index, encoder: str) -> None:
     """Before an ingest: drop the rows of one that was interrupted, but keep its parsing and embedding."""
+    index.make_folders()
     meta = index.meta()
     if "folder" not in meta:
         index.vectors.drop()  # it may be left from another index, whose parts had the same ids
@@ -40,10 +41,13 @@ def prepare(index: Index, encoder: str) -> None:
         _delete_parts(index, _STATE == "building")
 
 
-def tidy(index: Index) -> None:
-    """After an ingest. A scrub rewrites the whole index, so it waits until a day's deletions have gathered."""
+def tidy(index: Index, *, upgraded: bool = False) -> None:
+    """After an ingest. A scrub rewrites the whole index, so it waits until a day's deletions have gathered.
+
+    The rows of an earlier format go at once: they double the index, and this release never answered from them.
+    """
     with suppress(BusyError), index.keeping():
-        _delete_unused(index, GRACE_SECONDS)
+        _delete_unused(index, 0 if upgraded else GRACE_SECONDS)
         meta = index.meta()
         if time.time() - (meta.get("unscrubbed_since") or time.time()) > _SCRUB_AFTER_SECONDS:
             _scrub(index)

@@ -1,6 +1,7 @@
 """What the user is told when the store's files fail."""
 
 import re
+from pathlib import Path
 
 from fonte.errors import StoreError
 
@@ -16,6 +17,18 @@ _NOTHING_LOST = "The last finished ingest still answers; free some space and try
 
 class BusyError(StoreError):
     """Another process holds one of the store's locks."""
+
+
+class OutdatedError(StoreError):
+    """The store is of an earlier format, and has to be upgraded before it answers."""
+
+
+class UpgradeError(StoreError):
+    def __init__(self, store: Path, cause: str) -> None:
+        super().__init__(
+            f"The store at {store} cannot be upgraded from its earlier format. {cause} "
+            "Nothing is lost: the release that wrote it still opens it, and this one tries again at its next use."
+        )
 
 
 def fault(subject: str, error: BaseException | None) -> StoreError:

@@ -1,9 +1,10 @@
 """The index: its parts, and the one commit point at which they become visible."""
 
 import json
+import logging
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,15 @@ from sqlalchemy import Connection, Engine, Executable, Row, delete, insert, insp
 from fonte.domain.records import Column
 from fonte.errors import StoreError
 from fonte.store import schema
+from fonte.store.faults import BusyError
 from fonte.store.part import PartFacts, dump_facts, load_facts
 from fonte.store.place import ORIGINALS, Place, place_of
 from fonte.store.place import stamp as stamp
 from fonte.store.sqlite import transaction
 
+log = logging.getLogger("fonte")
 _META = select(schema.meta)
+_UPGRADE_SECONDS = 24 * 3600  # the longest wait for one
 
 
 @dataclass(frozen=True)
@@ -86,8 +90,16 @@ class Index:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
+        """A second writer is refused, but waits for an upgrade, without which it could not even answer."""
         usual = self.engine
-        with write_lock(self.place, self.path) as locked:
+        with ExitStack() as held:
+            try:
+                locked = held.enter_context(write_lock(self.place, self.path))
+            except BusyError:
+                if not is_outdated(self.meta()):
+                    raise
+                log.warning("Waiting for another program that is upgrading or writing to the store at %s.", self.path)
+                locked = held.enter_context(write_lock(self.place, self.path, _UPGRADE_SECONDS))
             self.engine = locked or usual
             try:
                 yield
@@ -126,19 +138,27 @@ class Index:
             for reading, cause in causes.items():
                 connection.execute(insert(schema.ignored).values(reading=reading, cause=cause))
 
+    def make_folders(self) -> None:
+        for folder in (self.originals, self.parsed):
+            folder.mkdir(exist_ok=True)
+
     def _create(self) -> None:
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"A store cannot be made at {self.path}: {error.strerror}.") from None
-        if self.place.exists("index"):
-            self.meta()  # a newer format is refused before anything is written
+        if self.place.exists("index") and is_outdated(self.meta()):  # a newer format is refused before any writing
+            return
         with self.writing(), transaction(self.engine) as connection:
             self.place.take_turn("index", connection)
             self.place.create_index(connection, schema.metadata)
             set_meta(connection, {"format": schema.FORMAT})
-            for folder in (self.originals, self.parsed):
-                folder.mkdir(exist_ok=True)
+            self.make_folders()
+
+
+def is_outdated(meta: Mapping[str, Any]) -> bool:
+    """A store that has published nothing has nothing to upgrade."""
+    return "folder" in meta and meta["format"] < schema.FORMAT
 
 
 def check_format(found: int, subject: str) -> None:
@@ -154,6 +174,7 @@ def set_meta(connection: Connection, values: Mapping[str, Any]) -> None:
     connection.execute(insert(schema.meta), [{"key": k, "value": json.dumps(v)} for k, v in values.items()])
 
 
-def write_lock(place: Place, store: Path) -> AbstractContextManager[Engine | None]:
+def write_lock(place: Place, store: Path, wait_seconds: float = 0) -> AbstractContextManager[Engine | None]:
     """Be the only writer."""
-    return place.lock("writer", 0, f"Another ingest is writing to {store}. Try again when it has finished.")
+    busy = f"Another ingest is writing to {store}. Try again when it has finished."
+    return place.lock("writer", wait_seconds, busy)

@@ -6,7 +6,7 @@ from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, LargeBi
 
 from fonte.store import part
 
-FORMAT = 1
+FORMAT = 2  # raised by a release that reads files into other rows; a store of a lower one is read again
 ROW_BITS = 32  # a row's id is its part, shifted, plus its place in the part
 
 NAME, GROUP, DESCRIPTION, CODE = part.NAME, part.GROUP, part.DESCRIPTION, part.CODE

@@ -1,0 +1,95 @@
+"""Writes what the workers read into new parts, which stay unseen until they are published."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fonte.domain.records import RelationRecord
+from fonte.ingest.crew import Crew
+from fonte.ingest.intake import Item
+from fonte.ingest.parsing import read_batch
+from fonte.ingest.pool import Parse
+from fonte.store.index import Index, Part
+from fonte.store.part import load_facts
+from fonte.store.rows import Batch, PartRows
+from fonte.store.writer import Writer
+
+Progress = Callable[[str, int, int], None]
+"""Told the file in hand (within a large one, with its rows done), how many files are done, and how many there are."""
+
+_READ_AHEAD = 16  # files
+_OF_THE_FILE = ("content", "recipe", "stamp", "settled", "read_at", "dated")  # the facts that no worker knows
+
+
+class Filing:
+    def __init__(self, index: Index, crew: Crew, progress: Progress) -> None:
+        self.index, self.read, self.progress = index, crew.read, progress
+        self._writer = Writer(index, crew.embed, crew.weigh, crew.size)
+        self._in_hand: deque[Item] = deque()
+        self._most_in_hand = _READ_AHEAD * crew.size
+
+    def close(self) -> None:
+        for item in self._in_hand:
+            if item.parse:
+                item.parse.cancelled.set()
+
+    def in_turn(self, items: Iterable[Item]) -> Iterator[Item]:
+        """In order, while the workers are already on the next ones."""
+        for item in items:
+            self._in_hand.append(item)
+            yield from self._beyond(self._most_in_hand)
+        yield from self._beyond(0)
+
+    def write(self, item: Item, done: int, total: int) -> Part | None:
+        """None if the item was not to be read, or gave nothing to index."""
+        if not (parse := item.parse):
+            return None
+        part, records = None, 0
+        for batch in parse.batches():
+            if part:
+                self.progress(f"{item.file}: {records:,} of {max(parse.records, records):,} rows read", done, total)
+            part = part or self.index.begin_part(item.file)
+            self._writer.add(part, batch)
+            records += batch["records"]
+        if parse.outcome.failed:
+            raise OSError(parse.outcome.failed)
+        if not part or not parse.outcome.facts:
+            return None
+        known = {name: getattr(item.facts, name) for name in _OF_THE_FILE}
+        return Part(part, item.file, replace(load_facts(parse.outcome.facts), **known))
+
+    def add_relations(self, part: Part, parse: Parse, relations: list[RelationRecord]) -> Part:
+        """They become rows of the file's own part, so they share its roles and its revision."""
+        if not relations:
+            return part
+        last_edge = max((row["id"] for row in rows_read(parse, "edges")), default=0)
+
+        def write(batch: Batch) -> None:
+            for row in batch["rows"].get("edges", ()):
+                row["id"] += last_edge
+            self._writer.add(part.id, batch)
+
+        rows, counts = PartRows(write), dict(part.facts.counts)
+        for relation in relations:
+            rows.relation(relation)
+            kind = "proposals" if relation.method == "model" else "relations"
+            counts[kind] = counts.get(kind, 0) + 1
+        rows.finish()
+        names = tuple(sorted({*part.facts.relations, *(relation.relation for relation in relations)}))
+        return replace(part, facts=replace(part.facts, relations=names, counts=counts))
+
+    def flush(self) -> None:
+        self._writer.flush()
+
+    def _beyond(self, kept: int) -> Iterator[Item]:
+        while len(self._in_hand) > kept:
+            yield self._in_hand[0]
+            self._in_hand.popleft()
+
+
+def rows_read(parse: Parse, table: str) -> Iterator[dict[str, Any]]:
+    """Of a finished reading."""
+    for number in range(parse.outcome.batches):
+        yield from read_batch(Path(parse.job.folder), number)["rows"].get(table, ())

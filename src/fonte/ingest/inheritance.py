@@ -1,0 +1,105 @@
+"""What a new reading takes over from the old reading of the same original: guards, proposals and decisions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import select
+
+from fonte.domain.records import Edition, RelationRecord
+from fonte.ingest.filing import Filing, rows_read
+from fonte.ingest.pool import Parse
+from fonte.store import schema
+from fonte.store.codec import load_relation
+from fonte.store.index import Part
+from fonte.store.state import State
+from fonte.text.codes import canonical, lookup_key
+from fonte.text.words import words
+
+EdgeKeys = Callable[[Sequence[Part], Collection[int]], Mapping[int, str]]
+"""The key that a review decision has for each of these edges, were these parts the published ones."""
+
+COSTS_CLOSED = "a cost column is no longer read as one, so the file is closed to all until the next ingest"
+Claim = tuple[str, ...]
+
+
+class Inheritance:
+    def __init__(self, filing: Filing, state: State, keys: EdgeKeys, old: Sequence[Part]) -> None:
+        self._filing, self._index, self._state, self._keys = filing, filing.index, state, keys
+        self._decisions = state.decisions()
+        self._edges = {part.file: self._unvalidated(part) for part in old}
+        old_keys = keys(old, [id_ for edges in self._edges.values() for id_ in edges]) if self._decisions else {}
+        self._decided = {id_: self._decisions[key] for id_, key in old_keys.items() if key in self._decisions}
+
+    def passed_on(self, old: Part, new: Part, parse: Parse) -> Part:
+        """What a model proposed or a person approved stays, though the readers may no longer find it."""
+        edges = self._edges[old.file]
+        kept = [edge for id_, edge in edges.items() if edge.method == "model" or self._decided.get(id_)]
+        if kept:
+            found = {_claim(load_relation(row["record"])) for row in rows_read(parse, "edges")}
+            new = self._filing.add_relations(new, parse, [edge for edge in kept if _claim(edge) not in found])
+        columns = self._index.rows(select(schema.columns).where(schema.columns.c.part == old.id))
+        return _guarded(old, new, [row._asdict() for row in columns], list(rows_read(parse, "columns")))
+
+    def renew_decisions(self, parts: Sequence[Part]) -> None:
+        """A parts table's edge is keyed by its document's name and models, which a new reading may give otherwise.
+
+        The old keys keep their decisions, so this is harmless if the parts are never published.
+        """
+        meant = {id_: approved for part in parts for id_, approved in self._meant(part)}
+        by_key: dict[str, set[bool]] = defaultdict(set)
+        for id_, key in self._keys(parts, meant).items() if meant else ():
+            if key not in self._decisions:
+                by_key[key].add(meant[id_])
+        for approved in (True, False):
+            if keys := [key for key, decisions in by_key.items() if decisions == {approved}]:
+                self._state.decide(keys, approved=approved)
+
+    def _meant(self, part: Part) -> Iterator[tuple[int, bool]]:
+        """The edges whose forerunners all had one decision. The words quoted tell apart the rows of one claim."""
+        edges = self._edges[part.file]
+        if not any(id_ in self._decided for id_ in edges):
+            return
+        before: dict[Claim, set[bool | None]] = defaultdict(set)
+        for id_, edge in edges.items():
+            for claim in (_claim(edge), (*_claim(edge), edge.quote)):
+                before[claim].add(self._decided.get(id_))
+        for id_, edge in self._unvalidated(part).items():
+            decisions = before.get((*_claim(edge), edge.quote)) or before.get(_claim(edge))
+            if decisions in ({True}, {False}):
+                yield id_, decisions == {True}
+
+    def _unvalidated(self, part: Part) -> dict[int, RelationRecord]:
+        table = schema.edges
+        doubted = select(table).where(table.c.part == part.id, table.c.record["validated"].as_boolean().is_(False))
+        return {row.id: load_relation(row.record) for row in self._index.rows(doubted.order_by(table.c.id))}
+
+
+def _claim(edge: RelationRecord) -> Claim:
+    ends = lookup_key(edge.source), edge.relation, canonical(edge.target_brand), lookup_key(edge.target)
+    return *ends, edge.scope, edge.serial_from, edge.serial_to
+
+
+def _guarded(old: Part, new: Part, before: Sequence[dict[str, Any]], after: Sequence[dict[str, Any]]) -> Part:
+    """Nothing that was closed opens. A column that is none any more may be in the text, so its roles guard the file."""
+    facts, still = new.facts, {tuple(words(name)) for name in _names(after)}
+    dissolved = {name for name in _names(before) if tuple(words(name)) not in still}
+    stated = {(row.file, row.roles) for row in facts.register}
+    facts = replace(
+        facts,
+        open_headers=tuple(sorted({*facts.open_headers, *old.facts.open_headers, *dissolved})),
+        register=facts.register + tuple(r for r in old.facts.register if r.roles and (r.file, r.roles) not in stated),
+    )
+    if _costs(after) < _costs(before):  # closed by their role alone, with no setting to name them
+        closing = (*facts.register, Edition(old.file, roles=("",)))
+        facts = replace(facts, recipe="", register=closing, warnings=(*facts.warnings, COSTS_CLOSED))
+    return replace(new, facts=facts)
+
+
+def _names(columns: Iterable[dict[str, Any]]) -> set[str]:
+    return {column[name] for column in columns for name in ("header", "label")} - {""}
+
+
+def _costs(columns: Iterable[dict[str, Any]]) -> int:
+    return sum(column["role"] == "cost" for column in columns)

@@ -1,0 +1,117 @@
+"""Reads the parts of an earlier format again, from the store's own originals. It knows of no format in particular."""
+
+import hashlib
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fonte.errors import StoreError
+from fonte.ingest.filing import Filing
+from fonte.ingest.folder import suffix_of
+from fonte.ingest.inheritance import COSTS_CLOSED, EdgeKeys, Inheritance
+from fonte.ingest.intake import Item, being_read
+from fonte.ingest.parsing import IMPORT
+from fonte.ingest.recipes import INHERITED, UNFINISHED, has_ocr, recipe_of
+from fonte.settings.file import IMPORTS, Settings
+from fonte.settings.reading import Limits
+from fonte.store import cleaning, schema
+from fonte.store.faults import UpgradeError
+from fonte.store.index import Index, Part
+from fonte.store.state import State
+
+log = logging.getLogger("fonte")
+_MOST_NAMED = 5
+
+
+@dataclass
+class Renewal:
+    parts: dict[str, Part] = field(default_factory=dict)  # written, but not published
+    faults: dict[str, str] = field(default_factory=dict)  # why each of the other files was not read
+
+
+class Upgrade:
+    """The caller holds the write lock."""
+
+    def __init__(self, filing: Filing, settings: Settings, state: State, keys: EdgeKeys) -> None:
+        self._filing, self._index, self._state, self._keys = filing, filing.index, state, keys
+        # These files were taken once, perhaps under higher limits than the settings have now.
+        limits = Limits(**{name: max(limit, getattr(settings.limits, name)) for name, limit in Limits()})
+        self._settings = settings.model_copy(update={"limits": limits})
+
+    def run(self) -> None:
+        old = self._index.snapshot(0).parts
+        cleaning.prepare(self._index, self._settings.encoders.embedder)
+        renewal = self.renew(old)
+        refuse_if_unread(self._index, renewal.faults)
+        meta = {"format": schema.FORMAT, "unoptimised": True}
+        self._index.publish(list(renewal.parts.values()), {part.id for part in old}, meta)
+
+    def renew(self, old: Sequence[Part]) -> Renewal:
+        """In their old order, which decides between rows of one product and between approved answers."""
+        log.warning(
+            "The store at %s has format %d. It is being upgraded to format %d, once: its files are read again.",
+            *(self._index.path, self._index.meta()["format"], schema.FORMAT),
+        )
+        inheritance, renewal = Inheritance(self._filing, self._state, self._keys, old), Renewal()
+        modelled = any("proposals" in part.facts.counts for part in old)
+        items = self._filing.in_turn(self._take(part, self._settings, modelled) for part in old)
+        for done, (item, part) in enumerate(zip(items, old, strict=True)):
+            self._filing.progress(part.file, done, len(old))
+            if not part.facts.content:  # a guard, which stands for no file's content
+                renewal.parts[part.file] = replace(part, id=self._index.begin_part(part.file))
+                continue
+            read, new = item, self._filing.write(item, done, len(old))
+            if not new and item.parse and self._settings.tables:  # they may be meant for a newer, skipped version
+                read = self._take(part, self._settings.model_copy(update={"tables": {}}), modelled)
+                new = self._filing.write(read, done, len(old))
+            if not new or not read.parse:
+                renewal.faults[part.file] = item.outcome.skipped or item.outcome.ignored
+            elif lost := _lost_scans(part, new):
+                renewal.faults[part.file] = lost
+            else:
+                renewal.parts[part.file] = new = inheritance.passed_on(part, new, read.parse)
+                if COSTS_CLOSED in new.facts.warnings:
+                    log.warning("%s: %s", part.file, COSTS_CLOSED)
+        self._filing.flush()
+        inheritance.renew_decisions(list(renewal.parts.values()))
+        return renewal
+
+    def _take(self, part: Part, settings: Settings, modelled: bool) -> Item:
+        file, facts = part.file, part.facts
+        if not facts.content:
+            return Item(file, facts)
+        try:
+            original = _checked(self._index.place.original(facts.content), facts.content)
+        except (OSError, StoreError) as error:
+            cause = getattr(error, "strerror", None) or error
+            return Item(file, facts, skipped=f"the store's copy, originals/{facts.content}, cannot be read: {cause}")
+        suffix = IMPORT if file.startswith(IMPORTS) and facts.stamp == (0, 0) else suffix_of(file)
+        in_vault = bool(facts.outline and facts.outline.in_vault)
+        model = INHERITED if modelled and not facts.recipe.endswith(UNFINISHED) else ""
+        item = Item(file, replace(facts, recipe=recipe_of(file, suffix, settings, model, in_vault=in_vault)))
+        return being_read(item, suffix, original, self._index, settings, self._filing.read, in_vault=in_vault)
+
+
+def refuse_if_unread(index: Index, faults: Mapping[str, str]) -> None:
+    if faults:
+        named = "; ".join(f"{file} ({cause})" for file, cause in list(faults.items())[:_MOST_NAMED])
+        more = f" and {len(faults) - _MOST_NAMED:,} more" if len(faults) > _MOST_NAMED else ""
+        raise UpgradeError(
+            index.path,
+            f"These files cannot be read again: {named}{more}. Mend that, or restore a backup, or run "
+            "`fonte ingest FOLDER` on a folder where each of them is readable or gone.",
+        )
+
+
+def _checked(original: Path, content: str) -> Path:
+    with original.open("rb") as source:
+        if hashlib.file_digest(source, "sha256").hexdigest() != content:
+            raise StoreError("it is damaged")
+    return original
+
+
+def _lost_scans(old: Part, new: Part) -> str:
+    """Pages that OCR once read would be left out with a mere warning."""
+    before, after = ([warning for warning in part.facts.warnings if "OCR" in warning] for part in (old, new))
+    return after[0] if after and not before and not has_ocr() else ""
