@@ -1,14 +1,15 @@
 """`fonte status`, `clean`, `backup` and `restore`."""
 
 import logging
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fonte.cli.common import DEFAULT_STORE, AsJson, Store, show, show_json
+from fonte.cli.common import DEFAULT_STORE, AsJson, Store, session, show, show_json
 from fonte.cli.ingesting import counted
 from fonte.errors import FonteError
 
@@ -75,7 +76,7 @@ def backup(
     """Copy the store into one ZIP file. Questions and an ingest may run meanwhile."""
     from fonte.store.backup import backup
 
-    with _index(store) as index:
+    with _index(store, any_format=True) as index:
         backup(index, file, force=force)
     if as_json:
         show_json({"file": file, "bytes": file.stat().st_size})
@@ -113,10 +114,21 @@ def _expire(store: Path) -> "Expired":
         return expire(index.path, state, settings.logs)
 
 
-def _index(store: Path) -> "closing[Index]":
+@contextmanager
+def _index(store: Path, *, any_format: bool = False) -> Iterator["Index"]:
+    """With `any_format`, a store that cannot be upgraded is taken as it is."""
+    from fonte.store.faults import UpgradeError
     from fonte.store.index import Index
 
-    return closing(Index(store.absolute()))
+    with session(store) as opened:
+        try:
+            opened.index()
+        except UpgradeError as error:
+            if not any_format:
+                raise
+            logging.getLogger("fonte").warning("%s", error)
+    with closing(Index(store.absolute())) as index:
+        yield index
 
 
 def _size(count: int) -> str:
