@@ -11,9 +11,14 @@ def _any_of(*keys: str) -> str:
     return "(?:" + "|".join(map(re.escape, words)) + ")"
 
 
-BULLET = re.compile(r"(?:[•●○◦▪▫■□◆◇►▶▸➢➤‣⁃✓✔❖\ue000-\uf8ff]\s*)+|[-–—*·]\s+")
+BULLET = re.compile(r"(?:[•●⚫○◦▪▫■□◆◇►▶▸➢➤‣⁃✓✔❖\ue000-\uf8ff]\s*)+|[-–—*·]\s+")
 LETTERED = re.compile(r"\(?[a-z][)）]\s*|[a-z]\.\s+(?=[A-Z])")
 SECTION_NUMBER = re.compile(rf"(\d{{1,2}}(?:\.\d{{1,2}})*)\.?(?:\s+(?=[^\W\d_])|(?=[{CJK}]))")
+CHAPTER = re.compile(
+    rf"(?i:{_any_of('chapters')})\s*(?:\d{{1,2}}|[IVX]{{1,4}}|[A-H])\b(?![.,]\d)[.:：]?"
+    r"|[Ⅰ-Ⅻ][.、．]?|[IVX]{1,4}[.、．](?=\s|$)|第\s?[一二三四五六七八九十\d]{1,3}\s?(?:章|部分)|[一二三四五六七八九十]{1,3}、"
+)
+ENTRY_TITLE = re.compile(r"\*?[A-Z][A-Za-z]{0,2}[ .-]?\d{1,4}(?:[.-]\d{1,3})?(?<=\d\d)\s*[A-Z][^:：]{3,60}")
 CONTINUED = re.compile(rf"(?<!\w){_any_of('continued')}(?!\w)", re.I)
 PAGE_WORD = re.compile(_any_of("pages"), re.I)
 _STEP = re.compile(
@@ -24,7 +29,8 @@ _WARNING = re.compile(rf"[\W_]{{0,4}}({_any_of('warnings')})(\s*[:：!！】\]]|
 _CAPTION = r"{}\s*[A-Z]?\d+(?:[.\-–]\d+)*[a-z]?(?:\s*[:：\-–—.](?!\d)|\s*$|\s+|(?=[" + CJK + "]))"
 _FIGURE = re.compile(_CAPTION.format(_any_of("figures")), re.I)
 _TABLE = re.compile(_CAPTION.format(_any_of("tables")), re.I)
-_LEADER = re.compile(r"(?:[.·…_]\s?){4}\s*(?:\d{1,4}|[ivx]{1,5})$|……\s*\d{1,4}$")
+_LEADER = re.compile(r"(?:[.·…_]\s?){4}\s*(?:\d{1,4}|[ivx]{1,5})$|……\s*\d{1,4}$|-{8}\s*\d{1,4}$|[-.]{16}$")
+_WORDED = re.compile(rf"[^\W\d_]{{3}}|[{CJK}]{{2}}|[A-Z]{{2}}\W?\d|[A-Z]\d\d|[A-Z]/[A-Z]")
 _LABEL = re.compile(r"[^\W_][^:：.。,，;!?]{0,50}(?::(?:\s|$)|：)")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’“»)）\]]*$""")
 
@@ -71,6 +77,22 @@ def is_contents_heading(text: str) -> bool:
     return text.lower().strip(" :") in layout_words("contents")
 
 
+def opens_section(text: str) -> bool:
+    """Whether a line is a chapter's heading, a preface's or the like, and so not a document's title."""
+    numbered = CHAPTER.match(text) or re.match(r"\d{1,2}[.、]|1\s", text)
+    return bool(numbered) or is_contents_heading(text) or text.lower().strip(" :") in layout_words("openings")
+
+
+def is_aside_label(text: str) -> bool:
+    """A label such as "Note:" stands out, but what follows the note still belongs to the section."""
+    return len(text) < 20 and re.sub(r"[\W\d_]", "", text).lower() in layout_words("asides")
+
+
+def is_worded(text: str) -> bool:
+    """Whether there is a word or a code, and not only the letters and numbers that mark a drawing."""
+    return bool(_WORDED.search(text))
+
+
 def has_leader(text: str) -> bool:
     return bool(_LEADER.search(text[-20:]))
 
@@ -106,5 +128,6 @@ def is_numbered_heading(text: str) -> bool:
     if not match or len(text) > 70 or ends_sentence(text) or re.search(r"[:：;,，]", text):
         return False
     first = text[match.end() :].split()[0]
-    worded = (first[0].isupper() and len(first) > 3 and first.isalpha()) or bool(re.match(f"[{CJK}]{{2}}", first))
+    spelled = first.replace("-", "").isalpha()
+    worded = (first[0].isupper() and len(first) > 3 and spelled) or bool(re.match(f"[{CJK}]{{2}}", first))
     return worded and "." in match[1] and could_be_heading(text)

@@ -18,7 +18,7 @@ _PAGE_REFERENCE = re.compile(r"[\s.…]\d{1,4}$")
 
 def make_document(content: Content) -> Document:
     blocks = list(_tidied(content.blocks))
-    title = tidy(content.title) or _opening_heading(blocks)
+    title = tidy(content.title) or ("" if content.cover else _opening_heading(blocks))
     front = "\n".join([_opening(blocks), *dict.fromkeys(filter(None, map(tidy, content.margins)))]).strip()
     passages = tuple(_passages(_with_captions(_with_contents(blocks))))
     properties = tuple(filter(None, map(tidy, content.properties)))

@@ -14,7 +14,7 @@ from fonte.text.sentences import split_sentences
 _ENOUGH = 300
 _FULL = 800
 _ASIDES = 4  # plain paragraphs that may stand between two steps
-_LEADER = re.compile(r" ?(?:[.·…_] ?){3,}")
+_LEADER = re.compile(r" ?(?:(?:[.·…_] ?){3,}|-{4,} ?)")
 _Kind = Literal["prose", "procedure", "contents"]
 
 

@@ -16,7 +16,7 @@ from fonte.readers.documents.pdf.geometry import Page, Rect, Word, spans_of
 from fonte.readers.documents.pdf.headings import BodyType
 from fonte.readers.documents.pdf.layout import lay_out
 from fonte.readers.documents.pdf.margins import Margins
-from fonte.readers.documents.pdf.structure import structure
+from fonte.readers.documents.pdf.structure import mend_words, structure
 from fonte.settings.reading import Limits
 
 
@@ -39,7 +39,10 @@ def paged_content(pages: Iterable[Page], count: int) -> Content:
     cover = Cover()
     parts = list(lay_out(cover.watch(pages), margins))
     body = BodyType(parts)
-    return Content(structure(parts, body), margins=margins.texts, pages=count, cover=cover.scaled(body.size))
+    blocks = structure(parts, body)
+    mend = mend_words(blocks)
+    lines = tuple((mend(text), scale) for text, scale in cover.scaled(body.size))
+    return Content(blocks, mend(cover.title(body.size)), list(map(mend, margins.texts)), count, cover=lines)
 
 
 def _properties(document: pdfium.PdfDocument) -> Iterator[str]:
@@ -70,6 +73,7 @@ def _pages(document: pdfium.PdfDocument, limits: Limits, warnings: list[str]) ->
             continue
         if garbled := ocr.is_garbled(page):
             page.words, page.sideways = [], []
+        ocr.drop_garbled_fonts(page)
         if garbled or ocr.is_picture_of_text(page):
             if ocr.is_installed():
                 page = _recognised(source, page)

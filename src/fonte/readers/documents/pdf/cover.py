@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from fonte.readers.documents import cues
+from fonte.readers.documents.hyphens import join_lines
 from fonte.readers.documents.pdf.geometry import Page, Span, lines_of, merged, spans_of
 
 _LINES = 60
+_TITLE_CHARS = 160
 
 
 class Cover:
@@ -20,6 +23,18 @@ class Cover:
 
     def scaled(self, body_size: float) -> tuple[tuple[str, float], ...]:
         return tuple((line.text, round(line.size / body_size, 2)) for line in self.lines[:_LINES])
+
+    def title(self, body_size: float) -> str:
+        """The words in the largest type, unless they only open a section."""
+        worded = [line for line in self.lines if cues.is_worded(line.text) and not cues.is_signal_word(line.text)]
+        held = [max(worded, key=lambda line: line.size)] if worded else []
+        if not held or held[0].size < 1.15 * body_size or cues.opens_section(held[0].text):
+            return ""
+        for line in worded[worded.index(held[0]) + 1 :]:
+            if line.size > 0.95 * held[0].size and line.top - held[-1].bottom < 1.2 * line.size:
+                held.append(line)
+        title = join_lines(line.text for line in held)
+        return title if len(title) <= _TITLE_CHARS else ""
 
 
 def _runs(line: list[Span]) -> list[list[Span]]:

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby, repeat
+from itertools import groupby, pairwise, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -26,6 +26,7 @@ class _Style(NamedTuple):
     turns: int | None  # anticlockwise quarter turns of the baseline; None for a slanting watermark
     x: float  # a point on the baseline
     y: float
+    font: bytes
 
 
 class _Frame:
@@ -103,7 +104,7 @@ class _Text:
             if not word.isascii():  # characters beyond the first plane may arrive as two halves
                 word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
-            words[style.turns].append(Word(left, top, right, bottom, word, size, style.bold, start, spaced))
+            words[style.turns].append(Word(left, top, right, bottom, word, size, style.bold, start, spaced, style.font))
         return words
 
     def _pieces(self, text: str) -> Iterator[tuple[int, int, _Style]]:
@@ -134,12 +135,13 @@ class _Text:
                 box = raw.FS_RECTF()
                 raw.FPDFText_GetLooseCharBox(self._handle, index, box)
                 size = box.top - box.bottom
-            style = _Style(max(1.0, round(size, 1)), bool(owner) and self._is_bold(owner), turns, matrix.e, matrix.f)
+            font = raw.FPDFTextObj_GetFont(owner)
+            bold = bool(owner) and self._is_bold(owner, font)
+            style = _Style(max(1.0, round(size, 1)), bold, turns, matrix.e, matrix.f, bytes(font))
             self._styles[key] = style
         return style
 
-    def _is_bold(self, owner: Any) -> bool:
-        font = raw.FPDFTextObj_GetFont(owner)
+    def _is_bold(self, owner: Any, font: Any) -> bool:
         if (key := bytes(font)) not in self._bold_fonts:
             name = ctypes.create_string_buffer(256)
             raw.FPDFFont_GetBaseFontName(font, name, len(name))
@@ -183,28 +185,34 @@ def _add_shapes(shapes: Iterator[Any], outer: _Matrix | None, page: Page, frame:
                 page.images.append(rect)
             else:
                 page.drawings.append(rect)
-                if max(rect.width, rect.bottom - rect.top) > 8:
-                    page.rules += filter(_is_rule, _strokes(shape, outer, frame))
+                small = max(rect.width, rect.bottom - rect.top) <= 8
+                rules, curved = ([], True) if small else _strokes(shape, outer, frame)
+                page.rules += rules
+                if curved:
+                    page.curves.append(rect)
 
 
-def _strokes(path: Any, outer: _Matrix | None, frame: _Frame) -> Iterator[Rect]:
-    """The straight strokes of an outline, or the separate shapes of a fill."""
+def _strokes(path: Any, outer: _Matrix | None, frame: _Frame) -> tuple[list[Rect], bool]:
+    """The rules among an outline's strokes or a fill's separate shapes, and whether the path also curves or slants."""
     fill, stroked, x, y = ctypes.c_int(), ctypes.c_int(), ctypes.c_float(), ctypes.c_float()
     raw.FPDFPath_GetDrawMode(path, fill, stroked)
     count = raw.FPDFPath_CountSegments(path)
     if count > _SEGMENTS or (count <= 5 and not stroked.value):
-        return
-    matrix = _matrix(path, outer)
+        return [], count > _SEGMENTS
     outlines: list[list[tuple[float, float]]] = []
+    curved = False
     for index in range(count):
         segment = raw.FPDFPath_GetPathSegment(path, index)
         kind = raw.FPDFPathSegment_GetType(segment)
-        if kind == raw.FPDF_SEGMENT_BEZIERTO and not stroked.value:
-            return
+        if kind == raw.FPDF_SEGMENT_BEZIERTO:
+            curved = True
+            if not stroked.value:
+                return [], True
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         if kind != raw.FPDF_SEGMENT_LINETO or not outlines:
             outlines.append([])
         outlines[-1].append((x.value, y.value))
-    for points in outlines:
-        pieces = [points[i : i + 2] for i in range(len(points) - 1)] if stroked.value else [points]
-        yield from (_rect(piece, matrix, frame) for piece in pieces)
+    pieces = [list(pair) for points in outlines for pair in pairwise(points)] if stroked.value else outlines
+    matrix = _matrix(path, outer)
+    rules = [rect for piece in pieces if _is_rule(rect := _rect(piece, matrix, frame))]
+    return rules, curved or (bool(stroked.value) and len(rules) < len(pieces))

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from fonte.readers.documents import cues
-from fonte.readers.documents.hyphens import BREAK
 from fonte.readers.documents.pdf.geometry import Page, Picture, Rect, Span, Table, around, lines_of, merged, text_of
-from fonte.readers.documents.typography import tidy
 
 _REACH = 4  # ems from a caption to its figure
 _CLOSE = 10  # points between the parts of one drawing
@@ -36,7 +34,7 @@ def take_figures(page: Page, spans: list[Span], tables: list[Table]) -> list[Pic
         boxes = [table for table in tables if area.holds(table) and not table.header and _is_drawn(table, area)]
         tables[:] = [table for table in tables if table not in boxes]
         found = [*(cell for box in boxes for cells, _ in box.rows for cell in cells), *(span.text for span in labels)]
-        texts = tuple(dict.fromkeys(tidy(label.replace(BREAK, "-")) for label in found if len(label) > 1))
+        texts = tuple(dict.fromkeys(label for label in found if len(label) > 1))
         pictures.append(Picture(*around([area, *caption]).box, text, texts))
     return pictures
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fonte.domain.content import Box
 from fonte.readers.documents.blocks import enclose
-from fonte.readers.documents.hyphens import join_lines
+from fonte.readers.documents.hyphens import SEAM, join_lines
 from fonte.readers.documents.typography import superscript
 
 _WIDEST_SPACE = 0.9  # ems
@@ -47,6 +47,7 @@ class Word(Rect):
     bold: bool = False
     order: int = 0  # its place in the file, which is mostly the order in which it was written
     spaced: bool | None = None  # whether the file has a space before it; None where a new line begins
+    font: bytes = b""  # tells the fonts of one page apart
 
 
 @dataclass(slots=True)
@@ -57,6 +58,7 @@ class Span(Rect):
     text: str
     size: float
     bold: bool
+    entry: bool = False  # the code and name that open the entry of a parameter
 
     @classmethod
     def of(cls, words: list[Word]) -> "Span":
@@ -69,8 +71,11 @@ class Span(Rect):
         for before, word in itertools.pairwise(words):
             gap = word.left - before.right
             if word.size < 0.9 * size and word.bottom < first.bottom - 0.2 * size:
-                parts.append(" " * (gap > 0.2 * size) + superscript(word.text))
-            elif gap > 0.5 * size or (word.spaced and gap > -size) or (word.spaced is None and gap > 0.12 * size):
+                apart = gap > 0.2 * size or (bool(word.spaced) and before.size == word.size)
+                parts.append(" " * apart + superscript(word.text))
+            elif word.spaced and gap > -size:
+                parts.append((SEAM if gap < 0.19 * size else " ") + word.text)
+            elif gap > (0.12 if word.spaced is None else 0.5) * size or gap < -size:
                 parts.append(" " + word.text)
             else:
                 parts.append(word.text)
@@ -106,6 +111,7 @@ class Page:
     sideways: list[Word] = field(default_factory=list)  # whole lines that run in another direction
     rules: list[Rect] = field(default_factory=list)
     drawings: list[Rect] = field(default_factory=list)
+    curves: list[Rect] = field(default_factory=list)  # the drawings that are more than boxes and rules
     images: list[Rect] = field(default_factory=list)
     scanned: bool = False
 
@@ -161,7 +167,14 @@ def spans_of(words: Iterable[Word]) -> list[Span]:
 
 
 def merged(spans: Sequence[Span]) -> Span:
-    return spans[0] if len(spans) == 1 else Span.of([word for span in spans for word in span.words])
+    if len(spans) == 1:
+        return spans[0]
+    words = [word for span in spans for word in span.words]
+    if any(after.left < before.right - 1 for before, after in itertools.pairwise(spans)):
+        placed = sorted(words, key=lambda word: word.left)  # symbols may be set later, into gaps left for them
+        if all(after.left > before.right - 0.3 * after.size for before, after in itertools.pairwise(placed)):
+            words = placed
+    return Span.of(words)
 
 
 def text_of(spans: Iterable[Span]) -> str:

@@ -19,6 +19,7 @@ class Margins:
     def __init__(self, pages: int) -> None:
         self._needed = 2 if pages < 6 else 3
         self._seen: Counter[tuple[str, int]] = Counter()
+        self._anywhere: Counter[str] = Counter()  # pages that have the text near an edge, at any height
         self._texts: dict[str, str] = {}
         self._sideways: set[str] = set()
 
@@ -33,9 +34,9 @@ class Margins:
         return new
 
     def note(self, page: Page, items: Sequence[_Item]) -> None:
-        self._seen.update(
-            {(key, _height(page, item)) for item in items if _in_zone(page, item) for key in _keys(item, page.number)}
-        )
+        near = [item for item in items if _in_zone(page, item)]
+        self._seen.update({(key, _height(page, item)) for item in near for key in _keys(item, page.number)})
+        self._anywhere.update({item.text for item in near if isinstance(item, Span) and len(item.text) > 20})
 
     def strip(self, page: Page, items: Sequence[_Item]) -> list[_Item]:
         """The page's items without its header and footer. Several later pages should have been noted first."""
@@ -64,11 +65,14 @@ class Margins:
             gap = max(inner[0].top - line[0].bottom, line[0].top - inner[0].bottom) if inner else page.height
             keys = [key for item in line for key in self._repeated(page, item, size)]
             if not keys and not (gap > 2 * size and _is_folio(page, line, size)):
+                if index == count == 1 and gap > 1.2 * size and _names_section(line, lines[0]):
+                    count += 1
                 break
             numbered = any(_FOLIO in key for key in keys)
             small = all(item.size < 0.95 * size for item in line)
             table_header = (gap < 2.6 * size and _aligned(line, inner)) or (len(line) > 2 and gap < 1.5 * size)
-            if (numbered and line[0].top > page.height / 2) or (not table_header and (small or gap > 0.9 * size)):
+            apart = small or gap > 0.9 * size or (not index and _is_outermost(page, line[0]) and len(keys) >= len(line))
+            if (line[0].top > page.height / 2 and (numbered or (small and index))) or (apart and not table_header):
                 count = index + 1
         return count
 
@@ -76,10 +80,13 @@ class Margins:
         """The item's keys that other pages have at the same height."""
         height, keys = _height(page, item), list(_keys(item, page.number))
         if isinstance(item, Span):
-            outermost = min(item.top, page.height - item.bottom) < 0.075 * page.height
+            outermost = _is_outermost(page, item)
             if not outermost and item.size >= size and (cues.ends_sentence(item.text) or cues.is_warning(item.text)):
                 return []
-            if item.size > 1.1 * size or (item.top < page.height / 2 and not outermost):
+            if self._anywhere[item.text] > self._needed and _is_outermost(page, item, 0.11) and item.size < 1.1 * size:
+                return keys[:1]  # it has moved on this page
+            large = item.size > 1.1 * size and not _is_page_number(item.text)
+            if large or (item.top < page.height / 2 and not outermost):
                 keys = keys[:1]  # "Chapter 2" on page 2 is no page number
         return [key for key in keys if sum(self._seen[key, height + near] for near in (-1, 0, 1)) >= self._needed]
 
@@ -90,6 +97,18 @@ def _text(item: _Item) -> str:
 
 def _in_zone(page: Page, item: _Item) -> bool:
     return item.bottom < _ZONE * page.height or item.top > (1 - _ZONE) * page.height
+
+
+def _is_outermost(page: Page, item: _Item, share: float = 0.075) -> bool:
+    return min(item.top, page.height - item.bottom) < share * page.height
+
+
+def _names_section(line: Sequence[_Item], header: Sequence[_Item]) -> bool:
+    """The second line of a running header may name the section, and so differ from page to page."""
+    span, above = line[0], header[0]
+    plain = len(line) == 1 and isinstance(span, Span) and not span.bold and not cues.ends_sentence(span.text)
+    flush = min(abs(span.left - above.left), abs(span.right - above.right)) < 2
+    return plain and flush and span.size <= above.size and 0 < span.top - above.bottom < 0.5 * span.size
 
 
 def _height(page: Page, item: _Item) -> int:

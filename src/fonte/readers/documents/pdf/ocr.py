@@ -18,6 +18,7 @@ LONGEST_SIDE = 2000  # pixels; about 170 dpi on A4
 _STAMP_CHARS = 400  # a scan may carry this much real text: a stamp, a footer, a signature
 _SURE = 0.9  # below this mean score, the page may be upside down
 _UNMAPPED = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffd]")
 _Reading = list[tuple[Any, str, float]]  # the corners, text and score of each line
 
 
@@ -54,6 +55,14 @@ def is_garbled(page: Page) -> bool:
     # Shifted letters leave words without vowels. Codes are in capitals or have digits, and are not counted.
     letters = "".join(re.findall(r"\b[A-Za-z][a-z]{3,}\b", text)).lower()
     return len(letters) > max(40, length / 3) and sum(map(letters.count, "aeiouy")) < 0.24 * len(letters)
+
+
+def drop_garbled_fonts(page: Page) -> None:
+    """One font with no Unicode map, on a page that is otherwise good, is not worth OCR."""
+    for font in {word.font for word in page.words if not word.text.isprintable() or "\ufffd" in word.text}:
+        text = "".join(word.text for word in page.words if word.font == font)
+        if len(text) >= 20 and len(_CONTROL.findall(text)) > 0.2 * len(text):
+            page.words = [word for word in page.words if word.font != font]
 
 
 def read_picture(image: "Image", number: int, width: float) -> Page:

@@ -10,6 +10,7 @@ from fonte.readers.documents.pdf.headings import BodyType, heading_levels
 from fonte.readers.documents.pdf.layout import Part
 from fonte.readers.documents.pdf.paragraphs import Text
 from fonte.readers.documents.rows import names_columns
+from fonte.readers.documents.typography import tidy
 from fonte.text.sentences import split_sentences
 
 _NOTES = 30  # footnotes and the like that may stand between the two halves of a sentence or a table
@@ -40,9 +41,7 @@ def structure(parts: Sequence[Part], body: BodyType) -> list[Block]:
         if block is not None:
             made.append((part, block))
         opens_column = False
-    blocks = list({id(block): block for _, block in made}.values())
-    _dehyphenate(blocks)
-    return blocks
+    return list({id(block): block for _, block in made}.values())
 
 
 def _flow_before(made: Sequence[tuple[Part, Block]], body: BodyType) -> tuple[Part, Block] | None:
@@ -151,11 +150,18 @@ def _mend_broken_row(last: GridRow, rows: list[GridRow]) -> None:
         row.cells[0] = last.cells[0]
 
 
-def _dehyphenate(blocks: Sequence[Block]) -> None:
+def mend_words(blocks: Sequence[Block]) -> Dehyphenator:
+    """Join the broken words in the blocks. What is returned does the same for other text of the document."""
     texts = [block for block in blocks if not isinstance(block, Grid)]
     rows = [row for block in blocks if isinstance(block, Grid) for row in block.rows]
-    mend = Dehyphenator([*(block.text for block in texts), *(" ".join(row.cells) for row in rows)])
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    short = [*(dict.fromkeys(row.cells) for row in rows), *(figure.labels for figure in figures)]
+    mend = Dehyphenator([*(block.text for block in texts), *map(" | ".join, short)])
+    for figure in figures:
+        figure.labels = tuple(tidy(mend(label)) for label in figure.labels)
     for block in texts:
         block.text = mend(block.text)
     for row in rows:
-        row.cells = [mend(cell) for cell in row.cells]
+        mended = {cell: mend(cell) for cell in set(row.cells)}
+        row.cells = [mended[cell] for cell in row.cells]
+    return mend
