@@ -1,5 +1,5 @@
 import pytest
-from readers.documents.pdf_samples import flowed, quoted, text
+from readers.documents.pdf_samples import drawn, flowed, lines, quoted, text
 from reportlab.platypus import PageBreak, Table
 
 GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
@@ -109,3 +109,88 @@ def test_narrow_centred_tables_stay_under_their_own_headings(read):
     )
     found = [(*passage.headings, passage.text) for passage in document.passages[:6:2]]
     assert found == [("A1", "Weight: 3 kg"), ("B2", "Weight: 5 kg"), ("C3", "Weight: 9 kg")]
+
+
+def cells(document):
+    return [[value for _, value in passage.cells] for passage in document.passages if passage.kind == "row"]
+
+
+def ruled(canvas, xs, top, rows, height=20):
+    canvas.grid(xs, [top - height * index for index in range(len(rows) + 1)])
+    for index, row in enumerate(rows):
+        for x, cell in zip(xs, row, strict=False):
+            canvas.drawString(x + 4, top - height * index - 14, cell)
+
+
+def test_a_table_goes_on_past_a_footer_although_its_columns_are_merged_differently(read):
+    def page(number, xs, top, rows):
+        def draw(canvas):
+            ruled(canvas, xs, top, rows)
+            canvas.setFont("Helvetica", 14)
+            canvas.drawString(280, 25, f"~ {number} ~")
+
+        return draw
+
+    pdf = drawn(
+        page(1, [60, 200, 300, 400], 130, [["Model", "KX-1", "KX-2"], ["Weight", "3 kg", "5 kg"]]),
+        page(2, [60, 200, 400], 760, [["Body", "Brass"], ["Seal", "Rubber"]]),
+    )
+    document = read(pdf, ".pdf")
+    assert cells(document) == [["Weight", "3 kg", "5 kg"], ["Body", "Brass", "Brass"], ["Seal", "Rubber", "Rubber"]]
+    assert {passage.table for passage in document.passages} == {0}
+
+
+def test_an_empty_column_of_a_continued_table_stays_empty(read):
+    xs = [60, 160, 300, 400]
+    pdf = drawn(
+        lambda canvas: ruled(canvas, xs, 130, [["Code", "Meaning", "Default"], ["R1", "Speed", "50"]]),
+        lambda canvas: ruled(canvas, xs, 760, [["R2", "Status"], ["R3", "Position"]]),
+    )
+    assert cells(read(pdf, ".pdf")) == [["R1", "Speed", "50"], ["R2", "Status", ""], ["R3", "Position", ""]]
+
+
+def test_words_that_a_narrow_cell_breaks_are_joined(read):
+    rows = [["Problem", "Remedy"], [text("Condensation"), "Dry it."], [text("Low oil in to sump"), "Pour oil into it."]]
+    table = Table(rows, [68, 200], style=GRID)
+    document = read(flowed(table, text("Condensation forms in cold rooms, close to walls.")), ".pdf")
+    assert [row[0] for row in cells(document)] == ["Condensation", "Low oil in to sump"]
+
+
+def test_rules_between_groups_do_not_merge_the_rows_of_a_group(read):
+    rows = [["Ambient temperature range", "0 to 40 °C, no frost"], ["Noise", "50 dB"], ["Mass", "3 kg"]]
+    rows += [["Voltage", "24 V"], ["Current", "2 A"], ["Fuse", "4 A"], ["Cable", "2 m"]]
+    style = [("LINEBELOW", (0, row), (-1, row), 0.5, "black") for row in (0, 2, 4)]
+    assert cells(read(flowed(Table(rows, [200, 200], style=style)), ".pdf"))[-6:] == rows[1:]
+
+
+def test_the_labels_of_a_wiring_diagram_are_one_figure(read):
+    def page(canvas):
+        canvas.drawString(60, 780, "Connect the unit as the drawing shows, with the supply switched off.")
+        canvas.rect(200, 560, 120, 160)
+        for y, (outer, inner) in zip((700, 660, 620), [("Start", "DI1"), ("Halt", "DI2"), ("Jog", "DI3")], strict=True):
+            canvas.line(100, y, 200, y)
+            canvas.circle(200, y, 5)
+            canvas.drawString(110 + y % 7 * 4, y + 3, outer)
+            canvas.drawString(210 + y % 9, y - 4, inner)
+        canvas.line(100, 620, 100, 700)
+
+    sentence, figure = read(drawn(page), ".pdf").passages
+    assert (sentence.kind, figure.kind) == ("prose", "figure")
+    assert {line.text for line in figure.lines} == {"Start", "Halt", "Jog", "DI1", "DI2", "DI3"}
+
+
+def test_the_border_of_a_drawing_sheet_is_not_a_table(read):
+    def page(canvas):
+        canvas.rect(40, 40, 520, 760)
+        ruled(canvas, [40, 300, 560], 60, [["Sheet title", "No. 77"]])
+        canvas.drawString(60, 770, "The sensor measures distance.")
+        ruled(canvas, [60, 200, 400], 740, [["Weight", "3 kg"], ["Body", "Brass"]])
+
+    document = read(drawn(page), ".pdf")
+    assert quoted(document)[:3] == ["The sensor measures distance.", "Weight: 3 kg", "Body: Brass"]
+
+
+def test_footnotes_in_columns_stay_separate_and_in_order(read):
+    notes = ["1) At full load", "2) Without cable", "3) On request", "4) Indoors only"]
+    document = read(drawn([*lines(60, 700, *notes[:2]), *lines(300, 700, *notes[2:])]), ".pdf")
+    assert quoted(document) == notes

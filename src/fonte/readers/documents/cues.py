@@ -16,9 +16,10 @@ LETTERED = re.compile(r"\(?[a-z][)）]\s*|[a-z]\.\s+(?=[A-Z])")
 SECTION_NUMBER = re.compile(rf"(\d{{1,2}}(?:\.\d{{1,2}})*)\.?(?:\s+(?=[^\W\d_])|(?=[{CJK}]))")
 CHAPTER = re.compile(
     rf"(?i:{_any_of('chapters')})\s*(?:\d{{1,2}}|[IVX]{{1,4}}|[A-H])\b(?![.,]\d)[.:：]?"
-    r"|[Ⅰ-Ⅻ][.、．]?|[IVX]{1,4}[.、．](?=\s|$)|第\s?[一二三四五六七八九十\d]{1,3}\s?(?:章|部分)|[一二三四五六七八九十]{1,3}、"
+    r"|[Ⅰ-Ⅻ][.、．]?|[IVX]{1,4}[.、．](?=\s|$|[A-Z][a-z])|第\s?[一二三四五六七八九十\d]{1,3}\s?(?:章|部分)|[一二三四五六七八九十]{1,3}、"
 )
-ENTRY_TITLE = re.compile(r"\*?[A-Z][A-Za-z]{0,2}[ .-]?\d{1,4}(?:[.-]\d{1,3})?(?<=\d\d)\s*[A-Z][^:：]{3,60}")
+ENTRY_CODE = re.compile(r"\*?[A-Z][A-Za-z]{0,2}[.-]?\d{1,4}(?:[.-]\d{1,3})?(?<=\d\d)")
+ENTRY_TITLE = re.compile(rf"{ENTRY_CODE.pattern}\s+[A-Z][^:：]{{3,60}}")
 CONTINUED = re.compile(rf"(?<!\w){_any_of('continued')}(?!\w)", re.I)
 PAGE_WORD = re.compile(_any_of("pages"), re.I)
 _STEP = re.compile(
@@ -30,7 +31,7 @@ _CAPTION = r"{}\s*[A-Z]?\d+(?:[.\-–]\d+)*[a-z]?(?:\s*[:：\-–—.](?!\d)|\s*
 _FIGURE = re.compile(_CAPTION.format(_any_of("figures")), re.I)
 _TABLE = re.compile(_CAPTION.format(_any_of("tables")), re.I)
 _LEADER = re.compile(r"(?:[.·…_]\s?){4}\s*(?:\d{1,4}|[ivx]{1,5})$|……\s*\d{1,4}$|-{8}\s*\d{1,4}$|[-.]{16}$")
-_WORDED = re.compile(rf"[^\W\d_]{{3}}|[{CJK}]{{2}}|[A-Z]{{2}}\W?\d|[A-Z]\d\d|[A-Z]/[A-Z]")
+_WORDED = re.compile(rf"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]{{3}}|[{CJK}]{{2}}|[A-Z]{{2}}\W?\d|[A-Z]\d\d|\d{{3}}/\d{{3}}")
 _LABEL = re.compile(r"[^\W_][^:：.。,，;!?]{0,50}(?::(?:\s|$)|：)")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’“»)）\]]*$""")
 
@@ -85,7 +86,7 @@ def opens_section(text: str) -> bool:
 
 def is_aside_label(text: str) -> bool:
     """A label such as "Note:" stands out, but what follows the note still belongs to the section."""
-    return len(text) < 20 and re.sub(r"[\W\d_]", "", text).lower() in layout_words("asides")
+    return len(text) < 20 and re.sub(r"[\W_]", "", text).lower() in layout_words("asides")
 
 
 def is_worded(text: str) -> bool:

@@ -14,6 +14,7 @@ SEAM = "\x1f"
 """A space that may be inside a word: a very narrow one, or the end of a line that fills its cell."""
 FORCED = "\x1e"
 """A seam after a line that is one word, and too wide for another letter. Both seams count as white space."""
+_COMMON = 20  # uses that make a short word one in its own right, even after a rare word
 _SEAMED = re.compile(rf"(?<![\w{BREAK}])[^\W\d_]+(?:[{SEAM}{FORCED}][^\W\d_]+\b)+")
 _SPACED_OUT = re.compile(r"(?<!\S)[^\W\d_](?: [\w-]){3,}(?!\S)")
 _BROKEN = re.compile(rf"(?<!\w)(\w*){BREAK}(?=(\w*))")
@@ -76,7 +77,7 @@ class Dehyphenator:
         left, right = pieces[0].lower(), pieces[1].lower()
         alone = [self._words[piece] <= self._seams[left, right] for piece in (left, right)]
         if "".join(pieces).lower() in self._words:
-            return any(alone)
+            return any(alone) and not (len(left) > 5 and len(right) > 1 and self._words[right] > _COMMON)
         forced = len(pieces) == 2 and FORCED.join(pieces) in run and len(left) > 6 and pieces[1].islower()
         return forced and alone[0] and (len(right) == 1 or (alone[1] and len(right) < 4))
 

@@ -17,15 +17,32 @@ _SECTION = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?")
 
 def lines_and_tables(spans: Sequence[Span], rules: Sequence[Rule]) -> Iterator[Span | Table]:
     """The text of one column of the page, top to bottom."""
-    lines = [_cells(line) for line in lines_of(spans)]
+    lines = _levelled([_cells(line) for line in lines_of(spans)])
     start = 0
     while start < len(lines):
         end = _table_end(lines, start, rules) if len(lines[start]) > 1 else start
         table = _table(lines[start:end], rules) if end > start else None
-        if table and len(table.rows) == 1 and start:
+        if table and len(table.rows) == 1 and (start or _is_bold(lines[start])):
             table = None  # one row is a table only at the top of a column, where it may continue another
-        yield table or merged(lines[start])
+        if table:
+            yield table
+        elif len(lines[start]) > 1 and all(cues.step_number(span.text) for span in lines[start]):
+            yield from lines[start]  # numbered notes side by side
+        else:
+            yield merged(lines[start])
         start = end if table else start + 1
+
+
+def _levelled(lines: list[_Line]) -> list[_Line]:
+    """A cell of one line may be centred beside a cell of two. It is then put on the first of them."""
+    for index in range(len(lines) - 2, 0, -1):
+        above, line, below = lines[index - 1], lines[index], lines[index + 1 : index + 2]
+        if not below or not 0 < below[0][0].top - above[0].top < 1.6 * line[0].size:
+            continue
+        level = all(abs(span.size - line[0].size) < 1 for span in (*above, *below[0]))
+        if level and all(one.overlap(other) < -one.size for one in line for other in (*above, *below[0])):
+            lines[index - 1 : index + 1] = [sorted([*above, *line], key=lambda span: span.left)]
+    return lines
 
 
 def _cells(line: _Line) -> _Line:
@@ -33,6 +50,7 @@ def _cells(line: _Line) -> _Line:
     first = line[0]
     if len(line) == 2 and (
         _MARKER.fullmatch(first.text)
+        or (line[1].bold and line[1].left - first.right < 3 * first.size and _opens_heading(first))
         or (_SECTION.fullmatch(first.text) and line[1].left - first.right < 3 * first.size and _is_title(line))
     ):
         return [merged(line)]
@@ -47,6 +65,10 @@ def _cells(line: _Line) -> _Line:
         else:
             cells.append([span])
     return [merged(cell) for cell in cells]
+
+
+def _opens_heading(span: Span) -> bool:
+    return span.bold and bool(cues.CHAPTER.fullmatch(span.text) or cues.is_numbered_heading(span.text))
 
 
 def _is_title(line: _Line) -> bool:
@@ -87,10 +109,14 @@ def _parted(line: _Line, columns: Sequence[_Column]) -> _Line:
 def _is_ruled(above: _Line, below: _Line, rules: Sequence[Rule]) -> bool:
     """Whether a rule runs between two lines. An underline is shorter than the row."""
     left, right = min(above[0].left, below[0].left), max(above[-1].right, below[-1].right)
-    return any(
-        above[0].middle < rule.at < below[0].middle and rule.start < left + 24 and rule.end > right + 0.5
-        for rule in rules
-    )
+    top, bottom = above[0].middle, below[0].middle
+    reached = left + 24
+    for rule in sorted((rule for rule in rules if top < rule.at < bottom), key=lambda rule: rule.start):
+        if rule.start < reached and rule.end > left:
+            if rule.end > right + 0.5:
+                return True
+            reached = max(reached, rule.end + 10)  # it may be drawn a column at a time
+    return False
 
 
 def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
@@ -100,7 +126,7 @@ def _table_end(lines: list[_Line], start: int, rules: Sequence[Rule]) -> int:
     for index in range(start + 1, len(lines)):
         above, line = lines[index - 1], _parted(lines[index], columns)
         size, gap = lines[start][0].size, line[0].top - above[0].bottom
-        if gap > 2.6 * size or line[0].size > 1.12 * size or cues.is_table_caption(line[0].text):
+        if gap > 2.6 * size or line[0].entry or line[0].size > 1.12 * size or cues.is_table_caption(line[0].text):
             break
         if len(line) == 1 and line[0].bold and line[0].left < columns[0][1] and gap > 0.25 * size:
             following = lines[index + 1] if index + 1 < len(lines) else []
@@ -143,7 +169,8 @@ def _table(lines: Sequence[_Line], rules: Sequence[Rule]) -> Table | None:
     for span in (span for line in lines for span in line if len(line) > 1 or not span.bold):
         if len(_touched(span, columns)) < 2:
             columns = _united([*columns, (span.left, span.right)])
-    if len(columns) < 2 or all(cues.is_listed(line[0].text) and len(line[0].text) > 6 for line in lines):
+    listed = all(cues.is_listed(line[0].text) and len(line[0].text) > 6 for line in lines)
+    if len(columns) < 2 or listed:
         return None
     rows: list[tuple[list[str], Box]] = []
     groups = _rows(lines, columns, rules)
@@ -169,17 +196,29 @@ def _rows(lines: Sequence[_Line], columns: Sequence[_Column], rules: Sequence[Ru
     spaced = [gap > tight + 0.25 * size for gap in gaps]
     opening = [_opens_row(above, below, columns) for above, below in pairs]
     if sum(ruled[1:]) >= max(1, sum(opening) / 3):
-        starts = ruled
+        starts = [rule or _is_own_row(*pair, columns) for rule, pair in zip(ruled, pairs, strict=True)]
     elif tight < 0.45 * size and sum(spaced[1:]) >= max(1, sum(opening) / 3):
         starts = [wide or rule for wide, rule in zip(spaced, ruled, strict=True)]
     else:
         starts = [opens or rule or gap > 0.6 * size for opens, rule, gap in zip(opening, ruled, gaps, strict=True)]
     rows = [list(lines[0])]
-    for starts_row, line in zip(starts, lines[1:], strict=True):
-        if starts_row or (len(line) == 1 and line[0].bold and not _is_bold(rows[-1])):
+    for starts_row, (above, line) in zip(starts, pairs, strict=True):
+        labelled = all(each[0].text[-1] in ":：" and each[0].left < columns[0][1] for each in (above, line))
+        if starts_row or labelled or (len(line) == 1 and line[0].bold and not _is_bold(rows[-1])):
             rows.append([])
         rows[-1] += line
     return rows
+
+
+def _is_own_row(above: _Line, line: _Line, columns: Sequence[_Column]) -> bool:
+    """Rules may part groups of rows. A full line is no wrapped text if its words would have fitted the line above."""
+    if not len(above) == len(line) == len(columns) or line[0].text[0].islower() or line[0].text[0] in "([":
+        return False
+    room = [
+        upper.right + lower.size + lower.width * len(lower.text.split()[0]) / len(lower.text) < right
+        for upper, lower, (_, right) in zip(above, line, columns, strict=True)
+    ]
+    return not _is_bold(above) and (all(room) or (any(room) and line[-1].text[0].isdigit()))
 
 
 def _opens_row(above: _Line, line: _Line, columns: Sequence[_Column]) -> bool:
@@ -189,4 +228,5 @@ def _opens_row(above: _Line, line: _Line, columns: Sequence[_Column]) -> bool:
     if all(span.text[0] in "([" for span in line):
         return False  # units under their headers
     wraps = first.text[0].islower() and not above[0].text[0].islower() and not any(map(str.isdigit, first.text))
-    return not (wraps and (len(line) < len(columns) or line[-1].text[0].islower()))
+    valued = any(span.text[0].isdigit() for span in line[1:-1])
+    return not (wraps and (len(line) < len(columns) or (line[-1].text[0].islower() and not valued)))

@@ -1,5 +1,6 @@
 """Reading order: a page is cut into regions of one column each."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -23,8 +24,24 @@ def regions(items: Sequence[R], depth: int = _DEPTH) -> Iterator[list[R]]:
     inside = {id(item) for item in (*left, *right)}
     top = min(item.top for item in (*left, *right))
     outside = [item for item in items if id(item) not in inside]
-    for part in ([i for i in outside if i.top < top], left, right, [i for i in outside if i.top >= top]):
+    sides = _under_side_headings(left, right) or [left, right]
+    for part in ([i for i in outside if i.top < top], *sides, [i for i in outside if i.top >= top]):
         yield from regions(part, depth - 1)
+
+
+def _under_side_headings(left: Sequence[R], right: Sequence[R]) -> list[list[R]]:
+    """Where the left column holds only headings, each of them and then the text beside it."""
+    if not all(isinstance(item, Span) and item.bold and cues.is_worded(item.text) for item in left):
+        return []
+    if around(left).width > 0.5 * around(right).width:
+        return []
+    lines = sorted(left, key=lambda item: item.top)
+    tops = [lines[0].top, *(line.top for above, line in pairwise(lines) if line.top - above.bottom > line.height / 2)]
+    parts: list[list[R]] = [[] for _ in range(2 * len(tops) + 2)]
+    for side, items in enumerate((left, right)):
+        for item in items:
+            parts[2 * bisect(tops, item.top + 5) + side].append(item)
+    return parts
 
 
 def _best_gutter(items: Sequence[R]) -> tuple[list[R], list[R]] | None:
@@ -32,7 +49,7 @@ def _best_gutter(items: Sequence[R]) -> tuple[list[R], list[R]] | None:
     whole = around(items)
     edges: Counter[int] = Counter()
     for item in items:
-        if 0.18 < (item.left - whole.left) / (whole.width or 1) < 0.82 and _is_wide(item):
+        if 0.18 < (item.left - whole.left) / (whole.width or 1) < 0.82 and (_is_wide(item) or _is_numbered(item)):
             edges[int(item.left // 4)] += 1 if isinstance(item, Span) else 3
     candidates = [edge * 4 - 3 for edge, uses in edges.most_common(_CANDIDATES) if uses > 1]
     bands = _bands(items) if candidates else []
@@ -81,6 +98,10 @@ def _opens_what_follows(run: Sequence[Sequence[Rect]], x: float) -> bool:
     return last.top - max(item.bottom for item in run[-2]) > 0.6 * last.size and not cues.ends_sentence(last.text)
 
 
+def _is_numbered(item: Rect) -> bool:
+    return isinstance(item, Span) and cues.step_number(item.text) is not None
+
+
 def _is_wide(item: Rect) -> bool:
     return not isinstance(item, Span) or item.width > _PROSE_EMS * item.size
 
@@ -88,8 +109,15 @@ def _is_wide(item: Rect) -> bool:
 def _are_columns(left: Sequence[Rect], right: Sequence[Rect]) -> bool:
     """Tell columns of text from the columns of a table, whose rows must be read across."""
     sides = [[item for item in side if isinstance(item, Span)] for side in (left, right)]
-    if any(len(spans) < len(side) for spans, side in zip(sides, (left, right), strict=True)):
-        return True  # a table or a figure stands on one side
+    for side, items in enumerate((left, right)):
+        if any(not isinstance(item, Span) and _borders_gap(item, sides[side], side) for item in items):
+            return True  # a table or a figure stands on one side
+    bold = [sum(span.bold for span in spans) for spans in sides]
+    if bold[0] > max(2, 0.8 * len(left)) and bold[1] < 2 and not _under_side_headings(left, right):
+        return False  # the labels of rows
+    numbers = [[n for span in spans if (n := cues.step_number(span.text))] for spans in sides]
+    if min(map(len, numbers)) > 1 and min(numbers[1]) == max(numbers[0]) + 1:
+        return True  # numbered notes run down one side and on down the other
     if min(map(len, sides)) < 2 or any(sum(map(_is_wide, spans)) < 0.3 * len(spans) for spans in sides):
         return False
     written = sorted((span.words[0].order, side) for side, spans in enumerate(sides) for span in spans)
@@ -102,6 +130,12 @@ def _are_columns(left: Sequence[Rect], right: Sequence[Rect]) -> bool:
     return (
         not narrow_beside and min(widths) > 0.6 * max(widths) and all(map(_flows, nearest)) and not _in_step(*nearest)
     )
+
+
+def _borders_gap(box: Rect, spans: Sequence[Span], side: int) -> bool:
+    """With a column of text between it and the gap, a figure says nothing about that gap."""
+    between = (span for span in spans if (span.right < box.left if side else span.left > box.right))
+    return sum(box.top < span.middle < box.bottom for span in between) < 4
 
 
 def _flows(lines: Sequence[Span]) -> bool:

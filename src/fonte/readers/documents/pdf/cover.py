@@ -13,12 +13,14 @@ _TITLE_CHARS = 160
 class Cover:
     def __init__(self) -> None:
         self.lines: list[Span] = []
+        self._foot = 0.0  # large type below this is a logo or a mark of approval
 
     def watch(self, pages: Iterable[Page]) -> Iterator[Page]:
         """Pass the pages on, keeping the lines of the first before tables and margins take their words."""
         for page in pages:
             if not self.lines:
                 self.lines = [merged(run) for line in lines_of(spans_of(page.words)) for run in _runs(line)]
+                self._foot = 0.72 * page.height
             yield page
 
     def scaled(self, body_size: float) -> tuple[tuple[str, float], ...]:
@@ -27,8 +29,9 @@ class Cover:
     def title(self, body_size: float) -> str:
         """The words in the largest type, unless they only open a section."""
         worded = [line for line in self.lines if cues.is_worded(line.text) and not cues.is_signal_word(line.text)]
-        held = [max(worded, key=lambda line: line.size)] if worded else []
-        if not held or held[0].size < 1.15 * body_size or cues.opens_section(held[0].text):
+        upper = [line for line in worded if line.top < self._foot and line.text[-1] not in ":："]
+        held = [max(upper, key=lambda line: line.size)] if upper else []
+        if not held or held[0].size < 1.05 * body_size or cues.opens_section(held[0].text):
             return ""
         for line in worded[worded.index(held[0]) + 1 :]:
             if line.size > 0.95 * held[0].size and line.top - held[-1].bottom < 1.2 * line.size:

@@ -152,8 +152,9 @@ class _Text:
 def _matrix(shape: Any, outer: _Matrix | None) -> _Matrix:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(shape, matrix)
-    own = pdfium.PdfMatrix.from_raw(matrix)
-    a, b, c, d, e, f = (own.multiply(pdfium.PdfMatrix(*outer)) if outer else own).get()
+    a, b, c, d, e, f = matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f
+    if outer:
+        a, b, c, d, e, f = pdfium.PdfMatrix(a, b, c, d, e, f).multiply(pdfium.PdfMatrix(*outer)).get()
     return a, b, c, d, e, f
 
 
@@ -166,7 +167,7 @@ def _rect(points: list[tuple[float, float]], matrix: _Matrix | None, frame: _Fra
 
 
 def _is_rule(rect: Rect) -> bool:
-    return min(rect.width, rect.bottom - rect.top) <= _THIN
+    return rect.right - rect.left <= _THIN or rect.bottom - rect.top <= _THIN
 
 
 def _add_shapes(shapes: Iterator[Any], outer: _Matrix | None, page: Page, frame: _Frame, nesting: int) -> None:
@@ -178,7 +179,10 @@ def _add_shapes(shapes: Iterator[Any], outer: _Matrix | None, page: Page, frame:
             _add_shapes(inner, _matrix(shape, outer), page, frame, nesting - 1)
         elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             raw.FPDFPageObj_GetBounds(shape, left, bottom, right, top)
-            rect = _rect([(left.value, bottom.value), (right.value, top.value)], outer, frame)
+            if outer:
+                rect = _rect([(left.value, bottom.value), (right.value, top.value)], outer, frame)
+            else:
+                rect = Rect(*frame.box(left.value, bottom.value, right.value, top.value))
             if _is_rule(rect):
                 page.rules.append(rect)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:

@@ -29,11 +29,16 @@ class Rect:
         return self.right - self.left
 
     @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
     def holds(self, other: "Rect") -> bool:
-        return self.top <= other.middle <= self.bottom and self.left <= (other.left + other.right) / 2 <= self.right
+        level = self.top <= (other.top + other.bottom) / 2 <= self.bottom
+        return level and self.left <= (other.left + other.right) / 2 <= self.right
 
     def overlap(self, other: "Rect") -> float:
         """The width that the two share; negative for the gap between them."""
@@ -58,12 +63,14 @@ class Span(Rect):
     text: str
     size: float
     bold: bool
-    entry: bool = False  # the code and name that open the entry of a parameter
+    entry: bool = False  # one of the two lines that open a parameter's entry; each is a paragraph
 
     @classmethod
     def of(cls, words: list[Word]) -> "Span":
-        first = max(words, key=lambda word: len(word.text) * word.size)
         lead = words[0]
+        if len(words) == 1:
+            return cls(lead.left, lead.top, lead.right, lead.bottom, words, lead.text, lead.size, lead.bold)
+        first = max(words, key=lambda word: len(word.text) * word.size)
         if lead.size > first.size and abs(lead.bottom - first.bottom) > 0.15 * lead.size and len(first.text) < 9:
             first = lead  # a short word with a longer index or note mark
         size = first.size
@@ -113,6 +120,7 @@ class Page:
     drawings: list[Rect] = field(default_factory=list)
     curves: list[Rect] = field(default_factory=list)  # the drawings that are more than boxes and rules
     images: list[Rect] = field(default_factory=list)
+    diagrams: list[Rect] = field(default_factory=list)  # crossing rules that turned out not to be a table
     scanned: bool = False
 
     def displayed(self, box: Box) -> Box:
@@ -156,8 +164,11 @@ def spans_of(words: Iterable[Word]) -> list[Span]:
     for word in words:
         if runs:
             before = runs[-1][-1]
-            size = max(before.size, word.size)
             gap = word.left - before.right
+            if word.bottom == before.bottom and 0 <= gap < _WIDEST_SPACE * word.size:  # the usual case, decided early
+                runs[-1].append(word)
+                continue
+            size = max(before.size, word.size)
             index = min(before.size, word.size) < 0.9 * size and abs(word.middle - before.middle) < 0.75 * size
             if -0.6 * size < gap < _WIDEST_SPACE * size and (on_one_line(before, word) or (index and gap < 0.5 * size)):
                 runs[-1].append(word)

@@ -1,12 +1,14 @@
-"""Which paragraphs are headings, and how they nest."""
+"""Which paragraphs are headings, and how their type ranks them."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from fonte.readers.documents import cues
+from fonte.readers.documents.pdf import nesting
 from fonte.readers.documents.pdf.geometry import Table
 from fonte.readers.documents.pdf.layout import Part
+from fonte.readers.documents.pdf.nesting import Node
 from fonte.readers.documents.pdf.paragraphs import Text
 
 _UNNUMBERED = 9
@@ -39,32 +41,43 @@ class BodyType:
 
 
 def heading_levels(parts: Sequence[Part], body: BodyType) -> dict[int, int]:
-    """The level of each heading, by its index in `parts`. Type ranks first, then the depth of the section number."""
+    """The level of each heading, by its index in `parts`."""
     styles: dict[int, int] = {}
     depths: dict[int, int] = {}
+    texts: dict[int, str] = {}
     for index, part in enumerate(parts):
         after = parts[index + 1].item if index + 1 < len(parts) else None
         if isinstance(text := part.item, Text) and _is_heading(part, text, after, body):
             styles[index] = -2 * round(body.scale(part, text) * 20) - text.bold
+            if text.entry:
+                styles[index] = 0
             depths[index] = cues.section_depth(text.text)
+            texts[index] = text.text
     title = _settle_cover(parts, styles)
     _merge_stray_styles(styles, depths, title)
     # Unnumbered headings are peers of the numbered ones in their type, unless one opens a numbered section.
     nested = {style for i, style in styles.items() if depths[i] and styles.get(i + 1) == style and not depths[i + 1]}
     levels = {i: 10 * style + (depths[i] or (_UNNUMBERED if style in nested else 1)) for i, style in styles.items()}
-    chapters = Counter(level for index, level in levels.items() if depths[index] == 1)
+    chapters = Counter(level for index, level in levels.items() if cues.CHAPTER.match(texts[index]))
+    if chapters.total() < 3:
+        chapters = Counter(level for index, level in levels.items() if depths[index] == 1)
     for top, uses in chapters.most_common(1):
         if uses > 2:  # a preface in larger type does not contain the chapters
             levels = {index: level if index == title else max(level, top) for index, level in levels.items()}
-    return levels
+    nodes = [Node.of(texts[index], level) for index, level in levels.items()]
+    return dict(zip(levels, nesting.depths(nodes), strict=True))
 
 
 def _is_heading(part: Part, text: Text, after: object, body: BodyType) -> bool:
     words, scale = text.text, body.scale(part, text)
     if not scale or text.lines > 3 or not cues.could_be_heading(words):
         return False
+    if text.entry:
+        return not cues.has_label(words)
+    if cues.is_aside_label(words) or len(words) < 2 or (" " in words and not cues.is_worded(words)):
+        return False
     if len(words) < 4 and isinstance(after, Text) and text.overlap(after) < -2 * text.size:
-        return False  # a letter in a drawing
+        return False  # a label in a drawing
     number = cues.step_number(words)
     if number and isinstance(after, Text) and cues.step_number(after.text) == number + 1:
         return False
@@ -91,6 +104,8 @@ def _is_set_apart(part: Part, text: Text, after: object) -> bool:
         or after.text[0].islower()
     ):
         return False
+    if cues.ENTRY_TITLE.fullmatch(words) or cues.CHAPTER.match(words):
+        return True
     if number := cues.SECTION_NUMBER.match(words):
         return (cues.step_number(after.text) or 1) == 1 and not words[number.end()].islower()
     return len(words) > 3 and not re.search(r"\d", words) and (words.isupper() or part.page.scanned)
@@ -100,6 +115,8 @@ def _settle_cover(parts: Sequence[Part], styles: dict[int, int]) -> int | None:
     """Find the title. The other large lines of a cover are not headings of what follows."""
     first = [index for index in styles if parts[index].page.number == 1]
     title = min(first, key=styles.__getitem__, default=None)
+    if title is not None and cues.opens_section(getattr(parts[title].item, "text", "")):
+        return None
     items = [part.item for part in parts if part.page.number == 1]
     bare = not any(
         cues.ends_sentence(item.text) if isinstance(item, Text) else isinstance(item, Table) for item in items

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from fonte.readers.documents import cues
 from fonte.readers.documents.pdf.aligned import lines_and_tables
 from fonte.readers.documents.pdf.columns import regions
+from fonte.readers.documents.pdf.drawings import take_drawings
+from fonte.readers.documents.pdf.entries import with_entries
 from fonte.readers.documents.pdf.figures import take_figures, take_stray_labels
 from fonte.readers.documents.pdf.geometry import Page, Picture, Span, Table, Word, around, spans_of
 from fonte.readers.documents.pdf.margins import Margins
@@ -48,9 +51,12 @@ def _parts(page: Page, items: Sequence[Span | Table], rules: Sequence[Rule], mar
     spans = [item for item in body if isinstance(item, Span)]
     tables = [item for item in body if isinstance(item, Table)]
     pictures = take_figures(page, spans, tables)
+    spans = with_entries(spans)
+    pictures += take_drawings(page, spans, [*tables, *pictures])
     everything: list[Span | Table | Picture] = [*spans, *tables, *pictures]
     columns = list(regions(everything))
     loose: list[Span | Word] = []
+    parts: list[Part] = []
     for column in columns:
         right = around(column).right
         # On a page of short lines, the longest of them says nothing about the margin.
@@ -59,13 +65,25 @@ def _parts(page: Page, items: Sequence[Span | Table], rules: Sequence[Rule], mar
         loose += take_stray_labels(page, text)
         boxes = [item for item in column if not isinstance(item, Span)]
         for index, item in enumerate(_column(text, boxes, rules, margin)):
-            yield Part(item, page, opens_column=index == 0)
+            parts.insert(_place(item, parts), Part(item, page, index == 0))
+    yield from parts
     aside = [word for word in page.sideways if not any(picture.holds(word) for picture in pictures)]
     loose += [word for word in aside if len(word.text) > 3 and margins.is_new(word.text)]
     if loose:  # a size of 0 keeps these out of the flow of the text
         labels = " ".join(dict.fromkeys(label.text for label in loose))
         yield Part(Text(*around(loose).box, labels, 0, False, 1, False), page, opens_column=False)
-    page.words, page.sideways, page.rules, page.drawings, page.images = [], [], [], [], []
+    page.words, page.sideways, page.rules, page.drawings, page.curves, page.images = [], [], [], [], [], []
+
+
+def _place(item: Text | Table | Picture, parts: Sequence[Part]) -> int:
+    """Where an item goes among those of its page: last, unless it carries on a list that stands right above it."""
+    if isinstance(item, Text) and cues.LETTERED.match(item.text):
+        for index, part in enumerate(parts):
+            above = part.item
+            flush = abs(above.left - item.left) < 1 and -2 < item.top - above.bottom < 0.6 * item.size
+            if flush and isinstance(above, Text) and cues.LETTERED.match(above.text):
+                return index + 1
+    return len(parts)
 
 
 def _column(

@@ -47,6 +47,7 @@ class Margins:
         footer = self._running(page, lines[header:][::-1], size)
         kept = [item for line in lines[header : len(lines) - footer] for item in line]
         for line in (*lines[:header], *lines[len(lines) - footer :]):
+            kept += [item for item in line if _is_list_item(item) and not self._repeated(page, item, size)]
             text = " ".join(map(_text, line))
             key = " ".join(_NUMBER.sub("", text).split())
             if not _is_page_number(text):
@@ -93,6 +94,11 @@ class Margins:
 
 def _text(item: _Item) -> str:
     return item.text if isinstance(item, Span) else " ".join(c for cells, _ in item.rows for c in dict.fromkeys(cells))
+
+
+def _is_list_item(item: _Item) -> bool:
+    """Body text may reach down to the line of the footer."""
+    return isinstance(item, Span) and cues.ends_sentence(item.text) and cues.is_listed(item.text)
 
 
 def _in_zone(page: Page, item: _Item) -> bool:

@@ -20,6 +20,7 @@ class Text(Rect):
     bold: bool
     lines: int
     full: bool  # its last line reaches the margin, so it may go on in the next column
+    entry: bool = False  # as in `Span`
 
 
 def paragraphs(lines: Sequence[Span], margin: float) -> Iterator[Text]:
@@ -38,6 +39,7 @@ def paragraphs(lines: Sequence[Span], margin: float) -> Iterator[Text]:
                     all(line.bold for line in held),
                     len(held),
                     held[-1].right > margin - 4 * held[-1].size,
+                    held[0].entry,
                 )
                 start = index
 
@@ -81,7 +83,9 @@ def _begins_paragraph(first: Span, above: Span, line: Span, edge: float) -> bool
     short = above.right + word + 1.5 * size < edge
     closed = cues.ends_sentence(above.text) or above.text[-1] in ":;：；"
     outdented = line.left < above.left - 0.5 * size and above is not first
-    if cues.has_leader(above.text) or cues.is_signal_word(above.text):
+    if cues.has_leader(above.text) or cues.is_signal_word(above.text) or above.entry or line.entry:
+        return True
+    if line.bold and not above.bold and (cues.CHAPTER.match(text) or cues.is_numbered_heading(text)):
         return True
     if cues.is_listed(text):  # a wrapped line may begin with a dash, or with a number that ends its sentence
         ambiguous = text[0] in "-–—(" or text[0].isdigit()

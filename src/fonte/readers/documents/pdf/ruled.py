@@ -1,17 +1,25 @@
 """Tables whose cells are drawn."""
 
-from bisect import bisect
+import re
+from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from fonte.domain.content import Box
-from fonte.readers.documents.pdf.geometry import Page, Rect, Table, Word, lines_of, spans_of, text_of
+from fonte.readers.documents import cues
+from fonte.readers.documents.hyphens import FORCED, SEAM, join_lines
+from fonte.readers.documents.pdf.columns import regions
+from fonte.readers.documents.pdf.geometry import Page, Rect, Span, Table, Word, lines_of, merged, spans_of, text_of
 
 _NEAR = 3.0  # points within which two rules meet, or are one
 _MOST_CROSSINGS = 250_000  # more rules than this allows make a drawing
 _TALLEST_CELL = 14  # lines
+_OVERSHOOT = 30  # points
+_PADDING = 6  # points between a rule and the text of its cell, at most
+_LATIN = re.compile("[A-Za-zÀ-ž]{2}")
 _Cell = tuple[int, int]
 
 
@@ -22,36 +30,49 @@ class Rule(NamedTuple):
 
 
 def horizontal_rules(page: Page) -> list[Rule]:
-    return _joined(Rule(r.middle, r.left, r.right) for r in page.rules if r.width > r.bottom - r.top)
+    flat = (r for r in page.rules if r.right - r.left > r.bottom - r.top)
+    return _joined([((r.top + r.bottom) / 2, r.left, r.right) for r in flat], page.width)
 
 
-def _joined(pieces: Iterable[Rule]) -> list[Rule]:
-    """Rules are often drawn a cell at a time, or twice."""
-    levels: list[list[Rule]] = []
-    for piece in sorted(pieces):
-        if not levels or piece.at - levels[-1][0].at > _NEAR:
-            levels.append([])
-        levels[-1].append(piece)
+def _vertical_rules(page: Page) -> list[Rule]:
+    upright = (r for r in page.rules if r.right - r.left < r.bottom - r.top)
+    return _joined([((r.left + r.right) / 2, r.top, r.bottom) for r in upright], page.height)
+
+
+def _joined(pieces: Iterable[tuple[float, float, float]], extent: float) -> list[Rule]:
+    """Rules are often drawn a cell at a time, or twice. One that runs far off the page frames a cropped picture."""
+    levels: list[tuple[float, list[tuple[float, float]]]] = []
+    for at, start, end in sorted(pieces):
+        if start > -_OVERSHOOT and end < extent + _OVERSHOOT:
+            if not levels or at - levels[-1][0] > _NEAR:
+                levels.append((at, []))
+            levels[-1][1].append((start, end))
     rules: list[Rule] = []
-    for level in levels:
-        first = len(rules)
-        for piece in sorted(level, key=lambda piece: piece.start):
-            if len(rules) > first and piece.start <= rules[-1].end + _NEAR:
-                rules[-1] = rules[-1]._replace(end=max(rules[-1].end, piece.end))
-            else:
-                rules.append(Rule(level[0].at, piece.start, piece.end))
-    return [rule for rule in rules if rule.end - rule.start > 2 * _NEAR]
+    for at, level in levels:
+        first, last = min(level)
+        for start, end in (*sorted(level), (inf, inf)):
+            if start > last + _NEAR:
+                if last - first > 2 * _NEAR:
+                    rules.append(Rule(at, first, last))
+                first, last = start, end
+            elif end > last:
+                last = end
+    return rules
 
 
 def take_ruled_tables(page: Page, across: Sequence[Rule]) -> list[Table]:
     """Find the tables, and remove their words from the page."""
-    down = _joined(Rule((r.left + r.right) / 2, r.top, r.bottom) for r in page.rules if r.width < r.bottom - r.top)
+    down = _vertical_rules(page)
     if len(across) * len(down) > _MOST_CROSSINGS:
         return []
     tables = []
     for lattice in sorted(_lattices(across, down), key=lambda lattice: lattice.width):
         words = [word for word in page.words if lattice.holds(word)]
-        if words and (table := lattice.table(words, [word for word in page.sideways if lattice.holds(word)])):
+        if not words or lattice.frames(page):
+            continue
+        if lattice.is_diagram(page.curves):
+            page.diagrams.append(Rect(*lattice.box))
+        elif table := lattice.table(words, [word for word in page.sideways if lattice.holds(word)]):
             page.words = [word for word in page.words if not lattice.holds(word)]
             page.sideways = [word for word in page.sideways if not lattice.holds(word)]
             _take_header_above(table, page)
@@ -61,13 +82,10 @@ def take_ruled_tables(page: Page, across: Sequence[Rule]) -> list[Table]:
 
 def _lattices(across: Sequence[Rule], down: Sequence[Rule]) -> list["_Lattice"]:
     groups: list[tuple[set[Rule], list[Rule]]] = []
+    heights = [rule.at for rule in across]
     for rule in down:
-        crossed = {
-            other
-            for other in across
-            if rule.start - _NEAR <= other.at <= rule.end + _NEAR
-            and other.start - _NEAR <= rule.at <= other.end + _NEAR
-        }
+        passed = across[bisect_left(heights, rule.start - _NEAR) : bisect(heights, rule.end + _NEAR)]
+        crossed = {other for other in passed if other.start - _NEAR <= rule.at <= other.end + _NEAR}
         if crossed:
             touching = [group for group in groups if not group[0].isdisjoint(crossed)]
             groups = [group for group in groups if group[0].isdisjoint(crossed)]
@@ -87,6 +105,25 @@ class _Lattice(Rect):
         self._xs, self._ys = _positions(down, across), _positions(across, down)
         super().__init__(self._xs[0], self._ys[0], self._xs[-1], self._ys[-1])
         self._across, self._down = across, down
+
+    def frames(self, page: Page) -> bool:
+        """Whether this is the border of a drawing sheet, with its title block."""
+        floors = sorted(rule.at for rule in self._across if rule.end - rule.start > 0.9 * self.width)
+        for top, bottom in pairwise(floors):
+            if bottom - top > 0.7 * page.height:
+                inner = (rule for rule in self._down if self.left + _NEAR < rule.at < self.right - _NEAR)
+                return not any(rule.start < top + _NEAR and rule.end > bottom - _NEAR for rule in inner)
+        return False
+
+    def is_diagram(self, curves: Sequence[Rect]) -> bool:
+        """A table has rules right across it, and its rules end at other rules. Wires and boxes do neither."""
+        full = sum(rule.end - rule.start > 0.9 * self.width for rule in self._across)
+        if full < 2:
+            return len(self._across) > full + 1
+        if full > len(self._across) / 2 or sum(map(self.holds, curves)) < 8:
+            return False
+        loose = _loose_ends(self._across, self._down, self._xs) + _loose_ends(self._down, self._across, self._ys)
+        return loose > 0.13 * (len(self._across) + len(self._down))
 
     def _owners(self) -> dict[_Cell, _Cell]:
         """For each position, the top left position of the cell that covers it."""
@@ -121,18 +158,55 @@ class _Lattice(Rect):
         shared = sum(len({owners[row, column] for column in columns} & held.keys()) > 1 for row in rows)
         if shared < len(rows) / 3 or len(held) < 0.2 * len(set(owners.values())):
             return None
-        if len(rows) <= 3 and max(len(lines_of(inside)) for inside in spans.values()) > _TALLEST_CELL:
+        bold = [all(span.bold for cell in spans if cell[0] == row for span in spans[cell]) for row in rows[:4]]
+        tall = [row for (row, _), inside in spans.items() if len(rows) <= 3 and len(lines_of(inside)) > _TALLEST_CELL]
+        if len(set(tall)) < len(tall) or (tall and (rows[0] in tall or not bold[0])):
             return None  # a frame around columns of text, or a table whose rows have no rules
         if len(rows) == 2 and _holds_many_rows([lines_of(spans[cell]) for cell in spans if cell[0] == rows[1]]):
             return None
-        texts = {cell: text_of(inside) for cell, inside in spans.items()}
+        rights = {owner: xs[column + 1] for (_, column), owner in owners.items()}
+        texts = {cell: _cell_text(inside, xs[cell[1]], rights[cell]) for cell, inside in spans.items()}
         body: list[tuple[list[str], Box]] = [
             ([texts.get(owners[row, column], "") for column in columns], (self.left, ys[row], self.right, ys[row + 1]))
             for row in rows
         ]
-        bold = [all(span.bold for cell in spans if cell[0] == row for span in spans[cell]) for row in rows[:4]]
-        edges = list(pairwise([*(xs[column] for column in columns), self.right]))
+        # A column that is drawn but empty is not part of its neighbour.
+        drawn = [
+            column
+            for column, (left, right) in enumerate(pairwise(xs))
+            if right - left > _PADDING * 2 and sum(owners[row, column][1] == column for row in rows) > len(rows) / 2
+        ]
+        cuts = [*sorted({*columns, *drawn}), len(xs) - 1]
+        edges = [(xs[column], xs[end]) for column, end in pairwise(cuts) if column in columns]
         return Table(*self.box, body, edges, (bold[0] and not all(bold)) or None, words[-1].size, ruled=True)
+
+
+def _loose_ends(rules: Sequence[Rule], crossing: Sequence[Rule], positions: Sequence[float]) -> int:
+    reach = 2 * _NEAR
+    return sum(
+        positions[0] + reach < end < positions[-1] - reach
+        and not any(abs(o.at - end) <= reach and o.start - reach <= rule.at <= o.end + reach for o in crossing)
+        for rule in rules
+        for end in (rule.start, rule.end)
+    )
+
+
+def _cell_text(spans: Sequence[Span], left: float, right: float) -> str:
+    """A line that fills the cell may end in the middle of a word, and is marked so."""
+    if len(spans) == 1:
+        return spans[0].text
+    if sum(cues.step_number(span.text) is not None for span in spans) > 2:  # footnotes, perhaps in columns
+        return join_lines(map(text_of, regions(spans)))
+    lines = [merged(line) for line in lines_of(spans)]
+    padding = min(_PADDING, *(line.left - left for line in lines))
+    text = lines[0].text
+    for above, line in pairwise(lines):
+        if above.right + padding + line.size * 0.8 > right and _LATIN.fullmatch(above.text[-1] + line.text[0]):
+            forced = len(above.text.split()) == 1 and above.left - left < padding + line.size / 2
+            text += (FORCED if forced else SEAM) + line.text
+        else:
+            text = join_lines([text, line.text])
+    return text
 
 
 def _holds_many_rows(cells: Sequence[Sequence[object]]) -> bool:
@@ -145,11 +219,12 @@ def _take_header_above(table: Table, page: Page) -> None:
         return
     above = [word for word in page.words if 0 < table.top - word.middle < 1.6 * word.size and table.overlap(word) > 0]
     spans = sorted(spans_of(above), key=lambda span: span.left)
-    if len(spans) == len(table.columns) and all(
+    corner = [""] * (len(spans) == len(table.columns) - 1 > 1)  # the column of labels may have no header
+    if len(corner) + len(spans) == len(table.columns) and all(
         left - _NEAR <= span.left and span.right <= right + _NEAR
-        for span, (left, right) in zip(spans, table.columns, strict=True)
+        for span, (left, right) in zip(spans, table.columns[len(corner) :], strict=True)
     ):
         top = min(span.top for span in spans)
-        table.rows.insert(0, ([span.text for span in spans], (table.left, top, table.right, table.top)))
+        table.rows.insert(0, (corner + [span.text for span in spans], (table.left, top, table.right, table.top)))
         table.top, table.header = top, True
         page.words = [word for word in page.words if word not in above]

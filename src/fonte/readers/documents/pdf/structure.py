@@ -1,15 +1,16 @@
 """What only the whole document shows: which lines are headings, and what goes on over a page break."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Figure, Grid, GridRow, Heading, Paragraph
 from fonte.readers.documents.hyphens import Dehyphenator, join_lines
-from fonte.readers.documents.pdf.geometry import Picture, Table
+from fonte.readers.documents.pdf.continuation import continue_grid
+from fonte.readers.documents.pdf.geometry import Picture, Table, around
 from fonte.readers.documents.pdf.headings import BodyType, heading_levels
 from fonte.readers.documents.pdf.layout import Part
 from fonte.readers.documents.pdf.paragraphs import Text
-from fonte.readers.documents.rows import names_columns
 from fonte.readers.documents.typography import tidy
 from fonte.text.sentences import split_sentences
 
@@ -29,10 +30,14 @@ def structure(parts: Sequence[Part], body: BodyType) -> list[Block]:
             made.append((part, Figure(item.caption, item.labels, page=number, box=box)))
             continue
         if isinstance(item, Table):
+            if (level := _sidebar_level(made, part)) is not None:
+                made.append((part, Heading("", level, page=number)))
             block = _table(item, part, before)
         elif _says_continued(item.text, parts[index + 1 : index + 2]) and opens_column:
             continue
         elif index in levels:
+            if _repeats_heading(item.text, made):
+                continue
             block = Heading(item.text, levels[index], page=number, box=box)
         else:
             block = Paragraph(item.text, page=number, box=box)
@@ -65,6 +70,25 @@ def _says_continued(text: str, following: Sequence[Part]) -> bool:
     return marked and _is_continued(text) and any(isinstance(part.item, Table) for part in following)
 
 
+def _repeats_heading(text: str, made: Sequence[tuple[Part, Block]]) -> bool:
+    """Whether this is an earlier heading again, marked as continued."""
+    mark = cues.CONTINUED.search(text)
+    stem = text[: mark.start()].rstrip(" -–—(（") if mark else ""
+    return bool(stem) and any(isinstance(block, Heading) and block.text == stem for _, block in reversed(made))
+
+
+def _sidebar_level(made: Sequence[tuple[Part, Block]], part: Part) -> int | None:
+    """The level of the headings in a narrow column beside a wide table. They do not head the table."""
+    table = part.item
+    beside = list(takewhile(lambda e: e[0].page is part.page and e[0].item.right <= table.left, reversed(made)))
+    headings = [(at.item, block) for at, block in beside if isinstance(block, Heading)]
+    if not headings or any(text.top < table.top + 24 or cues.section_depth(block.text) for text, block in headings):
+        return None
+    narrow = around(at.item for at, _ in beside).width < 0.6 * table.width
+    prose = any(isinstance(block, Paragraph) and cues.ends_sentence(block.text) for _, block in beside)
+    return min(block.level for _, block in headings) if narrow and prose else None
+
+
 def _goes_on(before: tuple[Part, Block], text: Text) -> bool:
     last, block = before[0].item, before[1]
     if not (isinstance(last, Text) and isinstance(block, Paragraph)) or abs(last.size - text.size) > 0.1 * text.size:
@@ -92,62 +116,13 @@ def _table(table: Table, part: Part, before: tuple[Part, Block] | None) -> Block
     """A new grid, or the previous one with these rows added."""
     rows = [GridRow(cells, page=part.page.number, box=part.page.displayed(box)) for cells, box in table.rows]
     last, grid = (before[0].item, before[1]) if before else (None, None)
-    if isinstance(last, Table) and isinstance(grid, Grid) and (places := _continued_columns(last, table, grid)):
-        for row in rows:
-            cells = [""] * len(last.columns)
-            for place, cell in zip(places, row.cells, strict=True):
-                cells[place] = f"{cells[place]} {cell}".strip()
-            row.cells = cells
-        if len(places) != len(last.columns):
-            table.columns = last.columns
-        heads = [row.cells for row in grid.rows[:2]]
-        if rows[0].cells == heads[0]:
-            grid.header = True
-        rows = [row for index, row in enumerate(rows) if index > 1 or row.cells not in heads]
-        _mend_broken_row(grid.rows[-1], rows)
-        grid.rows += rows
-        return grid
+    if before and isinstance(last, Table) and isinstance(grid, Grid):
+        cut = last.bottom > 0.7 * before[0].page.height
+        if continue_grid(grid, last, table, rows, cut):
+            return grid
     if len(rows) == 1 and not table.ruled:
         return Paragraph(" ".join(rows[0].cells), page=rows[0].page, box=rows[0].box)
     return Grid(rows, table.header)
-
-
-def _continued_columns(last: Table, table: Table, grid: Grid) -> list[int] | None:
-    """For each column, the one of the previous table that it continues; None if this is another table."""
-    same = list(range(len(table.columns)))
-    if table.rows[0][0] == grid.rows[0].cells:
-        return same
-    opening = table.rows[0][0]
-    if (table.header or names_columns(opening)) and len(set(opening)) > 1:
-        return None
-    for shift in (0, last.left - table.left):  # facing pages and columns have different margins
-        overlaps = [
-            [min(right + shift, end) - max(left + shift, start) for start, end in last.columns]
-            for left, right in table.columns
-        ]
-        places = [row.index(max(row)) for row in overlaps]
-        if table.ruled:
-            widths = zip(table.columns, overlaps, strict=True)
-            fits = places == same and all(max(row) > 0.7 * (right - left) for (left, right), row in widths)
-            fits = fits and len(places) == len(last.columns)
-        else:
-            fits = len(set(places)) == len(places) and all(sum(width > 0 for width in row) == 1 for row in overlaps)
-        if fits:
-            return places
-    return None
-
-
-def _mend_broken_row(last: GridRow, rows: list[GridRow]) -> None:
-    """A row with no first cell, at the top of a page, ends the row before it or shares its merged cell."""
-    if not rows or rows[0].cells[0]:
-        return
-    filled = [cell for cell in rows[0].cells if cell]
-    if len(filled) == 1 or any(cell[0].islower() for cell in filled):
-        last.cells = [join_lines(halves) for halves in zip(last.cells, rows.pop(0).cells, strict=True)]
-    for row in rows:
-        if row.cells[0]:
-            break
-        row.cells[0] = last.cells[0]
 
 
 def mend_words(blocks: Sequence[Block]) -> Dehyphenator:
