@@ -77,7 +77,7 @@ class Dehyphenator:
         left, right = pieces[0].lower(), pieces[1].lower()
         alone = [self._words[piece] <= self._seams[left, right] for piece in (left, right)]
         if "".join(pieces).lower() in self._words:
-            return any(alone) and not (len(left) > 5 and len(right) > 1 and self._words[right] > _COMMON)
+            return any(alone) and not (len(left) > 5 and 1 < len(right) < 4 and self._words[right] > _COMMON)
         forced = len(pieces) == 2 and FORCED.join(pieces) in run and len(left) > 6 and pieces[1].islower()
         return forced and alone[0] and (len(right) == 1 or (alone[1] and len(right) < 4))
 
