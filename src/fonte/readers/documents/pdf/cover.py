@@ -1,5 +1,6 @@
 """The first page with text, which names the document."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from fonte.readers.documents import cues
@@ -7,6 +8,7 @@ from fonte.readers.documents.hyphens import join_lines
 from fonte.readers.documents.pdf.geometry import Page, Span, lines_of, merged, spans_of
 
 _LINES = 60
+_MARKS = re.compile(r"(?:(?:[A-Z]{1,4}|\d{1,3})(?:\s+|$))+")
 _TITLE_CHARS = 160
 
 
@@ -14,13 +16,14 @@ class Cover:
     def __init__(self) -> None:
         self.lines: list[Span] = []
         self._foot = 0.0  # large type below this is a logo or a mark of approval
+        self._scanned = False
 
     def watch(self, pages: Iterable[Page]) -> Iterator[Page]:
         """Pass the pages on, keeping the lines of the first before tables and margins take their words."""
         for page in pages:
             if not self.lines:
                 self.lines = [merged(run) for line in lines_of(spans_of(page.words)) for run in _runs(line)]
-                self._foot = 0.72 * page.height
+                self._foot, self._scanned = 0.72 * page.height, page.scanned
             yield page
 
     def scaled(self, body_size: float) -> tuple[tuple[str, float], ...]:
@@ -30,6 +33,8 @@ class Cover:
         """The words in the largest type, unless they only open a section."""
         worded = [line for line in self.lines if cues.is_worded(line.text) and not cues.is_signal_word(line.text)]
         upper = [line for line in worded if line.top < self._foot and line.text[-1] not in ":："]
+        if self._scanned:  # OCR reads logos and marks of approval as large, short runs of capitals
+            upper = [line for line in upper if not _MARKS.fullmatch(line.text)]
         held = [max(upper, key=lambda line: line.size)] if upper else []
         if not held or held[0].size < 1.05 * body_size or cues.opens_section(held[0].text):
             return ""
