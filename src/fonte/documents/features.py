@@ -17,10 +17,23 @@ from fonte.text.mentions import is_about_faults
 from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities, parse_unit, split_header
 from fonte.text.thesaurus import ATOM, han_words, meanings, small_words
-from fonte.text.words import fold, has_digit, is_han, plain
+from fonte.text.words import fold, has_digit, is_han, plain, stem
 
 Features = dict[str, float]
-_IMPORTANCE = {"property": 1.3, "qualifier": 0.8, "thing": 1.0, "action": 0.9, "number": 0.9, "code": 1.4, "unit": 0.7}
+_IMPORTANCE = {
+    "property": 1.3,
+    "qualifier": 0.8,
+    "thing": 1.0,
+    "action": 0.9,
+    "word": 0.9,
+    "number": 0.9,
+    "repeats": 1.4,
+    "code": 1.4,
+    "unit": 0.7,
+}
+_ABSENT = (0.8, 0.5)  # the rarity of a term that no passage has: a listed one, and one that may be mere talk
+_SHORT = 4  # terms of a question that has nothing to spare
+NEIGHBOURS = 2  # passages on either side
 _FEWEST = 20  # passages that a word's rarity is judged by
 _FOUND = 0.7  # share from which a term counts as there
 
@@ -57,9 +70,13 @@ class Assessor:
         self._best = [max((shares[n] for shares in self._whole.values()), default=0) for n in range(len(self.terms))]
         size = max(len(pool), _FEWEST)
         self._weights = [
-            _IMPORTANCE.get(term.kind, 0.9) * (0.25 + math.log(size / max(count, 1)) / math.log(size)) * (best > 0)
-            for term, count, best in zip(self.terms, counts, self._best, strict=True)
+            _IMPORTANCE[term.kind]
+            * (0.25 + math.log(size / count) / math.log(size) if count else _ABSENT[term.kind == "word"])
+            for term, count in zip(self.terms, counts, strict=True)
         ]
+        self._pool = {each.found.id: each for each in pool}
+        absent = [t.own[0] for t, count in zip(self.terms, counts, strict=True) if not count and t.kind == "word"]
+        self._used_elsewhere = len(context.view.passages.counts(map(stem, absent))) if absent else 0
         self._total = sum(self._weights) or 1.0
         self._languages = {each.language for each in pool}
         self._wanted = step.dimensions.union(*(term.dimensions for term in self.terms if term.kind == "unit"))
@@ -71,9 +88,11 @@ class Assessor:
         """What makes any answer less likely."""
         step, absent = self._step, [t for t, best in zip(self.terms, self._best, strict=True) if best < _FOUND]
         kinds: list[str] = [term.kind for term in absent]
-        features = {f"absent_{kind}": min(kinds.count(kind), 2) for kind in (*_IMPORTANCE, "word")}
+        features = {f"absent_{kind}": min(kinds.count(kind), 2) for kind in _IMPORTANCE}
         return features | {
             "absent_share": len(absent) / max(len(self.terms), 1),
+            "absent_here": min(self._used_elsewhere, 2),
+            "absent_of_few": bool(absent) and len(self.terms) <= _SHORT,
             "terms": math.log1p(len(self.terms)),
             "asks_value": step.valued,
             "asks_how": step.procedure,
@@ -81,6 +100,20 @@ class Assessor:
             "translated": self._language not in self._languages,
             "unnamed": not self._documents.named,
         }
+
+    def whole_cover(self, passage: int) -> float:
+        return self._cover(self._whole[passage])
+
+    def neighbours(self, passage: int) -> list[int]:
+        """The passages close to it under the same heading."""
+        headings = self._pool[passage].found.passage.headings
+        near = (self._pool.get(id_) for id_ in range(passage - NEIGHBOURS, passage + NEIGHBOURS + 1) if id_ != passage)
+        return [each.found.id for each in near if each and each.found.passage.headings == headings]
+
+    def window_cover(self, passage: int) -> float:
+        return self._cover(
+            map(max, self._whole[passage], *(self._whole[id_] for id_ in (passage, *self.neighbours(passage))))
+        )
 
     def assess(self, excerpt: Excerpt, explained: int | None) -> Assessed:
         """`explained` is the line that explains a code of the question."""
@@ -105,6 +138,9 @@ class Assessor:
             "line_cover": self._cover(shares[best]),
             "near_cover": self._cover(near),
             "passage_cover": self._cover(whole),
+            "window_cover": self.window_cover(excerpt.found.id),
+            "terms_found": math.log1p(sum(weight * share for weight, share in zip(self._weights, near, strict=True))),
+            "lacks_of_few": min(sum(share < _FOUND for share in near), 2) * (len(near) <= _SHORT),
             "heading_cover": self._cover(heading),
             "heading_fit": self._fit(excerpt.headings[-1], language)[0] * self._cover(heading)
             if excerpt.headings
@@ -130,7 +166,10 @@ class Assessor:
             best,
             fits,
             shares,
-            features | self._missing(near) | self._label(excerpt, best, heading) | self._value(text),
+            features
+            | self._missing(near)
+            | self._label(excerpt, best, heading)
+            | self._value(" ".join(line.text for line in excerpt.lines[best : best + 1 + text.endswith(":")])),
         )
 
     def _shares(self, text: str, language: str) -> list[float]:
@@ -166,6 +205,8 @@ class Assessor:
             "label_match": fit * self._cover(map(max, shares, heading)) * (cover > 0),
             "label_property": max(properties, default=0) * self._step.valued,
             "label_qualified": qualified,
+            "label_exact": fit > 0.8 and self._cover(map(max, shares, heading)) > 0.8,
+            "label_nominal": cover > 0 and _is_nominal(" ".join(excerpt.labels(line)), excerpt.language),
         }
 
     def _fit(self, label: str, language: str) -> tuple[float, bool]:
@@ -255,6 +296,11 @@ def _label_words(label: str, language: str) -> list[str]:
     )
 
 
+def _is_nominal(label: str, language: str) -> bool:
+    """The value that is meant where a question does not say which."""
+    return any(concept.key == "nominal" for word in _words(label, language) for concept in meanings((word,), language))
+
+
 def _is_scrap(text: str) -> bool:
     """The labels of a drawing, or a heading with nothing under it."""
     return sum(len(word) > 2 and word.isalpha() for word in text.split()) < 3 and not is_han(text)
@@ -269,4 +315,6 @@ def dimensions_given(text: str) -> frozenset[str]:
     for piece in re.split("[;:]", text) if has_digit(text) else ():
         units = (parse_unit(written) for written in (split_header(piece.strip())[1], piece.strip()))
         found.update(unit.dimension for unit in units if unit)
+    if has_digit(text) and found <= {""}:  # a unit that Fonte does not know, after the property's name
+        found.update(name for name in phrasebook("measures").names(text) if name not in ("time", "length"))
     return frozenset(found)

@@ -60,7 +60,7 @@ def _around(
     if passage.kind == "procedure" and not step.dimensions and whole:
         return every
     listing = (size <= _WHOLE_UP_TO or step.anchors) and sum(bool(defined_by(line.text)) for line in lines) > 1
-    if (how or not (step.valued or step.dimensions)) and size <= _WHOLE_UP_TO and not listing:
+    if (how or not (step.valued or step.dimensions)) and size <= _QUOTE_UP_TO and not listing:
         return every
     as_good = [n for n in fits if fits[n] >= _AS_GOOD * fits.get(best, 0) > 0 and not (step.anchors and listing)]
     chosen = {best}

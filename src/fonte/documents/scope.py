@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fonte.domain.cards import NamedProduct
+from fonte.domain.cards import Card, NamedProduct
 from fonte.domain.catalogue import Node, Volume
 from fonte.domain.plan import Consult, Filters, Situation
 from fonte.domain.search import Scope
@@ -85,7 +85,7 @@ def applicable_documents(
     volumes = others | applicable
     scope = scope_of(view, list(volumes.values()), context.filters)
     seen = [part for part in view.files if scope.sees(part)]
-    makers = {view.cards.of(part).maker.casefold() for part in parts} - {""}
+    makers = {_maker(view.cards.of(part)) for part in parts} - {""}
     general = frozenset(
         part
         for part in seen
@@ -141,15 +141,19 @@ def _is_general(
     """Terms of sale hold for every product. Another product's manual holds for none but that."""
     card, catalogued = view.cards.of(part), any(node.product for node in nodes) and view.cards.has_catalogue
     if volume is None:
-        return catalogued or not has_own or card.maker.casefold() in makers
+        return catalogued or not has_own or _maker(card) in makers
     edition = volume.edition
     if edition.applies_to and (
         volume.listed or edition.type in _SPECIFIC or not catalogued or view.products.known(edition.applies_to)
     ):
         return False
-    if card.maker.casefold() in makers and not card.kind:
+    if _maker(card) in makers and not card.kind:
         return True
     if has_own and (edition.type in _SPECIFIC or (edition.revision and not volume.listed)):
         return False
     pages = view.contents.by_name[edition.file].facts.counts.get("pages", 0)
     return catalogued or volume.listed or not (card.maker or card.names or pages > _GENERAL_PAGES)
+
+
+def _maker(card: Card) -> str:
+    return card.maker.casefold().partition(" ")[0]

@@ -1,16 +1,18 @@
 """Searches the applicable documents, and ranks what is found by how well it answers."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from heapq import nlargest
 
 from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import described_models
 from fonte.documents.excerpts import Excerpt, Excerpts
-from fonte.documents.features import Assessed, Assessor, Features
+from fonte.documents.features import NEIGHBOURS, Assessed, Assessor, Features
 from fonte.documents.ranking import ranked
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.terms import Term, question_terms
+from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.plan import GAP, Consult
 from fonte.domain.search import Candidate, CandidateSource, SourceScores
 from fonte.sources.context import Context
@@ -22,6 +24,9 @@ from fonte.text.thesaurus import is_ordinary
 from fonte.text.words import fold
 
 _CANDIDATES = 30  # from each source
+_WIDENED = 20  # passages whose neighbours are read too
+_ASSESSED = 40
+_FUSION = 10
 _READ_CHARS = 420  # of a passage, around its best line
 _UNREAD = -6.0  # the logit of a passage that is beside the point
 _MOST_DATASHEETS = 8  # documents whose models a figure may pick among
@@ -54,7 +59,8 @@ class DocumentSearch:
         self.codes = AskedCodes(step, documents, view)
         self._query = _readable(text, step.part, context.language)
         self._loaded: dict[int, Excerpt | None] = {}
-        self._assessed = lru_cache(1)(self._assess)
+        self._known: dict[int, Assessed] = {}
+        self._assessor: Assessor | None = None
 
     @property
     def key(self) -> Hashable:
@@ -72,7 +78,9 @@ class DocumentSearch:
             shortlist=self,
         )
         found = [candidate for candidate in retrieved.unless_failed() if candidate.kind == "passage"]
-        assessed, question = self._candidates(found, retrieved.source_scores)
+        ids = [candidate.id for candidate in found]
+        assessor, searched = self._pooled(retrieved.source_scores, ids)
+        assessed = self._assessed(ids, assessor, searched)
         logits = {c.id: c.logit for c in found if c.logit is not None}
         best = max(logits.values(), default=0.0)
         for each in assessed:
@@ -82,41 +90,60 @@ class DocumentSearch:
             )
         least = context.settings.retrieval.grade_medium
         refused = frozenset(c.id for c in found if c.verdict is not None and c.verdict < least)
-        return Found(assessed, self.codes, question, refused)
+        return Found(assessed, self.codes, assessor.of_question(), refused)
 
     def __call__(self, fused: Sequence[Candidate], scores: SourceScores) -> list[Candidate]:
         """The shortlist: the likeliest first, each as the lines that the reranker is to read."""
-        by_id = {candidate.id: candidate for candidate in fused}
-        assessed = ranked(self._candidates(fused, scores)[0], "shortlist")
-        return [replace(by_id[each.excerpt.found.id], text=_focus(each), score=each.chance) for each in assessed]
+        assessor, searched = self._pooled(scores, [candidate.id for candidate in fused])
 
-    def _candidates(self, found: Sequence[Candidate], scores: SourceScores) -> tuple[list[Assessed], Features]:
-        pool = frozenset(id_ for own in scores.values() for id_ in own).union(candidate.id for candidate in found)
-        assessed, question = self._assessed(pool)
-        dense, keyword = scores.get("dense", {}), scores.get("keyword", {})
-        top, floor, most = (
-            max(dense.values(), default=0),
-            min(dense.values(), default=0),
-            max(keyword.values(), default=1),
-        )
-        chosen = []
-        for each in (assessed[candidate.id] for candidate in found if candidate.id in assessed):
-            cosine = dense.get(each.excerpt.found.id, floor)
-            searched = {
-                "cosine": cosine - 0.7,
-                "dense": cosine - top,
-                "keyword": keyword.get(each.excerpt.found.id, 0) / most,
+        def promise(id_: int) -> float:
+            return assessor.whole_cover(id_) + 0.3 * assessor.window_cover(id_) + searched(id_)["fused"]
+
+        ids = nlargest(_ASSESSED, filter(self._loaded.get, sorted(self._loaded)), key=promise)
+        assessed = ranked(self._assessed([*ids, *self.codes.passages], assessor, searched), "shortlist")
+        return [Candidate(each.excerpt.found.id, "passage", _focus(each), each.chance) for each in assessed]
+
+    def _assessed(self, ids: Iterable[int], assessor: Assessor, searched: Callable[[int], Features]) -> list[Assessed]:
+        found = []
+        for excerpt in filter(None, map(self._loaded.get, dict.fromkeys(ids))):
+            id_ = excerpt.found.id
+            if id_ not in self._known:
+                self._known[id_] = assessor.assess(excerpt, self.codes.explained_in(excerpt))
+            near = {"near_fused": max((searched(other)["fused"] for other in assessor.neighbours(id_)), default=0.0)}
+            found.append(replace(self._known[id_], features=self._known[id_].features | searched(id_) | near))
+        return found
+
+    def _pooled(self, scores: SourceScores, others: Sequence[int]) -> tuple[Assessor, Callable[[int], Features]]:
+        """Reads what the sources found, with the passages around the best of it."""
+        fused: Counter[int] = Counter()
+        for own in scores.values():
+            fused.update(
+                {
+                    id_: _FUSION / (_FUSION + rank) / len(scores)
+                    for rank, id_ in enumerate(sorted(own, key=own.__getitem__, reverse=True))
+                }
+            )
+        around = (id_ + step for id_, _ in fused.most_common(_WIDENED) for step in range(-NEIGHBOURS, NEIGHBOURS + 1))
+        if new := {*fused, *others, *around} - self._loaded.keys():
+            loaded = self._context.view.passages.load(sorted(new))
+            self._loaded |= dict.fromkeys(new) | {
+                f.id: self.excerpts.of(f) for f in loaded if self._is_searched(f, fused)
             }
-            chosen.append(replace(each, features=each.features | searched))
-        return chosen, question
+            self._assessor, self._known = None, {}
+        pool = [excerpt for _, excerpt in sorted(self._loaded.items()) if excerpt]
+        self._assessor = self._assessor or Assessor(self._step, self.terms, self._documents, pool, self._context)
+        dense, top = scores.get("dense", {}), {name: max(own.values(), default=0) or 1 for name, own in scores.items()}
+        floor = min(dense.values(), default=0.0)
 
-    def _assess(self, pool: frozenset[int]) -> tuple[dict[int, Assessed], Features]:
-        for found in self._context.view.passages.load(sorted(pool - self._loaded.keys())):
-            self._loaded[found.id] = self.excerpts.of(found)
-        excerpts = [excerpt for id_ in sorted(pool) if (excerpt := self._loaded.get(id_))]
-        assessor = Assessor(self._step, self.terms, self._documents, excerpts, self._context)
-        assessed = {each.found.id: assessor.assess(each, self.codes.explained_in(each)) for each in excerpts}
-        return assessed, assessor.of_question()
+        def searched(id_: int) -> Features:
+            cosine = dense.get(id_, floor)
+            shares = {name: scores.get(name, {}).get(id_, 0) / top.get(name, 1) for name in ("keyword", "synonyms")}
+            return shares | {"cosine": cosine - 0.7, "dense": cosine - top.get("dense", 0), "fused": fused[id_]}
+
+        return self._assessor, searched
+
+    def _is_searched(self, found: IndexedPassage, retrieved: Collection[int]) -> bool:
+        return found.passage.kind != "contents" and (found.id in retrieved or self._documents.scope.sees(found.part))
 
     def _sources(self) -> list[CandidateSource]:
         context, documents = self._context, self._documents
@@ -135,7 +162,8 @@ class DocumentSearch:
         sources: list[CandidateSource] = []
         for each in scopes:
             sources.append(DenseSource(view.vectors, context.encoders, each))
-            sources.append(Widened(KeywordSource(view.vectors, each, context.language), synonyms))
+            sources.append(keyword := KeywordSource(view.vectors, each, context.language))
+            sources += [Widened(keyword, synonyms, "synonyms")] if synonyms and each.ids is None else []
             sources += sparse_sources(view, context.encoders, each)
         return [*sources, *note_sources(self._query, view, scope, context.language)]
 

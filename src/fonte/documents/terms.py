@@ -10,6 +10,7 @@ from typing import Literal
 from fonte.text.glossary import Concept
 from fonte.text.headers import dimensions_of
 from fonte.text.model_names import TOKEN, is_measure, spelling
+from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities, parse_unit
 from fonte.text.thesaurus import (
     ATOM,
@@ -24,7 +25,7 @@ from fonte.text.thesaurus import (
 )
 from fonte.text.words import fold, has_digit, is_han, plain
 
-Kind = Literal["property", "qualifier", "thing", "action", "number", "code", "unit", "word"]
+Kind = Literal["property", "qualifier", "thing", "action", "number", "repeats", "code", "unit", "word"]
 _KINDS: Mapping[str, Kind] = {
     "qualifiers": "qualifier",
     "properties": "property",
@@ -62,7 +63,7 @@ class Term:
                 starts = [f"{word[:n]}." for n in range(3, min(len(word) - 1, 7))]
                 kindred = [f"{word[:_START]}~"] * (len(word) >= _START)
                 forms = dict.fromkeys((frozenset([key]) for key in (*starts, *kindred)), _KINDRED) | forms
-            if self.kind == "number":
+            if self.kind in ("number", "repeats"):
                 forms |= {frozenset([concept.key]): 1.0 for concept in self.concepts}
             forms[frozenset(self.own) if self.kind in ("code", "unit") else _spelled(" ".join(self.own), language)] = 1
             forms |= {frozenset([root("".join(self.own), language)]): 1.0} if self.own[1:] else {}
@@ -147,7 +148,14 @@ def _figures(text: str) -> Iterator[tuple[int, int, Term]]:
         if measure or is_measure(typed) or re.fullmatch(r"[\d.,/-]+[CF]?", typed):
             end = max(end, measure.end) if measure else end
             numbers = tuple(fold(number) for number in re.findall(r"\d+(?:[.,]\d+)*", text[start:end]))
-            yield start, end, Term(text[start:end], "number", numbers)
+            after = ATOM.search(text, end)
+            counts = (
+                typed.isdigit()
+                and not measure
+                and after
+                and phrasebook("repeats").names(after[0][: 1 if is_han(after[0]) else None])
+            )
+            yield start, end, Term(text[start:end], "repeats" if counts else "number", numbers)
         else:
             yield start, end, Term(typed, "code", (_joined(typed),))
         at = end
@@ -204,5 +212,7 @@ def _term(
     head = pieces[0 if language == "it" else -1] if pieces else None
     kind = next((kind for section, kind in _KINDS.items() if section in sections), head.kind if head else "word")
     dimensions = dimensions_of(c.key for c in concepts) or (head.dimensions if head and kind == "property" else None)
-    kind = "number" if "numbers" in sections else kind
+    if counted := [concept for concept in concepts if concept.section == "numbers"]:
+        cardinal = own == (fold(wordings(counted[0].key, language)[0]),)
+        kind = "number" if cardinal or counted[0].key == "1" or (is_han(text) and len(text) == 1) else "repeats"
     return Term(text, kind, own, tuple(concepts), others, tuple(pieces), dimensions or frozenset())

@@ -1,5 +1,6 @@
 """Which of the ranked passages may be quoted, and how likely the best of them is to answer."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,10 +14,12 @@ from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.search import Found
 from fonte.domain.content import Line
 from fonte.domain.plan import Consult
+from fonte.text.mentions import is_about_faults
 from fonte.text.quantities import find_quantities
 
 _RIVAL = 0.35  # of the best passage's chance, from which another competes with it
 _QUOTED_CHARS = 720
+_ENTRY_ROWS = 8
 _MONEY = frozenset({"euro", "dollar", "sterling", "franc", "yuan"})
 
 
@@ -40,11 +43,16 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
         return None  # a model may refuse the best passage, but never put a weaker one in its place
     best, quotes = allowed[0][0], [own for _, own in allowed]
     rivals = [own for own in quotes if own.chance >= _RIVAL * best.chance]
-    shown = _together(rivals, step)
+    shown = _together(rivals, quotes, step)
     chance = sum(own.chance for own in quotes if own in shown or _says_the_same(own, quotes[0], documents))
-    # A code or a choice among models leaves few passages, and the others say nothing against these.
-    total = sum(own.chance for own in quotes) if found.codes.explaining or step.chooses else 1.0
-    features = {"bias": 1.0, "chance": chance / (total or 1), "rank_score": best.score, "chooses": step.chooses}
+    total = max(sum(own.chance for own in quotes), 1e-9)
+    features = {
+        "bias": 1.0,
+        "chance": chance / total,
+        "quotable": math.log(max(total, 0.01)),
+        "rank_score": best.score,
+        "chooses": step.chooses,
+    }
     explaining = [own for each, own in allowed if each.features["explains_code"]]
     return Verdict(quotes, rivals, shown, explaining, best.features | found.question | features)
 
@@ -53,6 +61,8 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     """None if the passage cannot be the answer, however it scores."""
     excerpt, found = each.excerpt, each.excerpt.found
     if not codes.allow(excerpt) or each.line in excerpt.theirs:
+        return None
+    if each.features["lacks_measure"] or each.features["lacks_repeats"]:
         return None
     # A general document may give a product's warranty, never its weight. Another product's gives nothing.
     general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})
@@ -70,17 +80,36 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     return replace(quoted, lines=(line, *quoted.lines[1:]), specs=tuple(specs))
 
 
-def _together(rivals: Sequence[Quote], step: Consult) -> list[Quote]:
-    """The best quotation, and one of the same document that answers about as well."""
-    best = rivals[0]
-    close = [
-        other
-        for other in rivals[1:]
-        if (other.found.part, other.found.ref) == (best.found.part, best.found.ref)
-        and other.text != best.text
-        and len(other.text) + len(best.text) <= _QUOTED_CHARS
-    ]
-    return [best] if step.chooses else [best, *close[:1]]
+def _together(rivals: Sequence[Quote], quotes: Sequence[Quote], step: Consult) -> list[Quote]:
+    """The best quotation, the other rows for the same symptom, and one passage that answers about as well."""
+    best, shown = rivals[0], [rivals[0]]
+    same = sorted((own for own in quotes[1:] if _is_same_entry(own, best)), key=lambda own: own.found.id)
+    close = [own for own in rivals[1:] if (own.found.part, own.found.ref) == (best.found.part, best.found.ref)]
+    for other in () if step.chooses else (same or close[:1]):
+        if (
+            all(other.text != own.text for own in shown)
+            and sum(len(own.text) for own in (*shown, other)) <= _QUOTED_CHARS
+        ):
+            shown.append(other)
+    return shown
+
+
+def _is_same_entry(one: Quote, other: Quote) -> bool:
+    """Rows that share a merged first cell, as the causes of one fault do."""
+    first, second = one.found.passage, other.found.passage
+    together = (
+        one.found.part == other.found.part
+        and first.table == second.table
+        and abs(one.found.id - other.found.id) < _ENTRY_ROWS
+    )
+    if first.label or second.label:
+        return together and first.label == second.label
+    return (
+        together
+        and bool(first.cells)
+        and first.cells[:1] == second.cells[:1]
+        and is_about_faults(" ".join([*first.headings[-2:], *(h for h, _ in first.cells)]))
+    )
 
 
 def _says_the_same(one: Quote, other: Quote, documents: ApplicableDocuments) -> bool:

@@ -26,14 +26,19 @@ from fonte.text.model_names import (
     spelling,
 )
 from fonte.text.quantities import find_quantities
-from fonte.text.thesaurus import is_ordinary
+from fonte.text.thesaurus import compound_parts, han_words, is_ordinary, meanings
 from fonte.text.words import CJK, fold, has_digit, is_han, plain
 
 _LARGE = 1.25  # times the type of the body
 _TITLE_WORDS = 12
+_FIRST_LINES = 5
+_KIND_WORDS = 7
+_LONG_NAME = 6  # characters; several such with one start are a list of models, and not of terminals
+_POINTED_AT = re.compile(r"\b(?i:the|this|your|das|der|die|des|il|la|del|della) ([^\W\d_]{3,})")
 _BODY_CHARS = 400_000  # of a longer document, its start and its end
 _LINKS = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+")
 _LETTERS = re.compile(rf"[^\W\d_{CJK}]{{2,}}")
+_AFTER_WORD = re.compile(r"[a-z]{2} ([A-Z]\w+)")  # where no sentence or cell begins
 _OFTEN = 3  # mentions
 _MOST_TOPICS = 8
 
@@ -47,11 +52,15 @@ class CardReader:
         self._margins = " ; ".join(margins)
         sized = document.cover or tuple((line, 1.0) for line in cover)
         self._cover = [(plain(line), size) for line, size in sized]
-        self._title = plain(document.title)
+        self._title, self._opening = plain(document.title), list(cover)
+        self._said_of = _squeezed(" ; ".join(line for line in cover if _applies(line)))
         headings = dict.fromkeys(heading for passage in document.passages for heading in passage.headings)
         body = plain(" ; ".join([*headings, *(passage.text for passage in document.passages)]))
         self._body = body if len(body) < _BODY_CHARS else f"{body[: _BODY_CHARS // 2]} {body[-_BODY_CHARS // 2 :]}"
         self._written = Counter(_LETTERS.findall(_LINKS.sub(" ", self._body)))
+        self._is_german = (
+            language == "de" or self._written["und"] > self._written["and"] // 2
+        )  # every noun has a capital
         self._squeezed = _squeezed(self._body)
 
     def card(self, others: Collection[str]) -> Card:
@@ -61,10 +70,16 @@ class CardReader:
         named = [word for word in _LETTERS.findall(self._name) if self._is_name(word) and len(word) > 2]
         maker = maker or self._maker_among(named, models)
         kind = self._kind([maker, *spellings, *models])
-        titled = [word for line in self._titles()[:1] for word in _LETTERS.findall(line) if len(word) > 3]
+        titled = [
+            w for line in self._titles()[:2] for w in _LETTERS.findall(line) if len(w) > (2 if w.isupper() else 4)
+        ]
         titled = [word for word in titled if self._is_name(word) and self._language != "de"]
-        own = [word for word in [*named, *titled] if fold(word) not in fold(kind) or self._is_proper(word)]
-        topics = [*_LETTERS.findall(self._name), *maker.split(), *self._proper_words()]
+        own = [
+            word
+            for word in [*named, *titled]
+            if fold(word) not in fold(kind) or self._is_proper(word) or self._written[word.upper()] > 1
+        ]
+        topics = [*_LETTERS.findall(self._name), *maker.split()[:1], *self._proper_words(), self._main_noun()]
         card = Card(
             maker,
             kind,
@@ -86,12 +101,14 @@ class CardReader:
         return _is_unlisted(word, self._language) and self._written[word.lower()] <= capitals // 4
 
     def _is_proper(self, word: str) -> bool:
-        return self._language != "de" and not word.islower() and self._written[word] >= _OFTEN
+        return not self._is_german and not word.islower() and self._written[word] >= _OFTEN
 
     def _proper_words(self) -> list[str]:
         """Names that only the text gives, the most used first."""
         found = (word for word, _ in self._written.most_common(600) if len(word) > 3 and self._is_proper(word))
-        return [word for word in found if not self._written[word.lower()] and self._is_name(word)][:_MOST_TOPICS]
+        inside = set(_AFTER_WORD.findall(self._body))
+        found = (word for word in found if word in inside and not self._written[word.lower()])
+        return [word for word in found if self._is_name(word)][:_MOST_TOPICS]
 
     def _maker_among(self, named: Sequence[str], models: Sequence[str]) -> str:
         """A name that opens the file's, or is its author's, and that the text confirms."""
@@ -99,8 +116,10 @@ class CardReader:
         for word in (*(word for word in named[:1] if self._name.startswith(word)), *authors):
             spelled = max((word, word.capitalize(), word.upper()), key=self._written.__getitem__)
             in_model = any(fold(word) in fold(model) for model in models)
-            if self._written[spelled] and self._is_name(word) and not in_model and self._language != "de":
-                return spelled
+            leads = bool(models) and self._name.startswith(f"{word} {models[0]}") and word.istitle()
+            printed = self._written[spelled] or (not word.islower() and word.upper() in self._squeezed) or leads
+            if printed and self._is_name(word) and not in_model and self._language != "de":
+                return spelled if self._written[spelled] else word
         return ""
 
     def _maker_names(self, spellings: Iterable[str]) -> Iterator[str]:
@@ -123,24 +142,35 @@ class CardReader:
         return ""
 
     def _models(self, others: Collection[str], maker: str) -> list[str]:
-        """A name counts if it stands in a title or after a label, or if two places agree on it."""
-        titles, found = self._titles(), []
-        elsewhere = _squeezed(" ; ".join([self._name, self._margins, *self._document.properties]))
+        """Those in a title, after a label or in the file's name. Other lines only add their kin, or stand in for none."""
+        titles = self._titles()
+        filed = _squeezed(" ; ".join([self._name, *self._document.properties[:1]]))
+        sure: list[str] = []
+        likely: list[str] = []
         labelled = False
-        for line in dict.fromkeys([*titles, *(line for line, _ in self._cover)]):
+        for line in dict.fromkeys([*titles, *(line for line, _ in self._cover), *self._opening]):
             after_label, labelled = labelled, _is_label(line)
-            sure = line in titles or after_label or _is_label(line.partition(":")[0]) or _lists_numbers(line)
+            stated = line in titles or after_label or _is_label(line.partition(":")[0]) or _lists_numbers(line)
             for name in self._names_in(line, maker) if _may_name_models(line) else ():
-                key = spelling(name).key
-                short = len(line.split()) <= _TITLE_WORDS
-                if sure or key in elsewhere or (short and self._squeezed.count(key) > 1) or not self._document.pages:
-                    found += [name] * (key not in others)
-        keys = [spelling(name).key for name in found]
+                if (key := spelling(name).key) not in others:
+                    (sure if stated or key in filed else likely).append(name)
+        keys = [spelling(name).key for name in sure]
         for name in self._names_in(self._name, maker, written_out=False):
             key = spelling(name).key
-            if key not in others and not any(key in known or known in key for known in keys):
-                found += [name] * (key in self._squeezed or not found)
-        return found
+            start = spelling(name.split()[0]).key
+            if key not in others and not any(known in key or start in known for known in keys):
+                (sure if key in self._squeezed or not self._document.pages else likely).append(name)
+        opening = _squeezed(" ; ".join([self._name, *self._opening]))
+        starts = {RUN.findall(name)[0] for name in sure}
+        siblings = Counter(RUN.findall(name)[0] for name in set(likely))
+        for name in likely:
+            key, spaced = spelling(name).key, " " in name and not name.isupper()
+            introduced = (
+                key in opening and not spaced and (not sure or not self._document.cover or key in self._said_of)
+            )
+            listed = not spaced and siblings[RUN.findall(name)[0]] > 2 and len(key) >= _LONG_NAME
+            sure += [name] * (RUN.findall(name)[0] in starts or introduced or listed)
+        return sure
 
     def _names_in(self, line: str, maker: str, *, written_out: bool = True) -> Iterator[str]:
         if _lists_numbers(line):
@@ -178,24 +208,37 @@ class CardReader:
             run += [piece] if piece else []
 
     def _kind(self, names: Sequence[str]) -> str:
-        """What is left of the titles without the names and the words for the document itself."""
+        """What is left of a title without the names and the words for the document itself, or the text's main noun."""
         skipped = {fold(run) for name in names for run in (*RUN.findall(name), name)} | card_words("legal_forms")
-        short = [line for line, _ in self._cover[:8] if _may_be_title(line) and not line.endswith((".", ":"))]
-        for line in (*self._titles(), *short, self._name):
+        small = stop_words(self._language) | stop_words("en")
+        short = [line for line, _ in self._cover[:_FIRST_LINES] if _may_be_title(line) and line[-1] not in ".:"]
+        phrases = []
+        for line in (*self._titles(), *short, self._name.replace("-", " ")):
             words = [word for word in _kind_words(line) if fold(word) not in skipped]
-            while words and fold(words[-1]) in stop_words(self._language) | stop_words("en"):
-                words.pop()
-            while words and fold(words[0]) in stop_words(self._language) | stop_words("en"):
-                words.pop(0)
-            company = any(fold(word) in card_words("legal_forms") for word in _LETTERS.findall(line))
-            if not company and any(self._is_thing(word) for word in words):
-                return " ".join(words)
-        return ""
+            telling = [n for n, word in enumerate(words) if fold(word) not in small]
+            if telling and card_words("legal_forms").isdisjoint(map(fold, _LETTERS.findall(line))):
+                phrases.append(words[telling[0] : telling[-1] + 1])
+        noun = self._main_noun()
+        things = [words for words in phrases if any(map(self._is_thing, words)) and len(words) <= _KIND_WORDS]
+        # A slogan or a first heading may name a thing too, but hardly one that the text keeps speaking of.
+        used = (words for words in things if is_han(words[-1]) or any(self._uses(word) > 1 for word in words))
+        return " ".join(next(used, [noun] if noun else next(iter(things), [])))
+
+    def _uses(self, word: str) -> int:
+        forms = {form for part in re.split("[-/]", word) if self._is_thing(part) for form in (part, part.rstrip("sS"))}
+        return sum(self._written[f.lower()] + self._written[f.capitalize()] for f in forms)
+
+    def _main_noun(self) -> str:
+        """The thing that the text most often calls "this ..." or "the ..."."""
+        pointed = Counter(word.lower() for word in _POINTED_AT.findall(self._body) if not word.isupper())
+        nouns = (word for word, count in pointed.most_common(10) if count >= _OFTEN)
+        return next((word for word in nouns if self._is_thing(word) and word not in card_words("any_product")), "")
 
     def _is_thing(self, word: str) -> bool:
-        used = self._written[word.lower()] or (self._language == "de" and self._written[word.capitalize()])
-        parts = re.split("[-/]", word)
-        return is_han(word) or bool(used) or any(is_ordinary(fold(part), self._language) for part in parts)
+        pieces = han_words(word) if is_han(word) else re.split("[-/]", fold(word))
+        parts = [part for piece in pieces for part in (piece, *compound_parts(piece)[-1:])]
+        language = "zh" if is_han(word) else self._language
+        return any(concept.section == "things" for part in parts for concept in meanings((part,), language))
 
 
 def with_models(card: Card, added: Iterable[str], language: str) -> Card:
@@ -204,14 +247,15 @@ def with_models(card: Card, added: Iterable[str], language: str) -> Card:
     families = [model for model in card.models if _begins(model, models) > 1]
     models = [model for model in models if model not in families]
     family = families[0] if len(families) == 1 else card.family or _shared_start(models)
-    runs = [(n, run) for name in (family, *models) for n, run in enumerate(RUN.findall(name)) if run.isalpha()]
-    names = [run for n, run in runs if len(run) > (2 if n else 1) and _is_unlisted(run, language)]
+    starts = [run for name in (family, *models) for run in RUN.findall(name)[:1] if run.isalpha() and len(run) > 1]
+    names = [run for run in starts if _is_unlisted(run, language)]
     return replace(card, models=tuple(models), family=family, names=_distinct([*card.names, *names]))
 
 
 def _is_unlisted(word: str, language: str) -> bool:
     folded = fold(word)
-    return not (is_ordinary(folded, language) or folded in card_words("company_words") or _is_paper_word(word))
+    listed = ("company_words", "paper_words", "interfaces")
+    return not (is_ordinary(folded, language) or any(folded in card_words(key) for key in listed))
 
 
 def _is_date(text: str) -> bool:
@@ -244,6 +288,11 @@ def _may_name_models(line: str) -> bool:
     return card_words("not_models").isdisjoint(words) and not line.startswith(han) and "@" not in line
 
 
+def _applies(line: str) -> bool:
+    """Whether the line says what the document is for."""
+    return any(fold(word) in card_words("model_labels") | card_words("applies") for word in _LETTERS.findall(line))
+
+
 def _is_label(text: str) -> bool:
     return " ".join(map(fold, re.findall(r"[^\W\d_]+", text))) in card_words("model_labels") - {"version"}
 
@@ -254,7 +303,11 @@ def _lists_numbers(line: str) -> bool:
 
 def _stands_alone(token: str) -> bool:
     lettered = re.fullmatch(r"[A-Z]{2,5}(?:[-/][A-Z]{1,5}){2,}|[A-Z][a-z]+[A-Z]\w*-[IVX]+", token)
-    return bool(lettered) or (is_model_like(token) and token[0].isalpha())
+    first = "".join(RUN.findall(token)[:1])
+    counted = (
+        first.istitle() and len(first) > 2 and (is_ordinary(fold(first), "en") or _is_date(token.replace("-", " ")))
+    )
+    return bool(lettered) or (is_model_like(alternatives(token)[0]) and token[0].isalpha() and not counted)
 
 
 def _continues(before: str, token: str) -> bool:

@@ -60,10 +60,10 @@ def _model_columns(cells: Sequence[str], card: Card, *, known: bool = False) -> 
     distinct = {model for models in found.values() for model in models}
     corner = " ".join(dict.fromkeys(cells[:first]))
     kin = all(_is_kin(model, card) for model in distinct)
-    labelled = any(map(_heads_models, cells[:first])) and not known
+    labelled = any(map(_heads_models, cells[:first]))
     titled = any(spelling(name).key in spelling(corner).key for name in (card.family, *card.models) if name)
     alike = len(distinct) > 1 and _are_alike(distinct)
-    if not (kin or ((labelled or titled) and alike)):
+    if not (kin or ((labelled or titled) and alike)) or (known and not (kin and (labelled or not corner))):
         return {}
     return {n: _Column(tuple(_full_name(model, card) for model in models)) for n, models in found.items()}
 
@@ -78,7 +78,8 @@ def _by_row(rows: Sequence[Passage], card: Card) -> list[Passage]:
         if len(distinct) < 2 or sum(map(bool, names)) < 0.7 * len(rows):
             continue
         kin = 2 * sum(_is_kin(model, card) for model in distinct) > len(distinct)
-        if kin or (_heads_models(headers[key], strictly=True) and _are_alike(distinct)):
+        # Beside a cover that names the product, a list of other types is one of its accessories.
+        if kin or (not card.models and _heads_models(headers[key], strictly=True) and _are_alike(distinct)):
             models = [tuple(_full_name(model, card) for model in row) for row in names]
             tagged = [replace(row, models=own) for row, own in zip(rows, models, strict=True)]
             return [*tagged, *(spec for n in range(len(headers)) if n != key and (spec := _spec_column(tagged, n)))]
@@ -110,6 +111,8 @@ def _shape(token: str) -> str:
 def _may_be_name(text: str) -> bool:
     tokens = text.split()
     if not 0 < len(tokens) <= 4 or len(text) > _LONGEST_NAME or re.search(r"[~<>≤≥±%=:]", text) or is_measure(text):
+        return False
+    if is_measure(text.rpartition("/")[2]) and "." in text.rpartition("/")[2]:
         return False
     numbered = re.fullmatch(r"(?:[^\W\d]+[ -])*\d{2,}(?:[-/ ]\d+)*[A-Za-z]{0,3}", text)
     lettered = re.fullmatch(r"[A-Z]{1,5}(?:-[A-Z]{1,5})+", text)

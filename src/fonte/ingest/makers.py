@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from fonte.text.glossary import stop_words
 from fonte.text.model_names import card_words
+from fonte.text.thesaurus import is_ordinary
 from fonte.text.words import CJK, fold, is_han
 
-_SITE = re.compile(r"(?i)(?:www\.|https?://(?:[a-z]+\.(?=[\w-]{4,}\.\w))?|\w@)([a-z][\w-]{2,})\.[a-z]{2,}")
+_SITE = re.compile(
+    r"(?i)(?:(?<=www\.)|(?<=\w@)|(?<![\w.@-]))([a-z][a-z-]{2,30})\.(?:com|net|org|co\.[a-z]{2}|de|it|cn|eu|fr|ch|at|nl)\b"
+)
 _WORD = re.compile(r"[^\W\d_][\w&+'-]*")
-_NAME = r"(?:[A-Z][\w&+'-]*[.,]? ){1,5}"
+_NAME = r"(?<![\w-])(?:[A-Z][A-Za-z&+'-]*+[.,]? (?:(?:technology|electronics?) )?){1,5}"
 _COPYRIGHT = re.compile(rf"(?:©|(?i:copyright))[\s©,\d-]*({_NAME})")
 _HAN_RUN = re.compile(f"[{CJK}]{{2,20}}")
 _ON_COVER = 3  # times that a mention there counts
@@ -42,7 +45,7 @@ def find_maker(front: str, body: str, hints: str) -> tuple[str, tuple[str, ...]]
     best = max(votes, key=votes.__getitem__, default="")
     if not best:
         return "", ()
-    others = [spelled[key] for key in votes if key != best and (is_han(key) != is_han(best) or key in _key(front))]
+    others = [spelled[key] for key in votes if key != best and (is_han(key) != is_han(best) or key in _key(hints))]
     return spelled[best], (*others, *(site for site in sites if _is_site_of(site, best)))
 
 
@@ -60,7 +63,7 @@ def _capitalised(text: str) -> Counter[str]:
 
 def _companies(text: str) -> Iterator[str]:
     forms = "|".join(r"\.?".join(form) for form in card_words("legal_forms") if form.isascii())
-    for form in re.finditer(rf"(?<=[ ,])(?=[A-Z])(?i:{forms})(?![\w-])", text):
+    for form in re.finditer(rf"(?<=[ ,])(?:(?=[A-Z])|(?=co\.))(?i:{forms})(?![\w-])", text):
         # Two letters are a legal form only in capitals or before a point: "AG", "Co.", but not "As".
         clear = len(form[0]) > 2 or text[form.end() : form.end() + 1] in ".,\n"
         before = re.search(rf"{_NAME}$", text[max(0, form.start() - 60) : form.start()].rstrip(", ") + " ")
@@ -82,7 +85,8 @@ def _core(written: Sequence[str]) -> str:
             kept = []
         else:
             kept = [] if word.endswith(".") and word is not written[-1] else [*kept, bare]
-    return " ".join(kept[:3])
+    kept = list(dict.fromkeys(kept))
+    return " ".join(kept[:3]) if kept[1:] or not is_ordinary(fold("".join(kept)), "en") else ""
 
 
 def _han_companies(text: str) -> Iterator[str]:

@@ -139,9 +139,7 @@ class PartBuilder:
     def _record(self, record: Record, language: str) -> None:
         match record:
             case ProductRecord():
-                self._codes[canonical(record.code)] += 1
-                self._counts["products"] += 1
-                self._rows.product(record, language)
+                self._product(record, language, "products")
             case RelationRecord():
                 name, swapped = self._ontology.meaning(record.relation)
                 ends = (record.target, record.source) if swapped else (record.source, record.target)
@@ -164,6 +162,12 @@ class PartBuilder:
                     )
                 self._passage(passage, language, record.id, record.place)
 
+    def _product(self, product: ProductRecord, language: str, counted_as: str) -> None:
+        """A datasheet's are counted as models. Those stand in several of its tables, which is nothing to warn of."""
+        self._codes[canonical(product.code)] += counted_as == "products"
+        self._counts[counted_as] += 1
+        self._rows.product(product, language)
+
     def _passage(self, passage: Passage, language: str, ref: str, place: Place) -> None:
         self._counts["passages"] += 1
         self._rows.passage(passage, passage.headed_text, language, weighted_codes(passage), ref, place)
@@ -174,36 +178,37 @@ class PartBuilder:
         headers = [header for header, _ in rows[0].cells]
         sells = edition.type == "catalog" or any(column_for(header).role != "attribute" for header in headers)
         if passages == rows or sells:
-            listed = self._catalogue_table(rows, edition)
-            if passages == rows or listed is not rows:
-                return listed
+            listed = self._catalogue_table(rows, edition, "products" if sells else "models")
+            if listed is not None or passages == rows:
+                return listed or rows
         for product in model_products(passages, card, self._settings.table_options(self._file).decimal):
-            self._counts["models"] += 1
-            self._rows.product(product, edition.language)
+            self._product(product, edition.language, "models")
         costs = {passage.label for passage in passages if passage.specs and column_for(passage.label).role == "cost"}
         kept = [passage for passage in passages if passage.label not in costs]
         return _without(kept, costs) if costs & set(headers) else kept
 
-    def _catalogue_table(self, rows: list[Passage], edition: Edition) -> Iterable[Passage]:
+    def _catalogue_table(self, rows: list[Passage], edition: Edition, counted_as: str) -> list[Passage] | None:
         """A document's table of products also goes into the catalogue. Its cost columns go only there, and closed."""
         headers = tuple(dict.fromkeys(header for row in rows for header, _ in row.cells))
         labels = phrasebook("cues").names(" ; ".join([*rows[0].headings[-1:], *headers]))
         if edition.type not in ("", "catalog", "datasheet") or "error" in labels or "" in headers:
-            return rows
+            return None
         cells = (
             Row(n, tuple(dict(row.cells).get(h, "") for h in headers), page=row.page) for n, row in enumerate(rows, 1)
         )
         reading = interpret(Table(headers, cells), self._settings.table_options(self._file))
         if reading.kind != "products" or (reading.code_guessed and edition.type != "catalog"):
-            return rows
+            return None
         products = [record for record in reading.records if isinstance(record, ProductRecord)]
         if edition.type != "catalog" and not any(value.quantities for p in products for value in p.values):
-            return rows
+            return None
         for product in products:
             name = product.name or " ".join(rows[0].headings[-1:])
-            self._record(replace(product, name=name, place=Place(page=product.place.page)), edition.language)
+            self._product(
+                replace(product, name=name, place=Place(page=product.place.page)), edition.language, counted_as
+            )
         costs = {value.column.header for p in products for value in p.values if value.column.role == "cost"}
-        return _without(rows, costs) if costs else rows
+        return list(_without(rows, costs)) if costs else rows
 
 
 def _without(passages: list[Passage], headers: set[str]) -> Iterator[Passage]:

@@ -11,7 +11,7 @@ from fonte.text.glossary import detect_language, stop_words
 from fonte.text.words import is_han, words
 
 _SAMPLE = 700  # characters of a page
-_TELLING = 8  # small words or Chinese words from which a page shows its language
+_TELLING = 6  # distinct small words or Chinese words from which a page shows its language
 
 
 def with_languages(passages: Sequence[Passage], main: str) -> tuple[list[Passage], tuple[Section, ...]]:
@@ -33,5 +33,5 @@ def _language(page: Sequence[Passage], main: str) -> str:
     text = " ".join(passage.text for passage in sorted(page, key=lambda passage: bool(passage.cells)))[:_SAMPLE]
     language = detect_language(text, main)
     small = stop_words(language)
-    telling = sum(is_han(word) or (len(word) > 1 and word in small) for word in words(text))
+    telling = len({word for word in words(text) if is_han(word) or (len(word) > 1 and word in small)})
     return language if telling >= _TELLING else ""

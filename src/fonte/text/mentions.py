@@ -75,7 +75,7 @@ def explained_codes(passage: Passage) -> list[tuple[str, int]]:
         keys += defined_by(values[0] + ":") + (codes_in(values[0]) if len(values[0]) < _LONGEST_CODE else [])
         found += [(code, 0) for code in keys]
         if not passage.lines[1:]:
-            found += [(code, 0) for value in values for code in _LISTED.findall(value)]
+            found += [(code, 0) for code in _LISTED.findall(passage.lines[0].text)]
     lines = enumerate(passage.lines)
     found += [
         (code, n) for n, line in lines if n or not (passage.cells or passage.specs) for code in defined_by(line.text)

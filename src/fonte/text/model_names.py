@@ -11,7 +11,7 @@ from fonte.text.quantities import find_quantities
 from fonte.text.words import CJK, entries, fold, has_digit, plain
 
 RUN = re.compile(rf"\d+|[^\W\d_{CJK}]+")
-TOKEN = re.compile(rf"[^\W_{CJK}]+(?:(?:[-./]|\.{{3}})+[^\W_{CJK}]+)*")
+TOKEN = re.compile(rf"[^\W_{CJK}]++(?:(?:-?\.{{3}}-?|[-./])[^\W_{CJK}]++)*")
 _ROMAN = {"II": "2", "III": "3"}
 _VERSION = re.compile(r"(?i)(?:v|ver|rev)\.?-?\d+(?:[.-]\d+)*[a-z]?|\d+(?:\.\d+)+[a-z]?|\d+(?:st|nd|rd|th|x)")
 _DATE = re.compile(r"(?:19|20)\d\d(?:[-./]?\d\d?){0,2}|(?:\d\d?[-./]){1,2}(?:19|20)?\d\d")

@@ -37,8 +37,18 @@ def split_clauses(reading: Reading) -> list[str]:
             for cue in reading.cued(*_OPENERS)
         )
 
+    named = reading.positions_of(reading.naming)
+
     def asks_anew(previous: int, start: int, end: int) -> bool:
         left, right = set(range(previous, start)), set(range(start, end))
+        if not (
+            reading.view.cards.has_catalogue
+            or ((left | right) & (live | relations) and reading.subjects and start in ands.values())
+        ):
+            # Among manuals, whatever goes before a question is its occasion, unless it is a whole question too.
+            whole = start in ands.values() or "?" in sentence.tokens[start].joint
+            both = all(opens(min(side), max(side) + 1) and side & content - named for side in (left, right))
+            return whole and both and any(cue.start == start for cue in reading.cued(*_OPENERS))
         if (
             start in ands.values()
             and reading.subjects

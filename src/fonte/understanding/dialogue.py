@@ -29,10 +29,12 @@ def named_before(memory: Memory, view: View) -> NamedProduct | None:
 
 def completed(reading: Reading, memory: Memory) -> str | None:
     """The whole question that a reply to a question back, or an ellipsis, stands for."""
-    if not memory.question or reading.anchors or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
+    if not memory.question or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
         return None
     if not any(node.product for node in reading.subjects) and (whole := _about_documents(reading, memory)):
         return whole
+    if reading.anchors:
+        return None
     marks = reading.marked("subject", "serial", "firmware", "revision")
     words = reading.beyond(reading.subjects, reading.words("variant", "serial", "customer"))
     if reading.relation_cues() or match_headers(words, (), reading.view.products.columns.values()):
@@ -54,7 +56,7 @@ def completed(reading: Reading, memory: Memory) -> str | None:
 def _about_documents(reading: Reading, memory: Memory) -> str | None:
     """Another product or model for the same topic, or the same product's other value: "and the peak?"."""
     naming, sentence = reading.named(named_before(memory, reading.view)), reading.sentence
-    if not naming.products or reading.marked("serial", "firmware", "revision"):
+    if not naming.products or reading.marked("serial", "firmware", "revision", "error"):
         return None
     named = reading.positions_of(naming)
     words, goes_on = reading.words("variant", beside=named), bool(reading.cued("continues"))

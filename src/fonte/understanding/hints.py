@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from fonte.domain.cards import Card, NamedProduct
 from fonte.store.view import View
+from fonte.text.phrases import phrasebook
 from fonte.text.thesaurus import ATOM, compound_parts, han_words, meanings, root, small_words
 from fonte.text.words import fold, is_han, plain, stem
 from fonte.understanding.naming import Naming, Span
@@ -36,7 +38,12 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
     best = frozenset(part for part, fit in fits.items() if fit and fit == max(fits.values()))
     if not best or (naming.inherited and (max(fits.values()) < 2 or best & naming.products[0].parts)):
         return naming
-    return Naming((NamedProduct("", best, sure=False),))
+    product = NamedProduct("", best, sure=max(fits.values()) > 1 and not view.cards.has_catalogue)
+    kinds = [word for word in words if any(_fit([word], cards[part]) for part in best)]
+    runs = [word.span for before, word in pairwise(kinds) if words.index(word) == words.index(before) + 1]
+    return Naming(
+        (replace(product, sure=product.sure and bool(runs)),), _with_kind(runs[:1], [product], words, text, view)
+    )
 
 
 def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:
@@ -59,8 +66,13 @@ def _with_kind(
     found, kinds = set(spans), [word for word in words if any(_fit([word], card) for card in cards)]
     for word in (*kinds, *reversed(kinds)) if len(kinds) < len(words) else ():
         gaps = (text[min(end, word.span[1]) : max(start, word.span[0])] for start, end in found)
-        found |= {word.span} if any(len(gap) < 2 and gap not in (",", ":") for gap in gaps) else set()
+        found |= {word.span} if any(map(_joins, gaps)) else set()
     return tuple(sorted(found))
+
+
+def _joins(gap: str) -> bool:
+    """A space, a stroke or an "and", as in "wind and water controller"."""
+    return gap.strip() in ("", "/", "-", "&") or (phrasebook("cues").names(gap) == ["and"] and len(gap.split()) == 1)
 
 
 def _fit(words: Collection[_Word], card: Card) -> int:

@@ -35,7 +35,7 @@ def likeliest_intent(reading: Reading, encoders: Encoders) -> Intent:
         for example in query.examples
     ]
     nouns = [word for word in reading.words() if not reading.beyond(reading.subjects, [word])]
-    question = reading.masked(position for word in nouns for position in word.positions).replace(GAP, "")
+    question = reading.masked(map(reading.span_of, nouns)).replace(GAP, "")
     vectors = encoders.embed([" ".join(question.split()), *(example for _, example in own)])
     cosines = [*(example_vectors(encoders, built_in) @ vectors[0]).tolist(), *(vectors[1:] @ vectors[0]).tolist()]
     by_kind: dict[str, list[float]] = defaultdict(list)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from math import isclose
 
+from rapidfuzz.distance import Prefix
+
 from fonte.domain.cards import NamedProduct
 from fonte.store.view import View
 from fonte.text.model_names import RUN, TOKEN, is_measure, is_model_like, is_standard, spelling
@@ -148,7 +150,11 @@ class _Namer:
             strength = _Strength.MODEL if named or opens or len(key) > _TELLING else _Strength.DETAIL
         else:
             with_name = any(run[0].upper() in self._cards.names for run in self._runs[first : last + 1])
-            strength = _Strength.MODEL if whole or with_name else _Strength.DETAIL
+            strength = (
+                _Strength.MODEL
+                if whole or with_name or (last > first and len(key) > _TELLING + 1)
+                else _Strength.DETAIL
+            )
         if strength > _Strength.DETAIL and any(spelling(m).key == key for models in found.values() for m in models):
             found = _exact(found, key)
         models = {part: frozenset(own) for part, own in found.items()}
@@ -174,7 +180,8 @@ class _Namer:
                 nearest.models = nearest.narrowed(mention)
                 nearest.mentions.append(mention)
             elif not groups and previous and mention.strength < _Strength.NAME and self._goes_on(mention, previous):
-                groups.append(_Group({p: m for p, m in mention.models.items() if p in previous.parts}, [mention]))
+                models = {p: _nearest(own, previous.models) for p, own in mention.models.items() if p in previous.parts}
+                groups.append(_Group(models, [mention]))
             elif self._is_another_product(mention, groups):
                 groups.append(_Group(dict(mention.models), [mention]))
         return sorted(groups, key=lambda group: min(mention.span for mention in group.mentions))
@@ -264,6 +271,12 @@ class _Namer:
                 own.append(span)
                 others += [span] * (not any(isclose(q.si[0], measure.si[0]) for q in alike))
         return [*spans, *own], others
+
+
+def _nearest(models: frozenset[str], before: Sequence[str]) -> frozenset[str]:
+    """Those that differ least from the model spoken of before."""
+    shared = {model: max((Prefix.similarity(model, other) for other in before), default=0) for model in models}
+    return frozenset(model for model in models if shared[model] == max(shared.values()))
 
 
 def _exact(found: dict[int, dict[str, int]], key: str) -> dict[int, dict[str, int]]:

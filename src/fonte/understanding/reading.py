@@ -90,6 +90,9 @@ class Reading:
     def span(self, mark: Mark) -> Span:
         return self.sentence.tokens[mark.start].start, self.sentence.tokens[mark.end - 1].end
 
+    def span_of(self, word: Word) -> Span:
+        return self.sentence.tokens[word.positions[0]].start, self.sentence.tokens[word.positions[-1]].end
+
     def positions_of(self, naming: Naming) -> set[int]:
         return {n for n, token in enumerate(self.sentence.tokens) if naming.covers((token.start, token.end))}
 

@@ -254,6 +254,8 @@ class _Spotter:
         is_product = value in self._products and bool(self._view.products.resolve(value).products)
         if kind == "position":
             return len(value) <= 3 and value[0].isdigit() and (not is_product or len(self._products) > 1)
+        if kind == "error" and not value.isdigit() and self._view.cards.is_model(value):
+            return False
         if kind == "error" and is_product:
             return (
                 any(mention.weight == DEFINED for mention in self._view.passages.mentions(value))
@@ -302,7 +304,7 @@ class _Spotter:
         if text in self._foreign:
             return Mark("foreign", start, end, text, self._foreign[text])
         for volume in self._view.volumes:
-            if key == lookup_key(volume.edition.document) and looks_like_code(text.upper()):
+            if key == lookup_key(volume.edition.document) and looks_like_code(text.upper()) and not graph.covered(text):
                 return Mark("document", start, end, volume.edition.document)
             if "." in text and text == volume.edition.revision:
                 return Mark("revision", start, end, text)

@@ -30,7 +30,8 @@ _WARNING = re.compile(rf"[\W_]{{0,4}}({_any_of('warnings')})(\s*[:：!！】\]]|
 _CAPTION = r"{}\s*[A-Z]?\d+(?:[.\-–]\d+)*[a-z]?(?:\s*[:：\-–—.](?!\d)|\s*$|\s+|(?=[" + CJK + "]))"
 _FIGURE = re.compile(_CAPTION.format(_any_of("figures")), re.I)
 _TABLE = re.compile(_CAPTION.format(_any_of("tables")), re.I)
-_LEADER = re.compile(r"(?:[.·…_]\s?){4}\s*(?:\d{1,4}|[ivx]{1,5})$|……\s*\d{1,4}$|-{8}\s*\d{1,4}$|[-.]{16}$")
+LEADER = re.compile(r" ?(?:[.·…_] ?){4,}")
+_PAGE_LEADER = re.compile(r"(?:[.·…_]\s?){4}\s*(?:\d{1,4}|[ivx]{1,5})$|……\s*\d{1,4}$|-{8}\s*\d{1,4}$|[-.]{16}$")
 _WORDED = re.compile(rf"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]{{3}}|[{CJK}]{{2}}|[A-Z]{{2}}\W?\d|[A-Z]\d\d|\d{{3}}/\d{{3}}")
 _LABEL = re.compile(r"[^\W_][^:：.。,，;!?]{0,50}(?::(?:\s|$)|：)")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’“»)）\]]*$""")
@@ -95,7 +96,7 @@ def is_worded(text: str) -> bool:
 
 
 def has_leader(text: str) -> bool:
-    return bool(_LEADER.search(text[-20:]))
+    return bool(_PAGE_LEADER.search(text[-20:]))
 
 
 def has_label(text: str) -> bool:

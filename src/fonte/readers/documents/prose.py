@@ -1,6 +1,5 @@
 """The paragraphs of one section to prose, procedure and contents passages."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,7 +13,6 @@ from fonte.text.sentences import split_sentences
 _ENOUGH = 300
 _FULL = 800
 _ASIDES = 4  # plain paragraphs that may stand between two steps
-_LEADER = re.compile(r" ?(?:(?:[.·…_] ?){3,}|-{4,} ?)")
 _Kind = Literal["prose", "procedure", "contents"]
 
 
@@ -38,7 +36,7 @@ class _Piece:
 def text_passages(paragraphs: Sequence[Paragraph], headings: tuple[str, ...]) -> Iterator[Passage]:
     for contents, run in groupby(paragraphs, key=lambda paragraph: paragraph.contents):
         if contents:
-            entries = [_Piece((Line(_LEADER.sub(" … ", p.text), "item"),), p) for p in run]
+            entries = [_Piece((Line(cues.LEADER.sub(" … ", p.text), "item"),), p) for p in run]
             yield from _pack("contents", entries, headings)
             continue
         waiting: list[_Piece] = []
@@ -64,6 +62,11 @@ def _pieces(paragraphs: Sequence[Paragraph]) -> list[_Piece]:
     for paragraph in paragraphs:
         bullet = cues.BULLET.match(paragraph.text)
         text = paragraph.text[bullet.end() :] if bullet else paragraph.text
+        text = (
+            ": ".join(filter(None, (piece.strip(": ") for piece in led)))
+            if (led := cues.LEADER.split(text))[1:]
+            else text
+        )
         if not text:
             continue
         if cues.is_signal_word(text) and paragraph is not paragraphs[-1]:

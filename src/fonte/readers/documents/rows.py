@@ -9,7 +9,11 @@ from fonte.readers.documents.blocks import Grid, GridRow, Paragraph
 from fonte.text.sentences import layout_words
 
 _VALUE = re.compile(r"[-+−±<>≤≥~Ø⌀]?\s*\d[\d.,/ ]*(\D{0,8})")
-_ENTRY_END = re.compile(r"[;；\n] ?(?=\w{1,8} ?[=:：])|(?<!\d,)(?<=[^\s=:-]) (?=[A-Z]{0,3}-?\d{1,4} ?[=:：] ?[^\W\d])")
+# Before "4=...", at a semicolon or, in a cell that has none, at a space.
+_ENTRY_ENDS = (
+    re.compile(r"[;；] ?(?=\w{1,8} ?[=:：])"),
+    re.compile(r"(?<=[^\s=:,-]) (?=[A-Z]{0,3}-?\d{1,4} ?[=:：] ?[^\W\d])"),
+)
 _LISTING_CHARS, _LISTING_ENTRIES = 300, 4
 _REPEATED_CHARS = 30  # a longer cell that spans columns is said once, under all their headers
 _GROUP_CHARS = 80  # a longer cell across the whole table is a note, not the name of the rows below
@@ -75,8 +79,9 @@ def _spans_all(row: GridRow) -> bool:
 def row_lines(cells: Sequence[tuple[str, str]]) -> tuple[Line, ...]:
     """One line, and then one for each entry of a long cell that is a list, so that an entry can be quoted alone."""
     longest = max(cells, key=lambda cell: len(cell[1]))
-    entries = [entry for entry in _ENTRY_END.split(longest[1]) if entry] if len(longest[1]) > _LISTING_CHARS else []
-    if len(entries) < _LISTING_ENTRIES or len(cells) < 2:
+    splits = (end.split(longest[1]) for end in _ENTRY_ENDS if len(longest[1]) > _LISTING_CHARS)
+    entries = next((split for split in splits if len(split) >= _LISTING_ENTRIES), [])
+    if not entries or len(cells) < 2:
         return (Line(_spell_out(cells)),)
     lead = _spell_out([(cell[0], "…") if cell == longest else cell for cell in cells])
     return Line(lead), *(Line(entry, "item") for entry in entries)

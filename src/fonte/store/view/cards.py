@@ -54,6 +54,12 @@ class CardView:
     def han_names(self) -> list[str]:
         return [name for name in self.names if is_han(name)]
 
+    def is_model(self, typed: str) -> bool:
+        """Whether a model's name begins or ends so, by more than a fault's code could."""
+        part = spelling(typed)
+        found = (model for models in self.models_with(part).values() for model in models) if part.key else ()
+        return any(len(part.key) > 3 or spelling(model).key == part.key for model in found)
+
     def occurs(self, key: str) -> bool:
         """Whether some model or name has these characters, so that a longer key may still match."""
         return key in self._models[0] or key in self._joined_names

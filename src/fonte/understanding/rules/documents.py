@@ -89,9 +89,9 @@ def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
     if part and about == ask.carried.results:
         about = (*about, *ask.carried.subjects)
     # In "the pump AB-12" the noun only says what the code is.
-    starts, tokens = {mark.start for mark in reading.marked("subject")}, reading.sentence.tokens
+    starts = {mark.start for mark in reading.marked("subject")}
     nouns = [word for word in words if word.positions[-1] + 1 in starts and not reading.beyond(about, [word])]
-    text = reading.masked([*naming.spans, *((tokens[n].start, tokens[n].end) for w in nouns for n in w.positions)])
+    text = reading.masked([*naming.spans, *map(reading.span_of, nouns)])
     measures = (measure.quantity for measure in reading.measures)
     figures = [q for q in measures if q.unit and not naming.covers((q.start, q.end))]
     step = Consult(

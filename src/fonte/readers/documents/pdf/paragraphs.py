@@ -83,7 +83,13 @@ def _begins_paragraph(first: Span, above: Span, line: Span, edge: float) -> bool
     short = above.right + word + 1.5 * size < edge
     closed = cues.ends_sentence(above.text) or above.text[-1] in ":;：；"
     outdented = line.left < above.left - 0.5 * size and above is not first
-    if cues.has_leader(above.text) or cues.is_signal_word(above.text) or above.entry or line.entry:
+    if (
+        cues.LEADER.search(above.text)
+        or cues.LEADER.search(text)
+        or cues.is_signal_word(above.text)
+        or above.entry
+        or line.entry
+    ):
         return True
     if line.bold and not above.bold and (cues.CHAPTER.match(text) or cues.is_numbered_heading(text)):
         return True
