@@ -101,7 +101,7 @@ def _answer(step: Consult, found: Found, documents: ApplicableDocuments, context
     if not documents.named and (question_back := _which_product(competing, step, context)):
         return question_back
     best = _most_authoritative(verdict.rivals, step, documents, context)
-    beside = verdict.shown[1:] if best is verdict.shown[0] else []
+    best, *beside = verdict.shown if best is verdict.quotes[0] else [best]
     finding = reconcile(best, beside, verdict.quotes, step, documents, context)
     picked = dict.fromkeys(spec.name for spec in best.specs if step.chooses)
     return replace(finding, results=tuple((context.view.graph.node(name), "validated") for name in picked))

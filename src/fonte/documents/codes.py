@@ -7,6 +7,7 @@ from fonte.domain.plan import Consult
 from fonte.store.view import View
 from fonte.text.mentions import FAULT, code_key, explained_keys, is_about_faults
 from fonte.text.model_names import spelling
+from fonte.text.words import fold
 
 _MOST_PASSAGES = 200
 _FAULT_LETTERS = (FAULT, "F", "A", "AL")  # that "fault 7" may have on a display
@@ -75,4 +76,7 @@ class AskedCodes:
     def _printing(self, code: str) -> list[int]:
         documents = self._documents
         mentions = self._view.passages.mentions(code)
-        return [m.passage for m in mentions if documents.scope.sees(m.part) or m.passage in documents.mentioning]
+        found = [m.passage for m in mentions if documents.scope.sees(m.part) or m.passage in documents.mentioning]
+        if found or "/" not in code or not documents.own:  # a stroke ends the codes that are indexed
+            return found
+        return [each.id for each in self._view.passages.holding(documents.own, [fold(code)])]

@@ -35,7 +35,7 @@ def counterpart(quote: Quote, volume: Volume, step: Consult, context: Context, *
             return None  # that revision does not have the code
     if quote.specs:
         names = {spec.name for spec in quote.specs}
-        excerpts = Excerpts({spec.model for spec in quote.specs}, names, context)
+        excerpts = Excerpts({spec.model for spec in quote.specs}, names, step.text, context)
         alike = (found for found in passages.specs(volume.part) if found.passage.label == quote.found.passage.label)
         for excerpt in filter(None, map(excerpts.of, alike)):
             return Quote(excerpt.found, excerpt.lines, excerpt.specs)

@@ -1,13 +1,16 @@
 """A passage as it reads for the models asked about."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.content import Line, Spec
 from fonte.sources.context import Context
-from fonte.text.model_names import models_in
+from fonte.text.model_names import TOKEN, models_in
+from fonte.text.words import has_digit, plain
 
 _MOST_VALUES = 8  # of one attribute, where no model is named
 _LABEL_CHARS = 80
@@ -38,7 +41,8 @@ class Excerpt:
 class Excerpts:
     """`names` are the models asked about, or their variants. With none, every model's values are given."""
 
-    def __init__(self, models: Collection[str], names: Collection[str], context: Context) -> None:
+    def __init__(self, models: Collection[str], names: Collection[str], text: str, context: Context) -> None:
+        self._figures = _figures(text)
         self._models, self._names, self._view = set(models), set(names), context.view
 
     def of(self, found: IndexedPassage) -> Excerpt | None:
@@ -53,15 +57,31 @@ class Excerpts:
         asked = self._models.intersection(card.models)
         if passage.specs:
             return self._of_specs(excerpt, asked)
+        excerpt = self._with_own_columns(excerpt, asked, card.models) if len(passage.cells) > 2 else excerpt
         if not asked or len(asked) == len(card.models):
             return excerpt
         key = " ; ".join([*passage.headings[-1:], *(value for _, value in passage.cells[:1])])
         about = set(passage.models) or models_in(key, card.models)
-        named = [models_in(line.text, card.models) for line in passage.lines]
+        named = [models_in(line.text, card.models) for line in excerpt.lines]
         if about and asked.isdisjoint(about.union(*([] if passage.models else named))):
             return None
         ours = frozenset(n for n, models in enumerate(named) if asked & (models or about))
         return replace(excerpt, ours=ours, theirs=frozenset(n for n, m in enumerate(named) if m and n not in ours))
+
+    def _with_own_columns(self, excerpt: Excerpt, asked: set[str], models: Collection[str]) -> Excerpt:
+        """Of a row with a column for each size or model, the one that the question names."""
+        cells = excerpt.found.passage.cells
+        coded = {n: figures for n, (header, _) in enumerate(cells) if n and (figures := _figures(header))}
+        shared = set.intersection(*coded.values()) if coded else set()
+        ours = self._figures.union(*map(_figures, asked)) - set[str]().union(
+            *(_figures(m) for m in models if m not in asked and asked)
+        )
+        named = {n for n, figures in coded.items() if (figures - shared) & (ours | self._figures)}
+        if not named or len(named) == len(coded) or (excerpt.lines[1:2] and excerpt.lines[1].kind == "item"):
+            return excerpt
+        kept = [cell for n, cell in enumerate(cells) if n in named or n not in coded]
+        line = Line("; ".join(f"{header}: {value}" for header, value in kept if value))
+        return replace(excerpt, lines=(line, *excerpt.lines[1:]))
 
     def _of_specs(self, excerpt: Excerpt, asked: set[str]) -> Excerpt | None:
         passage = excerpt.found.passage
@@ -71,6 +91,13 @@ class Excerpts:
             return None
         lines = (Line(f"{passage.label}: {spec_values(specs)}"), *passage.lines[1:])
         return replace(excerpt, lines=lines, specs=tuple(specs), ours=frozenset([0] if asked else ()))
+
+
+@lru_cache(maxsize=8192)
+def _figures(text: str) -> set[str]:
+    """Its numbers and codes: 12, 230v, m5, g1/4."""
+    tokens = (token for token in TOKEN.findall(plain(text).lower()) if has_digit(token))
+    return {re.sub(r"(?<=\d)[a-z]+$", "", token) for token in tokens}
 
 
 def spec_values(specs: Sequence[Spec], *, named: bool = False) -> str:

@@ -8,16 +8,17 @@ from functools import lru_cache
 from itertools import pairwise
 
 from fonte.documents.excerpts import Excerpt
+from fonte.documents.opposites import Opposites, concept_keys
 from fonte.documents.scope import ApplicableDocuments
-from fonte.documents.terms import Term, text_keys, word_keys
+from fonte.documents.terms import INGRESS, Term, text_keys, word_keys
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
 from fonte.text.headers import QUALIFIERS
 from fonte.text.mentions import is_about_faults
 from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities, parse_unit, split_header
-from fonte.text.thesaurus import ATOM, han_words, meanings, small_words
-from fonte.text.words import fold, has_digit, is_han, plain, stem
+from fonte.text.thesaurus import meanings, small_words, text_words
+from fonte.text.words import has_digit, is_han, stem
 
 Features = dict[str, float]
 _IMPORTANCE = {
@@ -79,9 +80,17 @@ class Assessor:
         self._used_elsewhere = len(context.view.passages.counts(map(stem, absent))) if absent else 0
         self._total = sum(self._weights) or 1.0
         self._languages = {each.language for each in pool}
-        self._wanted = step.dimensions.union(*(term.dimensions for term in self.terms if term.kind == "unit"))
+        self._wanted = step.dimensions.union(
+            *(
+                term.dimensions
+                for term in self.terms
+                if term.kind == "unit" or (INGRESS in term.dimensions and step.valued)
+            )
+        )
         implied_by = [term.dimensions for term in self.terms if term.kind == "property" and term.dimensions]
         self._implied = implied_by[0 if self._language == "it" else -1] if implied_by and step.valued else frozenset()
+        asked = {concept.key for term in self.terms for each in (term, *term.pieces) for concept in each.concepts}
+        self._opposites = {kind: Opposites(kind, asked) for kind in ("qualifiers", "things")}
         self._faulty = is_about_faults(step.question) or bool(step.anchors)
 
     def of_question(self) -> Features:
@@ -148,6 +157,10 @@ class Assessor:
             "all_terms": all(share >= _FOUND for share in near) and bool(near),
             "phrased": self._phrased(f"{' '.join(excerpt.headings[-1:])} ; {text}", language),
             "replaced": self._replaced(text, near, language),
+            **{
+                f"other_{kind}": own.contradict(text, " ; ".join([*excerpt.headings, excerpt.lines[0].text]), language)
+                for kind, own in self._opposites.items()
+            },
             "explains_code": explained is not None,
             "own_model": best in excerpt.ours,
             "spec": bool(passage.specs) and step.valued,
@@ -243,9 +256,9 @@ class Assessor:
             "lacks_figure": self._step.valued and not self._faulty and not has_digit(text),
         }
 
-    def _places(self, text: str, language: str) -> tuple[list[str], list[set[int]]]:
+    def _places(self, text: str, language: str) -> tuple[Sequence[str], list[set[int]]]:
         """The text's words, and where each term stands among them."""
-        words = _words(text, language)
+        words = text_words(text)
         spelled = [term.spelled_by(text_keys(text, language), language) for term in self.terms]
         return words, [
             {n for n, w in enumerate(words) if not own.isdisjoint(word_keys(w, language))} if own else set()
@@ -283,22 +296,17 @@ def _around(excerpt: Excerpt) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _words(text: str, language: str) -> list[str]:
-    return [fold(word) for atom in ATOM.findall(plain(text)) for word in (han_words(atom) if is_han(atom) else [atom])]
-
-
-@lru_cache(maxsize=8192)
-def _label_words(label: str, language: str) -> list[str]:
+def _label_words(label: str, language: str) -> Sequence[str]:
     bare = re.sub(r"[(（\[][^)）\]]*[)）\]]", " ", split_header(label)[0]).strip() or label
-    words = [word for word in _words(bare, language) if word.isalpha() and (len(word) > 1 or is_han(word))]
-    return [word for word in words if word not in small_words(language) or meanings((word,), language)] or _words(
-        bare, language
+    words = [word for word in text_words(bare) if word.isalpha() and (len(word) > 1 or is_han(word))]
+    return [word for word in words if word not in small_words(language) or meanings((word,), language)] or text_words(
+        bare
     )
 
 
 def _is_nominal(label: str, language: str) -> bool:
     """The value that is meant where a question does not say which."""
-    return any(concept.key == "nominal" for word in _words(label, language) for concept in meanings((word,), language))
+    return "nominal" in concept_keys(label, language)
 
 
 def _is_scrap(text: str) -> bool:
@@ -312,6 +320,7 @@ def dimensions_given(text: str) -> frozenset[str]:
     found = {quantity.dimension for quantity in find_quantities(text)}
     found |= {"temperature"} if "angle" in found else set()  # "80 degrees"
     found.update(phrasebook("stated").names(text))
+    found.update([INGRESS] if re.search(r"\b(?:IP ?[\dX]{2}|NEMA ?\d)", text) else ())
     for piece in re.split("[;:]", text) if has_digit(text) else ():
         units = (parse_unit(written) for written in (split_header(piece.strip())[1], piece.strip()))
         found.update(unit.dimension for unit in units if unit)

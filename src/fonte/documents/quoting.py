@@ -1,10 +1,11 @@
 """Picks the row, sentences or steps that answer."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from fonte.documents.features import Assessed
+from fonte.documents.excerpts import Excerpt
+from fonte.documents.features import NEIGHBOURS, Assessed
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.content import Line, Spec
 from fonte.domain.plan import Consult
@@ -39,6 +40,25 @@ def quote(step: Consult, assessed: Assessed) -> Quote:
     kept = _around(step, excerpt.found, assessed.line, fits, headed=headed)
     lines = tuple(excerpt.lines[n] for n in kept if n not in excerpt.theirs or excerpt.lines[n].kind == "step")
     return Quote(excerpt.found, lines, excerpt.specs, features["near_cover"], assessed.chance)
+
+
+def with_section(shown: list[Quote], around: Mapping[int, Excerpt], step: Consult) -> list[Quote]:
+    """A short section that is about the job asked for is quoted whole, since its paragraphs need one another."""
+    best = shown[0].found
+    if step.valued or step.anchors or best.passage.cells or best.passage.specs:
+        return shown
+    ids = sorted(
+        id_ for id_, each in around.items() if abs(id_ - best.id) <= NEIGHBOURS and _is_beside(each.found, best)
+    )
+    section = [Quote(around[id_].found, around[id_].lines) for id_ in ids if not around[id_].theirs]
+    if best.id not in {each.found.id for each in section} or sum(len(each.text) for each in section) > _STEPS_UP_TO:
+        return shown
+    return [replace(each, cover=shown[0].cover, chance=shown[0].chance) for each in section]
+
+
+def _is_beside(one: IndexedPassage, other: IndexedPassage) -> bool:
+    same = (one.ref, one.passage.headings) == (other.ref, other.passage.headings)
+    return same and one.passage.kind in ("prose", "procedure")
 
 
 def quote_around(step: Consult, found: IndexedPassage, line: int) -> Quote:

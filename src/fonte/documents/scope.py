@@ -119,13 +119,10 @@ def _own_parts(step: Consult, nodes: Sequence[Node], product: NamedProduct | Non
         volumes = context.view.volumes
         cited = {v.part for v in volumes if not situation.documents.isdisjoint((v.edition.document, *v.edition.amends))}
         return parts & cited or parts or frozenset(cited)
-    if product and not (nodes and product.typed == ""):
-        return (
-            parts | _with_editions(product.parts, context.view)
-            if not parts or not any(n.product for n in nodes)
-            else parts
-        )
-    return parts
+    sold = any(node.product and node.product.source.file not in context.view.cards.datasheets for node in nodes)
+    if product is None or (nodes and not product.typed) or (sold and parts):
+        return parts
+    return _with_editions(product.parts, context.view)
 
 
 def _with_editions(parts: frozenset[int], view: View) -> frozenset[int]:

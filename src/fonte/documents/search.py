@@ -1,7 +1,7 @@
 """Searches the applicable documents, and ranks what is found by how well it answers."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
@@ -35,6 +35,7 @@ _MOST_DATASHEETS = 8  # documents whose models a figure may pick among
 @dataclass(frozen=True)
 class Found:
     candidates: list[Assessed]
+    around: Mapping[int, Excerpt]  # with their neighbours
     codes: AskedCodes
     question: Features
     refused: frozenset[int]  # the passages that a language model graded low
@@ -51,7 +52,7 @@ class DocumentSearch:
         )
         names, used = described_models(step.measures, attributes, documents.models)
         described = {spec.model for a in attributes for spec in a.passage.specs if spec.name in names}
-        self.excerpts = Excerpts(described or documents.models, names, context)
+        self.excerpts = Excerpts(described or documents.models, names, step.text, context)
         text = step.text
         for typed in used:
             text = text.replace(typed, GAP, 1)
@@ -90,7 +91,13 @@ class DocumentSearch:
             )
         least = context.settings.retrieval.grade_medium
         refused = frozenset(c.id for c in found if c.verdict is not None and c.verdict < least)
-        return Found(assessed, self.codes, assessor.of_question(), refused)
+        return Found(
+            assessed,
+            {id_: each for id_, each in self._loaded.items() if each},
+            self.codes,
+            assessor.of_question(),
+            refused,
+        )
 
     def __call__(self, fused: Sequence[Candidate], scores: SourceScores) -> list[Candidate]:
         """The shortlist: the likeliest first, each as the lines that the reranker is to read."""

@@ -33,6 +33,7 @@ _KINDS: Mapping[str, Kind] = {
     "things": "thing",
     "actions": "action",
 }
+INGRESS = "ingress"  # the kind of value that IP65 is
 _LONGEST_PHRASE = 4  # words
 _START = 6  # letters that two forms of a long word share
 _SYNONYM, _KINDRED = 0.9, 0.7
@@ -212,6 +213,8 @@ def _term(
     head = pieces[0 if language == "it" else -1] if pieces else None
     kind = next((kind for section, kind in _KINDS.items() if section in sections), head.kind if head else "word")
     dimensions = dimensions_of(c.key for c in concepts) or (head.dimensions if head and kind == "property" else None)
+    if any(concept.key == "protection" for concept in concepts) and own != (fold(wordings("protection", language)[0]),):
+        dimensions = frozenset([INGRESS])
     if counted := [concept for concept in concepts if concept.section == "numbers"]:
         cardinal = own == (fold(wordings(counted[0].key, language)[0]),)
         kind = "number" if cardinal or counted[0].key == "1" or (is_han(text) and len(text) == 1) else "repeats"

@@ -8,7 +8,7 @@ from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import picked_specs
 from fonte.documents.excerpts import spec_values
 from fonte.documents.features import Assessed, Features
-from fonte.documents.quoting import Quote, quote
+from fonte.documents.quoting import Quote, quote, with_section
 from fonte.documents.ranking import confidence, ranked
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.search import Found
@@ -44,7 +44,12 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
     best, quotes = allowed[0][0], [own for _, own in allowed]
     rivals = [own for own in quotes if own.chance >= _RIVAL * best.chance]
     shown = _together(rivals, quotes, step)
-    chance = sum(own.chance for own in quotes if own in shown or _says_the_same(own, quotes[0], documents))
+    shown = with_section(shown, found.around, step) if best.features["heading_cover"] else shown
+    chance = sum(
+        own.chance
+        for own in quotes
+        if own.found.id in {s.found.id for s in shown} or _says_the_same(own, quotes[0], documents)
+    )
     total = max(sum(own.chance for own in quotes), 1e-9)
     features = {
         "bias": 1.0,
@@ -63,6 +68,8 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     if not codes.allow(excerpt) or each.line in excerpt.theirs:
         return None
     if each.features["lacks_measure"] or each.features["lacks_repeats"]:
+        return None
+    if each.features["other_qualifiers"] and step.valued:
         return None
     # A general document may give a product's warranty, never its weight. Another product's gives nothing.
     general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})

@@ -25,6 +25,7 @@ from fonte.text.model_names import (
     is_standard,
     spelling,
 )
+from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities
 from fonte.text.thesaurus import compound_parts, han_words, is_ordinary, meanings
 from fonte.text.words import CJK, fold, has_digit, is_han, plain
@@ -84,7 +85,7 @@ class CardReader:
             maker,
             kind,
             self._series(),
-            names=_distinct([*self._maker_names([maker, *spellings]), *own]),
+            names=_distinct([*self._maker_names([maker, *spellings]), *own, *self._han_names()]),
             topics=_distinct(word for word in topics if not _is_paper_word(word) and len(word) > 2),
             ratings=_distinct(self._ratings()),
         )
@@ -128,6 +129,13 @@ class CardReader:
             yield from [name] * bool(rest)
             yield from [first] * (len(first) > 1 and not is_ordinary(fold(first), self._language))
 
+    def _han_names(self) -> Iterator[str]:
+        """A Chinese title begins with its brand, which is no listed word and is hardly ever longer than two characters."""
+        for run in (run for line in self._titles() for run in re.findall(f"[{CJK}]{{4,}}", line)):
+            first = han_words(run)[0]
+            if len(first) > 1 and _is_unlisted(first, "zh") and not run.startswith(tuple(card_words("paper_words"))):
+                yield first[:2]
+
     def _ratings(self) -> Iterator[str]:
         for text in (self._name, self._name.upper(), self._title):
             yield from (text[q.start : q.end] for q in find_quantities(text) if q.unit and q.low == q.high)
@@ -142,7 +150,7 @@ class CardReader:
         return ""
 
     def _models(self, others: Collection[str], maker: str) -> list[str]:
-        """Those in a title, after a label or in the file's name. Other lines only add their kin, or stand in for none."""
+        """Those in a title, after a label or in the file's name. Other lines add only kin, or a first one."""
         titles = self._titles()
         filed = _squeezed(" ; ".join([self._name, *self._document.properties[:1]]))
         sure: list[str] = []
@@ -216,7 +224,8 @@ class CardReader:
         for line in (*self._titles(), *short, self._name.replace("-", " ")):
             words = [word for word in _kind_words(line) if fold(word) not in skipped]
             telling = [n for n, word in enumerate(words) if fold(word) not in small]
-            if telling and card_words("legal_forms").isdisjoint(map(fold, _LETTERS.findall(line))):
+            spoken = self._language == "en" and {"article", "pronoun"} & set(phrasebook("cues", "en").names(line))
+            if telling and not spoken and card_words("legal_forms").isdisjoint(map(fold, _LETTERS.findall(line))):
                 phrases.append(words[telling[0] : telling[-1] + 1])
         noun = self._main_noun()
         things = [words for words in phrases if any(map(self._is_thing, words)) and len(words) <= _KIND_WORDS]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from rapidfuzz.distance import Prefix
 
@@ -54,6 +55,9 @@ def _model_columns(cells: Sequence[str], card: Card, *, known: bool = False) -> 
     names = {n: _models_of(cell) for n, cell in enumerate(cells)}
     first = next((n for n in range(1, len(cells)) if names[n] and cells[n] != cells[0]), len(cells))
     found = {n: names[n] for n in range(first, len(cells)) if names[n]}
+    for _, run in groupby(list(found), key=cells.__getitem__):
+        if len(places := list(run)) == len(found[places[0]]) > 1:  # a cell that spans the columns of its models
+            found |= {n: [model] for n, model in zip(places, found[places[0]], strict=True)}
     filled = [cell for cell in cells[first:] if cell]
     if not found or len(found) < 0.7 * len(filled) or first > 3:
         return {}
@@ -112,7 +116,7 @@ def _may_be_name(text: str) -> bool:
     tokens = text.split()
     if not 0 < len(tokens) <= 4 or len(text) > _LONGEST_NAME or re.search(r"[~<>≤≥±%=:]", text) or is_measure(text):
         return False
-    if is_measure(text.rpartition("/")[2]) and "." in text.rpartition("/")[2]:
+    if re.search(r"/\d+\.\d", text):  # "R32/1.8 kg" is a value
         return False
     numbered = re.fullmatch(r"(?:[^\W\d]+[ -])*\d{2,}(?:[-/ ]\d+)*[A-Za-z]{0,3}", text)
     lettered = re.fullmatch(r"[A-Z]{1,5}(?:-[A-Z]{1,5})+", text)

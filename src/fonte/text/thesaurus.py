@@ -115,3 +115,10 @@ def han_words(run: str) -> list[str]:
 
 def han_pairs(run: str) -> Roots:
     return tuple(first + second for first, second in pairwise(run)) or (run,)
+
+
+@lru_cache(maxsize=16384)
+def text_words(text: str) -> tuple[str, ...]:
+    """Folded, with letters apart from digits."""
+    atoms = ATOM.findall(plain(text))
+    return tuple(fold(word) for atom in atoms for word in (han_words(atom) if is_han(atom) else [atom]))

@@ -47,7 +47,7 @@ def split_clauses(reading: Reading) -> list[str]:
         ):
             # Among manuals, whatever goes before a question is its occasion, unless it is a whole question too.
             whole = start in ands.values() or "?" in sentence.tokens[start].joint
-            both = all(opens(min(side), max(side) + 1) and side & content - named for side in (left, right))
+            both = all(side and opens(min(side), max(side) + 1) and side & content - named for side in (left, right))
             return whole and both and any(cue.start == start for cue in reading.cued(*_OPENERS))
         if (
             start in ands.values()

@@ -8,6 +8,7 @@ from itertools import pairwise
 from fonte.domain.cards import Card, NamedProduct
 from fonte.store.view import View
 from fonte.text.phrases import phrasebook
+from fonte.text.quantities import find_quantities
 from fonte.text.thesaurus import ATOM, compound_parts, han_words, meanings, root, small_words
 from fonte.text.words import fold, is_han, plain, stem
 from fonte.understanding.naming import Naming, Span
@@ -18,10 +19,12 @@ class _Word:
     span: Span
     folded: str
     senses: frozenset[str]  # its root, and the keys of what it means
+    is_thing: bool  # or at least not listed as anything else
 
 
 def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
-    words = [word for word in _words(text, language) if not naming.covers(word.span)]
+    measures = [(q.start, q.end) for q in find_quantities(text)]
+    words = [w for w in _words(text, language) if not replace(naming, spans=(*naming.spans, *measures)).covers(w.span)]
     if naming.strangers or not view.cards.by_part:
         return naming
     if naming.products and not naming.inherited:
@@ -63,7 +66,7 @@ def _with_kind(
 ) -> tuple[Span, ...]:
     """The "pump" of "the Titan pump" is part of the name."""
     cards = [view.cards.of(part) for product in products for part in product.parts]
-    found, kinds = set(spans), [word for word in words if any(_fit([word], card) for card in cards)]
+    found, kinds = set(spans), [word for word in words if word.is_thing and any(_fit([word], card) for card in cards)]
     for word in (*kinds, *reversed(kinds)) if len(kinds) < len(words) else ():
         gaps = (text[min(end, word.span[1]) : max(start, word.span[0])] for start, end in found)
         found |= {word.span} if any(map(_joins, gaps)) else set()
@@ -94,8 +97,10 @@ def _is_own_name(word: _Word, view: View) -> bool:
 @lru_cache(maxsize=16384)
 def _senses(card: Card) -> frozenset[str]:
     languages = {section.language for section in card.sections} or {"en"}
-    text = plain(" ".join([card.kind, *card.topics]))
-    return frozenset(sense for language in languages for word in _words(text, language) for sense in word.senses)
+    found = (word for code in languages for word in _words(plain(" ".join([card.kind, *card.topics])), code))
+    return frozenset(
+        sense for word in found if word.is_thing or word.folded in fold(card.kind) for sense in word.senses
+    )
 
 
 def _words(text: str, language: str) -> Iterator[_Word]:
@@ -105,6 +110,7 @@ def _words(text: str, language: str) -> Iterator[_Word]:
             folded, own = fold(piece), "zh" if is_han(piece) else language
             if folded.isalpha() and len(folded) > 1 and folded not in small_words(own):
                 forms = [folded, *(compound_parts(folded)[-1:] if own == "de" else ())]
-                keys = (f"={concept.key}" for form in forms for concept in meanings((form,), own))
-                yield _Word((at, at + len(piece)), folded, frozenset({root(folded, own), *keys}))
+                concepts = [concept for form in forms for concept in meanings((form,), own)]
+                senses = frozenset({root(folded, own), *(f"={concept.key}" for concept in concepts)})
+                yield _Word((at, at + len(piece)), folded, senses, all(c.section == "things" for c in concepts))
             at += len(piece)

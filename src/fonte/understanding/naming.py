@@ -19,7 +19,8 @@ Span = tuple[int, int]  # in characters
 _MOST_RUNS = 10
 _GLUE = ("", "-", "_", ".", "/")
 _TELLING = 3  # characters from which the rest of a model's name may stand for it
-_OTHER_NAME = re.compile(r"([^\W\d_]{4,}) $")
+_LONG = 5  # characters from which it does so even if it reads as a measure
+_OTHER_NAME = re.compile(r"([^\W\d_]{2,}) $")
 
 
 class _Strength(IntEnum):
@@ -144,7 +145,11 @@ class _Namer:
         if named and not has_digit(key):
             strength = _Strength.NAME
         elif key[0].isdigit():
-            strength = _Strength.ENDING if len(key) >= _TELLING and not measure else _Strength.DETAIL
+            strength = (
+                _Strength.ENDING
+                if len(key) >= (_LONG if measure else _TELLING) and not (measure and key.isdigit())
+                else _Strength.DETAIL
+            )
         elif has_digit(key):
             opens = any(0 in offsets.values() for offsets in found.values())
             strength = _Strength.MODEL if named or opens or len(key) > _TELLING else _Strength.DETAIL
@@ -182,6 +187,10 @@ class _Namer:
             elif not groups and previous and mention.strength < _Strength.NAME and self._goes_on(mention, previous):
                 models = {p: _nearest(own, previous.models) for p, own in mention.models.items() if p in previous.parts}
                 groups.append(_Group(models, [mention]))
+            elif mention.strength == _Strength.NAME and (
+                beside := [g for g in groups if self._is_beside(mention.span, g)]
+            ):
+                beside[0].mentions.append(mention)  # its maker, whom that product's card does not know
             elif self._is_another_product(mention, groups):
                 groups.append(_Group(dict(mention.models), [mention]))
         return sorted(groups, key=lambda group: min(mention.span for mention in group.mentions))
@@ -207,7 +216,9 @@ class _Namer:
             return True
         typed, parts = self._text[slice(*mention.span)], {part for group in groups for part in group.models}
         if mention.strength == _Strength.ENDING:
-            return self._lists and (not typed.isdigit() or not parts.isdisjoint(mention.models))
+            makers = {self._cards.of(part).maker for part in parts}
+            kin = any(part in parts or self._cards.of(part).maker in makers - {""} for part in mention.models)
+            return self._lists and (kin or not typed.isdigit())
         # A word that the named product's documents use is a topic of theirs.
         term = stem(fold(typed))
         return parts.isdisjoint(self._view.passages.counts([term]).get(term, ()))
@@ -231,8 +242,9 @@ class _Namer:
             coded = is_model_like(token[0]) and len(spelling(token[0]).key) > _TELLING
             if (follows and (numbered or coded)) or (coded and self._starts_like_model(runs)):
                 yield token.span()
-        for mention in used if not strong else ():
-            if (other := _OTHER_NAME.search(self._text, 0, mention.span[0])) and self._is_unknown_name(other[1]):
+        for mention in (mention for mention in used if self._text[mention.span[0]].isdigit()):
+            other = _OTHER_NAME.search(self._text, 0, mention.span[0])
+            if other and not _overlaps(other.span(1), spans) and self._is_unknown_name(other[1]):
                 yield other.start(), mention.span[1]
 
     def _is_stop_word(self, run: re.Match[str]) -> bool:

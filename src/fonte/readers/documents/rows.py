@@ -15,6 +15,7 @@ _ENTRY_ENDS = (
     re.compile(r"(?<=[^\s=:,-]) (?=[A-Z]{0,3}-?\d{1,4} ?[=:：] ?[^\W\d])"),
 )
 _LISTING_CHARS, _LISTING_ENTRIES = 300, 4
+_NAME_CHARS = 20
 _REPEATED_CHARS = 30  # a longer cell that spans columns is said once, under all their headers
 _GROUP_CHARS = 80  # a longer cell across the whole table is a note, not the name of the rows below
 
@@ -49,7 +50,7 @@ def row_passages(grid: Grid, headings: tuple[str, ...], table: int) -> Iterator[
     count = _header_rows(rows, header)
     top = [row.cells for row in rows[:count]]
     headers = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*top, strict=True)]
-    headers = headers or [""] * len(rows[0].cells)
+    headers = _told_apart(headers, rows[count].cells) if headers else [""] * len(rows[0].cells)
     group = ""
     for index, row in enumerate(rows[count:], count):
         if row.cells in top:
@@ -64,6 +65,19 @@ def row_passages(grid: Grid, headings: tuple[str, ...], table: int) -> Iterator[
         cells = tuple(zip(headers, row.cells, strict=True))
         path = (*headings, *filter(None, (group, caption)))
         yield Passage("row", row_lines(cells), path, row.page, row.box, cells, table)
+
+
+def _told_apart(headers: Sequence[str], first: Sequence[str]) -> list[str]:
+    """Value columns under one header are named by their first cells, if those are short and all differ."""
+    shared = [n for n, header in enumerate(headers) if n and header == headers[-1] != headers[0]]
+    names = [first[n] for n in shared]
+    if (
+        len(set(names)) < max(len(names), 2)
+        or not all(0 < len(name) <= _NAME_CHARS for name in names)
+        or " " not in names[0]
+    ):
+        return list(headers)
+    return [first[n] if n in shared else header for n, header in enumerate(headers)]
 
 
 def names_columns(cells: Sequence[str]) -> bool:

@@ -32,7 +32,7 @@ def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
         text = text.replace(typed, "", 1)
     return replace(
         step,
-        text=f"{text} {extreme.of}" if extreme and extreme.of != "any" else text,
+        text=text,
         limit=limit,
         extreme=extreme,
         valued=True,

@@ -10,6 +10,7 @@ from fonte.text.glossary import stop_words
 from fonte.text.model_names import TOKEN, is_model_like, is_standard
 from fonte.text.words import plain
 from fonte.understanding.criteria import read_criteria
+from fonte.understanding.degrees import read_degrees
 from fonte.understanding.rules.ask import Ask, Nodes
 from fonte.understanding.rules.datasheets import with_choice
 
@@ -92,6 +93,10 @@ def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
     starts = {mark.start for mark in reading.marked("subject")}
     nouns = [word for word in words if word.positions[-1] + 1 in starts and not reading.beyond(about, [word])]
     text = reading.masked([*naming.spans, *map(reading.span_of, nouns)])
+    compared = [cue for cue in reading.cued("compare") if naming.products[1:] or about[1:]]
+    for cue in compared:
+        text = text.replace(reading.sentence.between(cue.start, cue.end), "", 1)
+    text = " ".join([text, *(degree.cue.name for degree in read_degrees(reading) if degree.cue.name != "any")])
     measures = (measure.quantity for measure in reading.measures)
     figures = [q for q in measures if q.unit and not naming.covers((q.start, q.end))]
     step = Consult(
