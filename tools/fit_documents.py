@@ -12,6 +12,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -42,10 +43,26 @@ class Asked:
         if "relevant" in self.case:
             return quotes[0].found.ref in self.case["relevant"]
         expect = self.case["expect"]
-        text = " ".join(f"{' '.join(spec.name for spec in quote.specs[:1])} {quote.text}" for quote in quotes)
+        text = " ".join(f"{_over(quote)} {quote.text}" for quote in quotes)
         found = [says(text, key) for key in expect.get("says", ())]
         enough = any(found) if self.searches[1:] else all(found) and bool(found)  # each search is for one product
         return enough and not any(says(text, key) for key in expect.get("not_says", ()))
+
+    @cached_property
+    def lists(self) -> list[Example]:
+        """The candidates of each search that found both right and wrong ones."""
+        examples = []
+        for step, found, documents in self.searches:
+            quotes = [(c, quotable(step, c, found.codes, documents)) for c in found.candidates]
+            labels = [self.is_right([quote]) for _, quote in quotes if quote]
+            if any(labels) and not all(labels):
+                examples.append(([c.features for c, quote in quotes if quote], labels))
+        return examples
+
+
+def _over(quote: Quote) -> str:
+    """What an answer shows above the quotation."""
+    return quote.specs[0].name if quote.specs else "".join(quote.found.passage.headings[-1:])
 
 
 def ask_all(folder: Path, work: Path, weights: Weights) -> tuple[list[Asked], list[dict[str, Any]]]:
@@ -73,15 +90,6 @@ def using(weights: Weights) -> ExitStack:
     return stack
 
 
-def lists(asked: Sequence[Asked]) -> Iterator[Example]:
-    for each in asked:
-        for step, found, documents in each.searches:
-            quotes = [(c, quotable(step, c, found.codes, documents)) for c in found.candidates]
-            labels = [each.is_right([quote]) for _, quote in quotes if quote]
-            if any(labels) and not all(labels):
-                yield [c.features for c, quote in quotes if quote], labels
-
-
 def verdicts(asked: Sequence[Asked], weights: Weights) -> Iterator[Example]:
     """Each as a choice between answering and not."""
     with using(weights):
@@ -97,21 +105,26 @@ def fit(examples: Sequence[Example], shrink: float, left_out: Sequence[str] = ()
     x = np.array([[row.get(name, 0.0) for name in names] for rows, _ in examples for row in rows], float)
     right = np.array([label for _, labels in examples for label in labels], float)
     owner = np.repeat(np.arange(len(examples)), [len(labels) for _, labels in examples])
-    scale = np.array([max(column[column != 0].std(), 0.5 * np.abs(column[column != 0]).mean()) if column.any() else 1 for column in x.T])
+    scale = np.array(
+        [
+            max(column[column != 0].std(), 0.5 * np.abs(column[column != 0]).mean()) if column.any() else 1
+            for column in x.T
+        ]
+    )
     x, weights = x / scale, np.zeros(len(names))
     penalty = np.array([0.01 if name == "bias" else shrink for name in names])
-    for _ in range(60):  # each a Newton step on the bound that expectation maximisation gives
+    for _ in range(16):  # each a Newton step on the bound that expectation maximisation gives
         odds = np.exp(x @ weights - (x @ weights).max())
         chance = odds / np.bincount(owner, odds)[owner]
         target = odds * right / np.bincount(owner, odds * right)[owner]
         means = np.stack([np.bincount(owner, chance * column) for column in x.T], axis=1)
         curvature = (x.T * chance) @ x - means.T @ means + np.diag(penalty * 4)
-        weights += 0.5 * np.linalg.solve(curvature, x.T @ (target - chance) - penalty * 4 * weights)
+        weights += 0.8 * np.linalg.solve(curvature, x.T @ (target - chance) - penalty * 4 * weights)
     return {name: round(float(weight), 3) for name, weight in zip(names, weights / scale, strict=True)}
 
 
 def fitted(asked: Sequence[Asked]) -> Weights:
-    examples = list(lists(asked))
+    examples = [example for each in asked for example in each.lists]
     weights = {"shortlist": fit(examples, SHRINK["shortlist"], READ), "rank": fit(examples, SHRINK["rank"])}
     return weights | {"confidence": fit(list(verdicts(asked, weights)), SHRINK["confidence"])}
 

@@ -1,5 +1,6 @@
 """Three outcomes: the quotation that answers, a question back, or no answer and the closest passages."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -69,8 +70,8 @@ def _consult(step: Consult, nodes: Sequence[Node], product: NamedProduct | None,
         alone = (replace(step, anchors=(code,), codes=()) for code in list(codes.explaining)[:MOST_OPTIONS])
         return _side_by_side([(each.anchors[0], _consult(each, nodes, product, context)) for each in alone])
     found = search.run()
-    finding = _undocumented(step, codes, documents) or _answer(step, found, documents, context)
-    if finding.status == "not_found":
+    finding = _undocumented(step, codes, documents) or _answer(step, nodes, found, documents, context)
+    if finding.status != "answered":
         return replace(
             finding, related=related_passages(ranked(found.candidates, "rank"), search.excerpts, context.view)
         )
@@ -90,7 +91,7 @@ def _undocumented(step: Consult, codes: AskedCodes, documents: ApplicableDocumen
     return Finding("not_found", (say("not_documented", code=missing),), final=documents.named or not step.words)
 
 
-def _answer(step: Consult, found: Found, documents: ApplicableDocuments, context: Context) -> Finding:
+def _answer(step: Consult, nodes: Sequence[Node], found: Found, documents: ApplicableDocuments, context: Context) -> Finding:
     verdict = judge(step, found, documents)
     if verdict is None:
         return NOTHING
@@ -98,7 +99,7 @@ def _answer(step: Consult, found: Found, documents: ApplicableDocuments, context
     if verdict.support < context.settings.answers.support:
         return NOTHING
     competing = verdict.explaining or verdict.rivals
-    if not documents.named and (question_back := _which_product(competing, step, context)):
+    if documents.several and not nodes and (question_back := _which_product(competing, step, context)):
         return question_back
     best = _most_authoritative(verdict.rivals, step, documents, context)
     best, *beside = verdict.shown if best is verdict.quotes[0] else [best]
@@ -112,7 +113,9 @@ def _which_product(quotes: Sequence[Quote], step: Consult, context: Context) -> 
     cards = [context.view.cards.of(part) for part in dict.fromkeys(each.found.part for each in quotes)]
     listed = context.view.cards.has_catalogue
     groups = [own for card in cards if (own := {*(card.models if listed else ())} or {card.product} - {""})]
-    if len({each.text for each in quotes}) < 2 or not any(a.isdisjoint(b) for a in groups for b in groups):
+    figures = [set(re.findall(r"\d+", each.text)) for each in quotes]
+    agree = all(own <= figures[0] or own >= figures[0] for own in figures) and not (step.anchors or step.codes)
+    if agree or len({each.text for each in quotes}) < 2 or not any(a.isdisjoint(b) for a in groups for b in groups):
         return None
     options = tuple(sorted(set[str]().union(*groups)))[: 2 * MOST_OPTIONS]
     code = next(iter((*step.anchors, *step.codes)), "")

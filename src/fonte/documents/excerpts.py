@@ -25,6 +25,7 @@ class Excerpt:
     specs: tuple[Spec, ...] = ()
     ours: frozenset[int] = frozenset()  # the lines that name a model asked about...
     theirs: frozenset[int] = frozenset()  # ...and those that name only its neighbours
+    mixed: frozenset[int] = frozenset()  # the lines that name both
 
     def labels(self, line: int) -> list[str]:
         """What a line says that it gives."""
@@ -42,7 +43,7 @@ class Excerpts:
     """`names` are the models asked about, or their variants. With none, every model's values are given."""
 
     def __init__(self, models: Collection[str], names: Collection[str], text: str, context: Context) -> None:
-        self._figures = _figures(text)
+        self._tokens = _tokens(text)
         self._models, self._names, self._view = set(models), set(names), context.view
 
     def of(self, found: IndexedPassage) -> Excerpt | None:
@@ -66,18 +67,20 @@ class Excerpts:
         if about and asked.isdisjoint(about.union(*([] if passage.models else named))):
             return None
         ours = frozenset(n for n, models in enumerate(named) if asked & (models or about))
-        return replace(excerpt, ours=ours, theirs=frozenset(n for n, m in enumerate(named) if m and n not in ours))
+        theirs = frozenset(n for n, models in enumerate(named) if models and n not in ours)
+        return replace(excerpt, ours=ours, theirs=theirs, mixed=frozenset(n for n in ours if named[n] - asked))
 
     def _with_own_columns(self, excerpt: Excerpt, asked: set[str], models: Collection[str]) -> Excerpt:
         """Of a row with a column for each size or model, the one that the question names."""
         cells = excerpt.found.passage.cells
-        coded = {n: figures for n, (header, _) in enumerate(cells) if n and (figures := _figures(header))}
+        coded = {n: _tokens(header) for n, (header, _) in enumerate(cells) if n and has_digit(header)}
         shared = set.intersection(*coded.values()) if coded else set()
-        ours = self._figures.union(*map(_figures, asked)) - set[str]().union(
-            *(_figures(m) for m in models if m not in asked and asked)
-        )
-        named = {n for n, figures in coded.items() if (figures - shared) & (ours | self._figures)}
-        if not named or len(named) == len(coded) or (excerpt.lines[1:2] and excerpt.lines[1].kind == "item"):
+        others = (_tokens(model) for model in models if asked and model not in asked)
+        ours = set[str]().union(*map(_tokens, asked)).difference(*others) | self._tokens
+        fits = {n: len((tokens - shared) & ours) for n, tokens in coded.items()}
+        named = {n for n, fit in fits.items() if fit == max(fits.values()) and any(map(has_digit, coded[n] & ours))}
+        listing = any(line.kind == "item" for line in excerpt.lines)
+        if not named or len(named) == len(coded) or listing:
             return excerpt
         kept = [cell for n, cell in enumerate(cells) if n in named or n not in coded]
         line = Line("; ".join(f"{header}: {value}" for header, value in kept if value))
@@ -94,10 +97,10 @@ class Excerpts:
 
 
 @lru_cache(maxsize=8192)
-def _figures(text: str) -> set[str]:
-    """Its numbers and codes: 12, 230v, m5, g1/4."""
-    tokens = (token for token in TOKEN.findall(plain(text).lower()) if has_digit(token))
-    return {re.sub(r"(?<=\d)[a-z]+$", "", token) for token in tokens}
+def _tokens(text: str) -> set[str]:
+    """As sizes are compared: 230v is 230, and g1/4 is also 1/4."""
+    tokens = [re.sub(r"(?<=\d)[a-z]+$", "", token) for token in TOKEN.findall(plain(text).lower())]
+    return {*tokens, *(re.sub("^[a-z]+", "", token) for token in tokens if "/" in token)}
 
 
 def spec_values(specs: Sequence[Spec], *, named: bool = False) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from statistics import fmean
 
 from fonte.documents.excerpts import Excerpt
 from fonte.documents.opposites import Opposites, concept_keys
 from fonte.documents.scope import ApplicableDocuments
-from fonte.documents.terms import INGRESS, Term, text_keys, word_keys
+from fonte.documents.terms import INGRESS, Term, focus_terms, text_keys, word_keys
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
 from fonte.text.headers import QUALIFIERS
@@ -35,6 +36,9 @@ _IMPORTANCE = {
 _ABSENT = (0.8, 0.5)  # the rarity of a term that no passage has: a listed one, and one that may be mere talk
 _SHORT = 4  # terms of a question that has nothing to spare
 NEIGHBOURS = 2  # passages on either side
+_NUMBERING = re.compile(
+    r"^\W?(?:\d+[.:)])+\d*[.:]?\s|\((?:[^\W\d]+\.? ?)?\d\d?(?:\.\w)?\)"
+)  # "4.1:", "(Note 5)", "(fig. 2)"
 _FEWEST = 20  # passages that a word's rarity is judged by
 _FOUND = 0.7  # share from which a term counts as there
 
@@ -91,6 +95,9 @@ class Assessor:
         self._implied = implied_by[0 if self._language == "it" else -1] if implied_by and step.valued else frozenset()
         asked = {concept.key for term in self.terms for each in (term, *term.pieces) for concept in each.concepts}
         self._opposites = {kind: Opposites(kind, asked) for kind in ("qualifiers", "things")}
+        focus = focus_terms(step.text, context.language, self.terms)
+        self._focus = [n for n, term in enumerate(self.terms) if term in focus and not _is_bound(term)]
+        self._names_property = step.valued and any(term.kind == "property" for term in focus)
         self._faulty = is_about_faults(step.question) or bool(step.anchors)
 
     def of_question(self) -> Features:
@@ -162,6 +169,8 @@ class Assessor:
                 for kind, own in self._opposites.items()
             },
             "explains_code": explained is not None,
+            "same_words": self._cover(share * (share == 1) for share in near),
+            "mixed_models": best in excerpt.mixed and step.valued,
             "own_model": best in excerpt.ours,
             "spec": bool(passage.specs) and step.valued,
             "table_for_value": tabular and step.valued,
@@ -195,10 +204,13 @@ class Assessor:
     def _missing(self, shares: Sequence[float]) -> Features:
         lacking = dict.fromkeys(_IMPORTANCE, 0.0)
         for term, share in zip(self.terms, shares, strict=True):
-            if term.kind in lacking and not any(concept.key in QUALIFIERS for concept in term.concepts):
+            if term.kind in lacking and not _is_bound(term):
                 lacking[term.kind] += max(0.0, 1 - share / _FOUND)
         rarest = max(range(len(shares)), key=self._weights.__getitem__, default=None)
         features = {f"lacks_{kind}": min(value, 2.0) for kind, value in lacking.items()}
+        focus = [shares[n] for n in self._focus]
+        features |= {"focus_least": min(focus, default=1.0), "focus_cover": fmean(focus or [1.0])}
+        features |= {"focus_absent": any(self._best[n] < _FOUND for n in self._focus)}
         return features | {"has_rarest": shares[rarest] if rarest is not None else 0.0}
 
     def _label(self, excerpt: Excerpt, line: int, heading: Sequence[float]) -> Features:
@@ -253,7 +265,8 @@ class Assessor:
             "gives_measure": valued,
             "lacks_measure": bool(self._wanted) and not valued,
             "lacks_implied": bool(self._implied) and not self._wanted and not valued,
-            "lacks_figure": self._step.valued and not self._faulty and not has_digit(text),
+            "lacks_figure": self._step.valued and not self._faulty and not has_digit(_NUMBERING.sub("", text)),
+            "lacks_value": self._names_property and not (valued or has_digit(_NUMBERING.sub("", text))),
         }
 
     def _places(self, text: str, language: str) -> tuple[Sequence[str], list[set[int]]]:
@@ -304,6 +317,11 @@ def _label_words(label: str, language: str) -> Sequence[str]:
     )
 
 
+def _is_bound(term: Term) -> bool:
+    """ "Maximum" and "rated" often go without saying."""
+    return any(concept.key in QUALIFIERS for concept in term.concepts)
+
+
 def _is_nominal(label: str, language: str) -> bool:
     """The value that is meant where a question does not say which."""
     return "nominal" in concept_keys(label, language)
@@ -324,6 +342,8 @@ def dimensions_given(text: str) -> frozenset[str]:
     for piece in re.split("[;:]", text) if has_digit(text) else ():
         units = (parse_unit(written) for written in (split_header(piece.strip())[1], piece.strip()))
         found.update(unit.dimension for unit in units if unit)
-    if has_digit(text) and found <= {""}:  # a unit that Fonte does not know, after the property's name
+    if found == {""} and has_digit(
+        _NUMBERING.sub("", text)
+    ):  # a unit that Fonte does not know, after the property's name
         found.update(name for name in phrasebook("measures").names(text) if name not in ("time", "length"))
     return frozenset(found)

@@ -15,6 +15,8 @@ from fonte.text.words import plain
 _WHOLE_UP_TO = 420  # characters of a passage that is quoted entire, unless one value is asked for
 _QUOTE_UP_TO = 600
 _STEPS_UP_TO = 800  # a longer list is quoted whole only if its heading or lead-in is the job asked about
+_SECTION_UP_TO = 740
+_BEFORE = 1.6  # lines that follow are worth one that goes before
 _AS_GOOD = 0.8  # of the best line's fit, from which another line is quoted too
 _ABOUT = 0.4  # share of the question from which a heading is about it
 
@@ -42,18 +44,41 @@ def quote(step: Consult, assessed: Assessed) -> Quote:
     return Quote(excerpt.found, lines, excerpt.specs, features["near_cover"], assessed.chance)
 
 
-def with_section(shown: list[Quote], around: Mapping[int, Excerpt], step: Consult) -> list[Quote]:
-    """A short section that is about the job asked for is quoted whole, since its paragraphs need one another."""
-    best = shown[0].found
-    if step.valued or step.anchors or best.passage.cells or best.passage.specs:
+def with_section(shown: list[Quote], best: Assessed, around: Mapping[int, Excerpt], step: Consult) -> list[Quote]:
+    """Advice needs the sentences around it, so its quotation grows within the section, what follows first."""
+    found = best.excerpt.found
+    if (step.valued and not best.features["faults"]) or step.dimensions or found.passage.cells or found.passage.specs:
         return shown
-    ids = sorted(
-        id_ for id_, each in around.items() if abs(id_ - best.id) <= NEIGHBOURS and _is_beside(each.found, best)
-    )
-    section = [Quote(around[id_].found, around[id_].lines) for id_ in ids if not around[id_].theirs]
-    if best.id not in {each.found.id for each in section} or sum(len(each.text) for each in section) > _STEPS_UP_TO:
-        return shown
-    return [replace(each, cover=shown[0].cover, chance=shown[0].chance) for each in section]
+    near = (around.get(id_) for id_ in range(found.id - NEIGHBOURS, found.id + NEIGHBOURS + 1))
+    section = [each for each in near if each and _is_beside(each.found, found)]
+    units = [(each, lines) for each in section for lines in _units(each)]
+    at = next((n for n, (each, lines) in enumerate(units) if each.found.id == found.id and best.line in lines), None)
+    if at is None or (step.anchors and any(defined_by(line.text) for each in section for line in each.lines[1:])):
+        return shown  # in a list of codes, the next line is another's
+    kept = {(own.found.id, line) for own in shown for line in own.lines}
+    room = _SECTION_UP_TO - sum(len(line.text) + 1 for _, line in kept)
+    blocked = set()
+    for n in sorted(range(len(units)), key=lambda n: n - at if n >= at else _BEFORE * (at - n)):
+        each, places = units[n]
+        new = {(each.found.id, each.lines[place]) for place in places} - kept
+        size = sum(len(line.text) + 1 for _, line in new)
+        if size > room or (n > at) in blocked:
+            blocked |= {n > at} if n != at else set()
+        else:
+            kept, room = kept | new, room - size
+    grown = [
+        replace(shown[0], found=each.found, lines=lines)
+        for each in section
+        if (lines := tuple(line for line in each.lines if (each.found.id, line) in kept))
+    ]
+    return grown + [own for own in shown if all(own.found.id != each.found.id for each in section)]
+
+
+def _units(excerpt: Excerpt) -> list[list[int]]:
+    """What is quoted whole or not at all: a line, or a short procedure."""
+    places = [n for n in range(len(excerpt.lines)) if n not in excerpt.theirs]
+    whole = excerpt.found.passage.kind == "procedure" and len(excerpt.found.passage.text) <= _STEPS_UP_TO
+    return [places] if whole else [[n] for n in places]
 
 
 def _is_beside(one: IndexedPassage, other: IndexedPassage) -> bool:

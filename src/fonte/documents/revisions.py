@@ -20,6 +20,7 @@ from fonte.text.mentions import codes_in
 from fonte.text.quantities import find_quantities
 from fonte.text.words import words
 
+_HEADING_CHARS = 70
 _QUOTED_TWICE_UP_TO = 320  # characters
 
 
@@ -34,7 +35,7 @@ def reconcile(
     """`beside` are quoted with the best. `good` may hold other documents' values for the same thing."""
     volume = documents.volumes.get(best.found.part)
     if volume is None:
-        return Finding("answered", tuple(_quoted(each, documents, context) for each in (best, *beside)))
+        return Finding("answered", tuple(_quoted([best, *beside], documents, context)))
     searched = [other for other in documents.volumes.values() if documents.scope.sees(other.part)]
     versions = {volume: best}
     for other in searched:
@@ -60,23 +61,29 @@ def reconcile(
     partial = (
         len(manuals) == 1 and applicability(volume.edition) and not (step.situation.serial or step.situation.firmware)
     )
-    shown = _sourced(volume, quote) if partial else _quoted(quote, documents, context)
-    others = (_quoted(each, documents, context, first=False) for each in beside if quote is best)
-    return Finding("answered", (shown, *others), conflicts=_outranked(quote, good, step, documents))
+    quotes = [quote, *(beside if quote is best else ())]
+    shown = [_sourced(volume, each) for each in quotes] if partial else _quoted(quotes, documents, context)
+    return Finding("answered", tuple(shown), conflicts=_outranked(quote, good, step, documents))
 
 
-def _quoted(quote: Quote, documents: ApplicableDocuments, context: Context, *, first: bool = True) -> Statement:
-    """With whatever the lines alone do not say: the model, the product, or what the steps are for."""
-    passage, fact = quote.found.passage, _fact(quote)
-    names = {spec.name for spec in quote.specs}
-    if len(names) == 1 and min(names) not in quote.text:
-        return say("quote_from", fact, document=min(names), text=quote.text)
-    label = context.view.cards.of(quote.found.part).product
-    if label and first and not documents.named and label not in quote.text:
-        return say("quote_from", fact, document=label, text=quote.text)
-    if passage.kind == "procedure" and passage.headings:
-        return say("quote_under", fact, heading=passage.headings[-1], text=quote.text)
-    return say("quote", fact, text=quote.text)
+def _quoted(quotes: Sequence[Quote], documents: ApplicableDocuments, context: Context) -> list[Statement]:
+    """Under whatever the lines alone do not say: the product, the section, the model."""
+    statements: list[Statement] = []
+    heading = ""
+    for quote in quotes:
+        passage, names = quote.found.passage, {spec.name for spec in quote.specs}
+        model = min(names) if len(names) == 1 and min(names) not in quote.text else ""
+        product = "" if not documents.several or model else context.view.cards.of(quote.found.part).product
+        section = "" if passage.specs else "".join(passage.headings[-1:]).rstrip(":： ")[:_HEADING_CHARS]
+        over = ", ".join(dict.fromkeys(part for part in (product, section) if part))
+        if model:
+            statements.append(say("quote_from", _fact(quote), document=model, text=quote.text))
+        elif over and over != heading:
+            statements.append(say("quote_under", _fact(quote), heading=over, text=quote.text))
+        else:
+            statements.append(say("quote", _fact(quote), text=quote.text))
+        heading = over
+    return statements
 
 
 def _changed_steps(older: Quote, newest: Quote) -> Quote:

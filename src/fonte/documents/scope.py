@@ -29,6 +29,7 @@ class ApplicableDocuments:
     mentioning: frozenset[int] = frozenset()  # passages of other documents that name the product
     outdated: bool = False  # the product has documents, and none applies to this machine
     named: bool = False  # the question says surely which product, so no other's documents are searched
+    several: bool = False  # the documents searched are about different products
 
 
 def scope_of(view: View, volumes: Sequence[Volume], filters: Filters) -> Scope:
@@ -106,7 +107,13 @@ def applicable_documents(
         frozenset(m.passage for m in mentions if m.part in others and m.part not in general),
         bool(manuals) and manuals.isdisjoint(applicable) and bool(situation.serial or situation.firmware),
         named,
+        not named or _are_several([view.cards.of(part) for part in own_parts]),
     )
+
+
+def _are_several(cards: Sequence[Card]) -> bool:
+    products = [set(card.models) or {card.product} for card in cards if card.product]
+    return any(one.isdisjoint(products[0]) for one in products)
 
 
 def _own_parts(step: Consult, nodes: Sequence[Node], product: NamedProduct | None, context: Context) -> frozenset[int]:

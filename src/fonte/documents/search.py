@@ -25,7 +25,7 @@ from fonte.text.words import fold
 
 _CANDIDATES = 30  # from each source
 _WIDENED = 20  # passages whose neighbours are read too
-_ASSESSED = 40
+_ASSESSED = 30
 _FUSION = 10
 _READ_CHARS = 420  # of a passage, around its best line
 _UNREAD = -6.0  # the logit of a passage that is beside the point
@@ -72,7 +72,7 @@ class DocumentSearch:
         retrieved = context.retrieve(
             self._query,
             self._sources(),
-            rewrite=True,
+            rewrite=bool(context.assistant.model_for("rewrite")),  # the terms already have their synonyms
             limit=_CANDIDATES,
             logits=True,
             scenario=usual_scenario(context.view),

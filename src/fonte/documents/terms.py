@@ -7,8 +7,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
+from fonte.domain.plan import GAP
 from fonte.text.glossary import Concept
 from fonte.text.headers import dimensions_of
+from fonte.text.languages import language_data
 from fonte.text.model_names import TOKEN, is_measure, spelling
 from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities, parse_unit
@@ -21,9 +23,10 @@ from fonte.text.thesaurus import (
     root,
     roots,
     small_words,
+    text_words,
     wordings,
 )
-from fonte.text.words import fold, has_digit, is_han, plain
+from fonte.text.words import entries, fold, has_digit, is_han, plain
 
 Kind = Literal["property", "qualifier", "thing", "action", "number", "repeats", "code", "unit", "word"]
 _KINDS: Mapping[str, Kind] = {
@@ -36,7 +39,9 @@ _KINDS: Mapping[str, Kind] = {
 INGRESS = "ingress"  # the kind of value that IP65 is
 _LONGEST_PHRASE = 4  # words
 _START = 6  # letters that two forms of a long word share
-_SYNONYM, _KINDRED = 0.9, 0.7
+_SYNONYM, _KINDRED, _AMBIGUOUS = 0.9, 0.7, 0.55
+_COUNT = "#"  # marks a number that has no unit
+_BARE_NUMBER = re.compile(r"(?<![A-Za-z\d.,])(\d\d?)(?![.,]?\d) ?([A-Za-z°%]+|秒|分)?")
 _ABBREVIATION = re.compile(r"\b([^\W\d_]{3,6})\.(?!\s+[A-Z][a-z]|$)")
 
 
@@ -58,18 +63,32 @@ class Term:
     def forms(self, language: str) -> list[tuple[frozenset[str], float]]:
         """The sets of keys that spell it in a text of this language, each with how surely."""
         if language not in self._forms:
-            forms = {_spelled(w, language): _SYNONYM for w in self.wordings(language)}
+            forms = {_spelled(w, language): self._sureness(w, language) for w in self.wordings(language)}
             if len(self.own) == 1 and self.own[0].isalpha() and not is_han(self.own[0]):
                 word = self.own[0]
                 starts = [f"{word[:n]}." for n in range(3, min(len(word) - 1, 7))]
                 kindred = [f"{word[:_START]}~"] * (len(word) >= _START)
                 forms = dict.fromkeys((frozenset([key]) for key in (*starts, *kindred)), _KINDRED) | forms
             if self.kind in ("number", "repeats"):
-                forms |= {frozenset([concept.key]): 1.0 for concept in self.concepts}
+                numbers = [concept.key for concept in self.concepts] or [_number(self.own[0])] * (
+                    self.kind == "repeats"
+                )
+                forms |= {frozenset([_COUNT * (self.kind == "repeats") + number]): 1.0 for number in numbers}
             forms[frozenset(self.own) if self.kind in ("code", "unit") else _spelled(" ".join(self.own), language)] = 1
             forms |= {frozenset([root("".join(self.own), language)]): 1.0} if self.own[1:] else {}
+            if self.kind == "repeats":
+                forms = {form: sure for form, sure in forms.items() if min(form, default="").startswith(_COUNT)}
             self._forms[language] = sorted(((k, s) for k, s in forms.items() if k), key=lambda form: -form[1])
         return self._forms[language]
+
+    def _sureness(self, wording: str, language: str) -> float:
+        """A word that also means something else may not mean this."""
+        others = {concept.key for concept in meanings(text_words(wording), language)} - {c.key for c in self.concepts}
+        return (
+            _AMBIGUOUS
+            if others and wording not in self.synonyms and [wording] != wordings(self.concepts[0].key, language)[:1]
+            else _SYNONYM
+        )
 
     def share(self, keys: frozenset[str], language: str) -> float:
         whole = next((sure for form, sure in self.forms(language) if form <= keys), 0.0)
@@ -119,6 +138,9 @@ def text_keys(text: str, language: str) -> frozenset[str]:
     keys.update(root(a + b, language) for a, b in pairwise(atoms) if len(a) < 6 and a.isalpha() and not is_han(a + b))
     keys.update(_joined(token) for token in TOKEN.findall(text) if not token.isalpha())
     keys.update(f"{fold(word)}." for word in _ABBREVIATION.findall(text))
+    bare = (found[1] for found in _BARE_NUMBER.finditer(text) if not (found[2] and parse_unit(found[2])))
+    keys.update(_COUNT + _number(number) for number in bare)
+    keys.update(_COUNT + key for atom in atoms if atom.isalpha() for key in word_keys(atom, language) if key.isdigit())
     return frozenset(keys)
 
 
@@ -135,6 +157,21 @@ def question_terms(text: str, language: str, synonyms: Callable[[str], Sequence[
         at = end
     terms += _word_terms(text[at:], language, synonyms)
     return list({term.own: term for term in terms}.values())
+
+
+def focus_terms(text: str, language: str, terms: Sequence[Term]) -> list[Term]:
+    """Those that say which value is meant: the phrase around the last property, or else the last phrase."""
+    links = small_words(language) - {fold(word) for word in entries(language_data("words")[language]["links"])}
+    phrases: list[list[Term]] = []
+    for piece in re.split(f"[,;:?!.。，](?!\\d)|{GAP}", plain(text)):
+        words, phrases = text_words(piece), [*phrases, []]
+        for word in words:
+            if own := [term for term in terms if word in term.own or word in text_words(term.text)]:
+                phrases[-1] += own[:1]
+            elif word in links:
+                phrases.append([])
+    valued = [phrase for phrase in phrases if any(term.kind in ("property", "unit") for term in phrase)]
+    return list(dict.fromkeys(next(reversed(valued or list(filter(None, phrases))), [])))
 
 
 def _figures(text: str) -> Iterator[tuple[int, int, Term]]:

@@ -16,6 +16,7 @@ from fonte.domain.content import Line
 from fonte.domain.plan import Consult
 from fonte.text.mentions import is_about_faults
 from fonte.text.quantities import find_quantities
+from fonte.text.words import has_digit
 
 _RIVAL = 0.35  # of the best passage's chance, from which another competes with it
 _QUOTED_CHARS = 720
@@ -44,7 +45,7 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
     best, quotes = allowed[0][0], [own for _, own in allowed]
     rivals = [own for own in quotes if own.chance >= _RIVAL * best.chance]
     shown = _together(rivals, quotes, step)
-    shown = with_section(shown, found.around, step) if best.features["heading_cover"] else shown
+    shown = with_section(shown, best, found.around, step)
     chance = sum(
         own.chance
         for own in quotes
@@ -69,7 +70,7 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
         return None
     if each.features["lacks_measure"] or each.features["lacks_repeats"]:
         return None
-    if each.features["other_qualifiers"] and step.valued:
+    if (each.features["other_qualifiers"] and step.valued) or each.features["mixed_models"]:
         return None
     # A general document may give a product's warranty, never its weight. Another product's gives nothing.
     general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})
@@ -92,6 +93,12 @@ def _together(rivals: Sequence[Quote], quotes: Sequence[Quote], step: Consult) -
     best, shown = rivals[0], [rivals[0]]
     same = sorted((own for own in quotes[1:] if _is_same_entry(own, best)), key=lambda own: own.found.id)
     close = [own for own in rivals[1:] if (own.found.part, own.found.ref) == (best.found.part, best.found.ref)]
+    if has_digit(step.text):  # the figure picks one row, and the next is for another
+        close = [
+            own
+            for own in close
+            if own.found.passage.table is None or own.found.passage.table != best.found.passage.table
+        ]
     for other in () if step.chooses else (same or close[:1]):
         if (
             all(other.text != own.text for own in shown)

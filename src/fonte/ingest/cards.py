@@ -65,7 +65,8 @@ class CardReader:
         self._squeezed = _squeezed(self._body)
 
     def card(self, others: Collection[str]) -> Card:
-        front = "\n".join([self._title, *(line for line, _ in self._cover), self._margins])
+        sites = _LINKS.findall(self._document.front)
+        front = "\n".join([self._title, *(line for line, _ in self._cover), self._margins, *sites])
         maker, spellings = find_maker(front, self._body, " ".join([self._name, *self._document.properties]))
         models = self._models({spelling(code).key for code in others}, maker)
         named = [word for word in _LETTERS.findall(self._name) if self._is_name(word) and len(word) > 2]
@@ -80,7 +81,8 @@ class CardReader:
             for word in [*named, *titled]
             if fold(word) not in fold(kind) or self._is_proper(word) or self._written[word.upper()] > 1
         ]
-        topics = [*_LETTERS.findall(self._name), *maker.split()[:1], *self._proper_words(), self._main_noun()]
+        alone = [line for line, _ in self._cover[:_TITLE_WORDS] if _LETTERS.fullmatch(line) and len(line) > _LONG_NAME]
+        topics = [*_LETTERS.findall(self._name), *maker.split()[:1], *self._proper_words(), self._main_noun(), *alone]
         card = Card(
             maker,
             kind,
@@ -118,8 +120,8 @@ class CardReader:
             spelled = max((word, word.capitalize(), word.upper()), key=self._written.__getitem__)
             in_model = any(fold(word) in fold(model) for model in models)
             leads = bool(models) and self._name.startswith(f"{word} {models[0]}") and word.istitle()
-            printed = self._written[spelled] or (not word.islower() and word.upper() in self._squeezed) or leads
-            if printed and self._is_name(word) and not in_model and self._language != "de":
+            printed = self._written[spelled] > (word not in named) or (not word.islower() and word.upper() in self._squeezed) or leads
+            if printed and self._is_name(word) and not in_model and not self._is_german:
                 return spelled if self._written[spelled] else word
         return ""
 
@@ -130,7 +132,7 @@ class CardReader:
             yield from [first] * (len(first) > 1 and not is_ordinary(fold(first), self._language))
 
     def _han_names(self) -> Iterator[str]:
-        """A Chinese title begins with its brand, which is no listed word and is hardly ever longer than two characters."""
+        """A Chinese title begins with its brand, which is no listed word and mostly has two characters."""
         for run in (run for line in self._titles() for run in re.findall(f"[{CJK}]{{4,}}", line)):
             first = han_words(run)[0]
             if len(first) > 1 and _is_unlisted(first, "zh") and not run.startswith(tuple(card_words("paper_words"))):

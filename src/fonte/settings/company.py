@@ -49,7 +49,7 @@ class Answers(Section):
     language: str | None = None  # of an answer to a question that shows none, such as a bare code
     characters: PositiveInt = 880
     evidence_tokens: PositiveInt = 6000
-    support: float = 0.35  # how sure Fonte must be that a quotation answers
+    support: float = 0.7  # how sure Fonte must be that a quotation answers
 
 
 class Intents(Section):

@@ -15,7 +15,7 @@ def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
     left = reading.beyond(reading.subjects, reading.words(*LIVE_CUES, "available", "customer"))
     tokens, settings = reading.sentence.tokens, reading.view.settings
     cues = reading.cued(*LIVE_CUES)
-    if match_headers(left, (), reading.view.products.columns.values()):  # "how much is the weight"
+    if cues and match_headers(left, (), reading.view.products.columns.values()):  # "how much is the weight"
         cues = [cue for cue in cues if any(not tokens[p].stop and tokens[p].text.isalpha() for p in cue.positions)]
     if reading.cued("procedure") or "time" in reading.dimensions:  # "how long can it be kept in stock"
         cues = []

@@ -1,11 +1,13 @@
 """Reading passages, the codes they name and the words they use."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from cachetools import LRUCache
 from sqlalchemy import Select, case, func
 
 from fonte.domain.catalogue import IndexedPassage, Mention, Volume
@@ -18,12 +20,15 @@ from fonte.store.part import EXPLAINED
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import CodeRules, best_matches, lookup_keys
 
+_KEPT = 5000  # passages
 _LAST = "\uffff"
 
 
 class PassageView:
     def __init__(self, sight: Sight, settings: Settings) -> None:
         self._sight = sight
+        self._loaded: LRUCache[int, IndexedPassage] = LRUCache(_KEPT)  # a view's passages never change
+        self._lock = threading.Lock()
         self._specs: dict[int, list[IndexedPassage]] = {}
         self._rules = (settings.identity.model.rules, settings.identity.error_code.rules)
 
@@ -38,10 +43,13 @@ class PassageView:
     def load(self, ids: Iterable[int]) -> list[IndexedPassage]:
         wanted = list(dict.fromkeys(ids))
         table = schema.passages
-        found = {
-            p.id: p for c in chunks(wanted) for p in self._read(self._sight.select(table).where(table.c.id.in_(c)))
-        }
-        return [found[id_] for id_ in wanted if id_ in found]
+        with self._lock:
+            found = {id_: self._loaded[id_] for id_ in wanted if id_ in self._loaded}
+        missing = chunks(id_ for id_ in wanted if id_ not in found)
+        read = {p.id: p for c in missing for p in self._read(self._sight.select(table).where(table.c.id.in_(c)))}
+        with self._lock:
+            self._loaded.update(read)
+        return [passage for id_ in wanted if (passage := found.get(id_) or read.get(id_))]
 
     def holding(self, parts: Collection[int], stems: Sequence[str], limit: int = 200) -> list[IndexedPassage]:
         """Passages of these parts whose folded text has all of these strings."""
