@@ -8,6 +8,7 @@ the stores and, for each set, the answers given by weights that were fitted with
 
 import argparse
 import json
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -22,16 +23,22 @@ import numpy as np
 from fonte import Fonte
 from fonte.answering.expectations import says
 from fonte.documents import answering, ranking
+from fonte.documents.admission import quotable
 from fonte.documents.quoting import Quote
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.search import Found
-from fonte.documents.verdict import judge, quotable
+from fonte.documents.verdict import judge
 from fonte.domain.plan import Consult
 
 Weights = dict[str, dict[str, float]]
 Example = tuple[list[dict[str, float]], list[bool]]
 READ = ("logit", "logit_lag", "unread")  # known only after the cross-encoder has read the shortlist
-SHRINK = {"shortlist": 2.0, "rank": 2.0, "confidence": 4.0}
+# Features that overlap would otherwise cancel one another with opposite signs, which holds only on the folders fitted.
+AGAINST = re.compile(
+    r"lacks_|absent_|other_|focus_absent|mixed_|replaced|label_qualified|scrap|figure|general|unnamed|unread"
+)
+EITHER = re.compile(r"asks_|table_|bias|length|terms$|translated|chooses|spec")
+SHRINK = {"shortlist": 8.0, "rank": 8.0, "confidence": 8.0}
 
 
 @dataclass
@@ -113,14 +120,20 @@ def fit(examples: Sequence[Example], shrink: float, left_out: Sequence[str] = ()
     )
     x, weights = x / scale, np.zeros(len(names))
     penalty = np.array([0.01 if name == "bias" else shrink for name in names])
-    for _ in range(16):  # each a Newton step on the bound that expectation maximisation gives
+    signs = np.array([0 if EITHER.match(name) else -1 if AGAINST.match(name) else 1 for name in names])
+    for _ in range(12):  # Newton steps on the bound that expectation maximisation gives
         odds = np.exp(x @ weights - (x @ weights).max())
         chance = odds / np.bincount(owner, odds)[owner]
         target = odds * right / np.bincount(owner, odds * right)[owner]
         means = np.stack([np.bincount(owner, chance * column) for column in x.T], axis=1)
-        curvature = (x.T * chance) @ x - means.T @ means + np.diag(penalty * 4)
-        weights += 0.8 * np.linalg.solve(curvature, x.T @ (target - chance) - penalty * 4 * weights)
-    return {name: round(float(weight), 3) for name, weight in zip(names, weights / scale, strict=True)}
+        curvature = (x.T * chance) @ x - means.T @ means + np.diag(penalty)
+        slope = x.T @ (target - chance) - penalty * weights
+        for n in list(range(len(names))) * 40:  # a weight at a time, so that each can be kept to its sign
+            step = slope[n] / curvature[n, n]
+            step = step if (weights[n] + step) * signs[n] >= 0 else -weights[n]
+            weights[n] += step
+            slope -= curvature[:, n] * step
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights / scale, strict=True) if weight}
 
 
 def fitted(asked: Sequence[Asked]) -> Weights:

@@ -91,7 +91,9 @@ def _undocumented(step: Consult, codes: AskedCodes, documents: ApplicableDocumen
     return Finding("not_found", (say("not_documented", code=missing),), final=documents.named or not step.words)
 
 
-def _answer(step: Consult, nodes: Sequence[Node], found: Found, documents: ApplicableDocuments, context: Context) -> Finding:
+def _answer(
+    step: Consult, nodes: Sequence[Node], found: Found, documents: ApplicableDocuments, context: Context
+) -> Finding:
     verdict = judge(step, found, documents)
     if verdict is None:
         return NOTHING

@@ -114,7 +114,6 @@ class Assessor:
             "asks_how": step.procedure,
             "asks_measure": bool(self._wanted or self._implied),
             "translated": self._language not in self._languages,
-            "unnamed": not self._documents.named,
         }
 
     def whole_cover(self, passage: int) -> float:
@@ -149,6 +148,7 @@ class Assessor:
         near = [max(each) for each in zip(heading, lead, *shares[max(best - 1, 0) : best + 2], strict=True)]
         whole = self._whole.get(excerpt.found.id, near)
         text, step = excerpt.lines[best].text, self._step
+        documents, part = self._documents, excerpt.found.part
         tabular = bool(passage.cells or passage.specs)
         features: Features = {
             "line_cover": self._cover(shares[best]),
@@ -181,7 +181,10 @@ class Assessor:
             "length": math.log(max(len(passage.text), 10) / 200),
             "scrap": _is_scrap(text) and not tabular,
             "other_language": language != self._language and self._language in self._languages,
-            "general": bool(self._documents.own) and excerpt.found.part not in self._documents.own,
+            "general": bool(documents.own)
+            and part not in documents.own
+            and (documents.named or part not in documents.general),
+            "unnamed": documents.several and part not in documents.general and not documents.named,
         }
         return Assessed(
             excerpt,

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import takewhile
 
+from fonte.documents.admission import quotable
 from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import described_models
 from fonte.documents.excerpts import Excerpt, Excerpts
@@ -56,7 +58,7 @@ class DocumentSearch:
         text = step.text
         for typed in used:
             text = text.replace(typed, GAP, 1)
-        self.terms = question_terms(f"{text} {step.part}", context.language, self._synonyms)
+        self.terms = question_terms(_topic(text, step), context.language, self._synonyms)
         self.codes = AskedCodes(step, documents, view)
         self._query = _readable(text, step.part, context.language)
         self._loaded: dict[int, Excerpt | None] = {}
@@ -108,6 +110,7 @@ class DocumentSearch:
 
         ids = nlargest(_ASSESSED, filter(self._loaded.get, sorted(self._loaded)), key=promise)
         assessed = ranked(self._assessed([*ids, *self.codes.passages], assessor, searched), "shortlist")
+        assessed.sort(key=lambda each: quotable(self._step, each, self.codes, self._documents) is None)
         return [Candidate(each.excerpt.found.id, "passage", _focus(each), each.chance) for each in assessed]
 
     def _assessed(self, ids: Iterable[int], assessor: Assessor, searched: Callable[[int], Features]) -> list[Assessed]:
@@ -190,6 +193,13 @@ class DocumentSearch:
 
 def _with_pieces(terms: Sequence[Term]) -> list[Term]:
     return [each for term in terms for each in (term, *term.pieces)]
+
+
+def _topic(text: str, step: Consult) -> str:
+    """The "long" of "how long" is checked as a kind of value, and a part's size is no part of the job."""
+    for wording in step.asking:
+        text = text.replace(wording, "", 1)
+    return " ".join([text, *takewhile(str.isalpha, step.part.split()[:2])])
 
 
 def _readable(text: str, part: str, language: str) -> str:

@@ -2,26 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from fonte.documents.codes import AskedCodes
-from fonte.documents.datasheets import picked_specs
-from fonte.documents.excerpts import spec_values
-from fonte.documents.features import Assessed, Features
-from fonte.documents.quoting import Quote, quote, with_section
+from fonte.documents.admission import quotable
+from fonte.documents.features import Features
+from fonte.documents.quoting import Quote, with_section
 from fonte.documents.ranking import confidence, ranked
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.search import Found
-from fonte.domain.content import Line
 from fonte.domain.plan import Consult
 from fonte.text.mentions import is_about_faults
-from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit
 
 _RIVAL = 0.35  # of the best passage's chance, from which another competes with it
 _QUOTED_CHARS = 720
 _ENTRY_ROWS = 8
-_MONEY = frozenset({"euro", "dollar", "sterling", "franc", "yuan"})
 
 
 @dataclass(frozen=True)
@@ -61,31 +56,6 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
     }
     explaining = [own for each, own in allowed if each.features["explains_code"]]
     return Verdict(quotes, rivals, shown, explaining, best.features | found.question | features)
-
-
-def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: ApplicableDocuments) -> Quote | None:
-    """None if the passage cannot be the answer, however it scores."""
-    excerpt, found = each.excerpt, each.excerpt.found
-    if not codes.allow(excerpt) or each.line in excerpt.theirs:
-        return None
-    if each.features["lacks_measure"] or each.features["lacks_repeats"]:
-        return None
-    if (each.features["other_qualifiers"] and step.valued) or each.features["mixed_models"]:
-        return None
-    # A general document may give a product's warranty, never its weight. Another product's gives nothing.
-    general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})
-    own = found.part in documents.own or found.id in documents.mentioning
-    if (documents.own or documents.named) and not (own or general):
-        return None
-    quoted = quote(step, each)
-    if step.costs and _MONEY.isdisjoint(quantity.dimension for quantity in find_quantities(quoted.text)):
-        return None
-    if not step.chooses:
-        return quoted
-    if not (specs := picked_specs(found.passage, quoted.specs, step.limit, step.extreme)):
-        return None
-    line = Line(f"{found.passage.label}: {spec_values(specs, named=True)}")
-    return replace(quoted, lines=(line, *quoted.lines[1:]), specs=tuple(specs))
 
 
 def _together(rivals: Sequence[Quote], quotes: Sequence[Quote], step: Consult) -> list[Quote]:

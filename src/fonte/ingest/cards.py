@@ -101,7 +101,7 @@ class CardReader:
     def _is_name(self, word: str) -> bool:
         """No ordinary word: the lists lack it, and the text hardly ever has it in lower case."""
         capitals = self._written[word.upper()] + self._written[word.capitalize()]
-        return _is_unlisted(word, self._language) and self._written[word.lower()] <= capitals // 4
+        return _is_unlisted(word, self._language) and self._written[word.lower()] <= max(capitals // 4, 1)
 
     def _is_proper(self, word: str) -> bool:
         return not self._is_german and not word.islower() and self._written[word] >= _OFTEN
@@ -120,7 +120,11 @@ class CardReader:
             spelled = max((word, word.capitalize(), word.upper()), key=self._written.__getitem__)
             in_model = any(fold(word) in fold(model) for model in models)
             leads = bool(models) and self._name.startswith(f"{word} {models[0]}") and word.istitle()
-            printed = self._written[spelled] > (word not in named) or (not word.islower() and word.upper() in self._squeezed) or leads
+            printed = (
+                self._written[spelled] > (word not in named)
+                or (not word.islower() and word.upper() in self._squeezed)
+                or leads
+            )
             if printed and self._is_name(word) and not in_model and not self._is_german:
                 return spelled if self._written[spelled] else word
         return ""
@@ -233,7 +237,12 @@ class CardReader:
         things = [words for words in phrases if any(map(self._is_thing, words)) and len(words) <= _KIND_WORDS]
         # A slogan or a first heading may name a thing too, but hardly one that the text keeps speaking of.
         used = (words for words in things if is_han(words[-1]) or any(self._uses(word) > 1 for word in words))
-        return " ".join(next(used, [noun] if noun else next(iter(things), [])))
+        titled = (
+            phrases[0]
+            if phrases and self._title and len(phrases[0]) <= _KIND_WORDS and phrases[0][0] in self._title
+            else []
+        )
+        return " ".join(next(used, [noun] if noun else next(iter(things), titled)))
 
     def _uses(self, word: str) -> int:
         forms = {form for part in re.split("[-/]", word) if self._is_thing(part) for form in (part, part.rstrip("sS"))}

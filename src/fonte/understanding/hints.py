@@ -20,6 +20,7 @@ class _Word:
     folded: str
     senses: frozenset[str]  # its root, and the keys of what it means
     is_thing: bool  # or at least not listed as anything else
+    is_unlisted: bool
 
 
 def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
@@ -41,12 +42,12 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
     best = frozenset(part for part, fit in fits.items() if fit and fit == max(fits.values()))
     if not best or (naming.inherited and (max(fits.values()) < 2 or best & naming.products[0].parts)):
         return naming
-    product = NamedProduct("", best, sure=max(fits.values()) > 1 and not view.cards.has_catalogue)
     kinds = [word for word in words if any(_fit([word], cards[part]) for part in best)]
     runs = [word.span for before, word in pairwise(kinds) if words.index(word) == words.index(before) + 1]
-    return Naming(
-        (replace(product, sure=product.sure and bool(runs)),), _with_kind(runs[:1], [product], words, text, view)
-    )
+    if runs and not view.cards.has_catalogue:  # several words of a title in a row are its name
+        product = NamedProduct("", best)
+        return Naming((product,), _with_kind(runs[:1], [product], words, text, view))
+    return Naming((NamedProduct("", best, sure=False),)) if any(word.is_thing for word in kinds) else naming
 
 
 def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:
@@ -89,7 +90,7 @@ def _is_topic(word: _Word, card: Card) -> bool:
 
 def _is_own_name(word: _Word, view: View) -> bool:
     """A word that no list has, that some cards have, and that no other document uses."""
-    parts = {part for part, card in view.cards.by_part.items() if _is_topic(word, card)} if len(word.senses) < 2 else ()
+    parts = {part for part, card in view.cards.by_part.items() if _is_topic(word, card)} if word.is_unlisted else ()
     term = stem(word.folded)
     return bool(parts) and view.passages.counts([term]).get(term, {}).keys() <= set(parts)
 
@@ -112,5 +113,11 @@ def _words(text: str, language: str) -> Iterator[_Word]:
                 forms = [folded, *(compound_parts(folded)[-1:] if own == "de" else ())]
                 concepts = [concept for form in forms for concept in meanings((form,), own)]
                 senses = frozenset({root(folded, own), *(f"={concept.key}" for concept in concepts)})
-                yield _Word((at, at + len(piece)), folded, senses, all(c.section == "things" for c in concepts))
+                yield _Word(
+                    (at, at + len(piece)),
+                    folded,
+                    senses,
+                    all(c.section == "things" for c in concepts),
+                    not meanings((folded,), own),
+                )
             at += len(piece)

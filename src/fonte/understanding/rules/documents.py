@@ -99,6 +99,7 @@ def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
     text = " ".join([text, *(degree.cue.name for degree in read_degrees(reading) if degree.cue.name != "any")])
     measures = (measure.quantity for measure in reading.measures)
     figures = [q for q in measures if q.unit and not naming.covers((q.start, q.end))]
+    timed = (c for c in reading.section("measures") if c.name == "time" and reading.sentence.tokens[c.start].stop)
     step = Consult(
         about,
         reading.sentence.original,
@@ -112,6 +113,7 @@ def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
         part=part,
         costs=costs,
         named=() if naming.inherited and (about or not ask.is_for_documents) else naming.products,
+        asking=tuple(reading.sentence.between(cue.start, cue.end) for cue in timed),
         compares=bool(reading.cued("compare", "and", "or", "than")),
         strangers=() if any(node.product for node in about) else naming.strangers,
         codes=_codes(text),

@@ -1,0 +1,40 @@
+"""What keeps a passage from being the answer, however well it scores."""
+
+from dataclasses import replace
+
+from fonte.documents.codes import AskedCodes
+from fonte.documents.datasheets import picked_specs
+from fonte.documents.excerpts import spec_values
+from fonte.documents.features import Assessed
+from fonte.documents.quoting import Quote, quote
+from fonte.documents.scope import ApplicableDocuments
+from fonte.domain.content import Line
+from fonte.domain.plan import Consult
+from fonte.text.quantities import find_quantities
+
+_MONEY = frozenset({"euro", "dollar", "sterling", "franc", "yuan"})
+
+
+def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: ApplicableDocuments) -> Quote | None:
+    """None if it is about another product, code or value than was asked for."""
+    excerpt, found = each.excerpt, each.excerpt.found
+    if not codes.allow(excerpt) or each.line in excerpt.theirs:
+        return None
+    if each.features["lacks_measure"] or each.features["lacks_repeats"]:
+        return None
+    if (each.features["other_qualifiers"] and step.valued) or (each.features["mixed_models"] and found.passage.cells):
+        return None
+    # A general document may give a product's warranty, never its weight. Another product's gives nothing.
+    general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})
+    own = found.part in documents.own or found.id in documents.mentioning
+    if (documents.own or documents.named) and not (own or general):
+        return None
+    quoted = quote(step, each)
+    if step.costs and _MONEY.isdisjoint(quantity.dimension for quantity in find_quantities(quoted.text)):
+        return None
+    if not step.chooses:
+        return quoted
+    if not (specs := picked_specs(found.passage, quoted.specs, step.limit, step.extreme)):
+        return None
+    line = Line(f"{found.passage.label}: {spec_values(specs, named=True)}")
+    return replace(quoted, lines=(line, *quoted.lines[1:]), specs=tuple(specs))
