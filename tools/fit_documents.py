@@ -32,7 +32,7 @@ from fonte.domain.plan import Consult
 
 Weights = dict[str, dict[str, float]]
 Example = tuple[list[dict[str, float]], list[bool]]
-READ = ("logit", "logit_lag", "unread")  # known only after the cross-encoder has read the shortlist
+READ = ("logit", "logit_lag", "line_logit", "unread")  # known only after the cross-encoder has read the shortlist
 # Features that overlap would otherwise cancel one another with opposite signs, which holds only on the folders fitted.
 AGAINST = re.compile(
     r"lacks_|absent_|other_|focus_absent|mixed_|replaced|label_qualified|scrap|figure|general|unnamed|unread"

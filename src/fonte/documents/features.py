@@ -169,6 +169,9 @@ class Assessor:
                 for kind, own in self._opposites.items()
             },
             "explains_code": explained is not None,
+            "explains_fault": explained is not None and (self._faulty or is_about_faults(_around(excerpt))),
+            "has_code": self._has(shares[best], "code", "repeats"),
+            "has_number": self._has(shares[best], "number"),
             "same_words": self._cover(share * (share == 1) for share in near),
             "mixed_models": best in excerpt.mixed and step.valued,
             "own_model": best in excerpt.ours,
@@ -204,6 +207,11 @@ class Assessor:
     def _cover(self, shares: Iterable[float]) -> float:
         return sum(share * weight for share, weight in zip(shares, self._weights, strict=True)) / self._total
 
+    def _has(self, shares: Sequence[float], *kinds: str) -> bool:
+        """Whether the question has terms of these kinds, and the text has them all."""
+        own = [share for term, share in zip(self.terms, shares, strict=True) if term.kind in kinds]
+        return bool(own) and min(own) >= _FOUND
+
     def _missing(self, shares: Sequence[float]) -> Features:
         lacking = dict.fromkeys(_IMPORTANCE, 0.0)
         for term, share in zip(self.terms, shares, strict=True):
@@ -232,6 +240,8 @@ class Assessor:
             "label_fit": fit * (cover > 0),
             "label_match": fit * self._cover(map(max, shares, heading)) * (cover > 0),
             "label_property": max(properties, default=0) * self._step.valued,
+            "label_fault": fit > 0.8 and cover > 0 and is_about_faults(_around(excerpt)),
+            "label_code": fit > 0.8 and self._has(shares, "code", "repeats"),
             "label_qualified": qualified,
             "label_exact": fit > 0.8 and self._cover(map(max, shares, heading)) > 0.8,
             "label_nominal": cover > 0 and _is_nominal(" ".join(excerpt.labels(line)), excerpt.language),

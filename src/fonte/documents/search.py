@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from fonte.documents.admission import quotable
 from fonte.documents.codes import AskedCodes
@@ -28,6 +28,7 @@ from fonte.text.words import fold
 _CANDIDATES = 30  # from each source
 _WIDENED = 20  # passages whose neighbours are read too
 _ASSESSED = 30
+_LINES_READ = 2
 _FUSION = 10
 _READ_CHARS = 420  # of a passage, around its best line
 _UNREAD = -6.0  # the logit of a passage that is beside the point
@@ -60,7 +61,10 @@ class DocumentSearch:
             text = text.replace(typed, GAP, 1)
         self.terms = question_terms(_topic(text, step), context.language, self._synonyms)
         self.codes = AskedCodes(step, documents, view)
-        self._query = _readable(text, step.part, context.language)
+        stand_in = step.part or language_data("words")[context.language]["stand_in"]
+        # The encoders read a whole sentence better than one with a hole in it, if the passages then have its word too.
+        self._text, self._query = text, _readable(text, stand_in, step.part)
+        self._lead = f"{stand_in}: " if GAP in text and not step.part else ""
         self._loaded: dict[int, Excerpt | None] = {}
         self._known: dict[int, Assessed] = {}
         self._assessor: Assessor | None = None
@@ -88,9 +92,9 @@ class DocumentSearch:
         best = max(logits.values(), default=0.0)
         for each in assessed:
             logit = logits.get(each.excerpt.found.id)
-            each.features |= (
-                {"unread": 1.0, "logit": _UNREAD} if logit is None else {"logit": logit, "logit_lag": logit - best}
-            )
+            read = {"unread": 1.0, "logit": _UNREAD} if logit is None else {"logit": logit, "logit_lag": logit - best}
+            each.features |= read | {"line_logit": read["logit"]}
+        self._read_lines(assessed)
         least = context.settings.retrieval.grade_medium
         refused = frozenset(c.id for c in found if c.verdict is not None and c.verdict < least)
         return Found(
@@ -101,6 +105,17 @@ class DocumentSearch:
             refused,
         )
 
+    def _read_lines(self, assessed: Sequence[Assessed]) -> None:
+        """A passage can be on the subject while its best line is not, so the leading ones' lines are read alone."""
+        leading = list(islice(filter(self._is_quotable, ranked(assessed, "rank")), _LINES_READ))
+        lines = ["\n".join([*each.excerpt.headings[-1:], each.excerpt.lines[each.line].text]) for each in leading]
+        question = " ".join(self._text.replace(GAP, self._step.part).split())
+        for each, logit in zip(leading, self._context.encoders.score(question, lines), strict=True):
+            each.features["line_logit"] = logit
+
+    def _is_quotable(self, assessed: Assessed) -> bool:
+        return quotable(self._step, assessed, self.codes, self._documents) is not None
+
     def __call__(self, fused: Sequence[Candidate], scores: SourceScores) -> list[Candidate]:
         """The shortlist: the likeliest first, each as the lines that the reranker is to read."""
         assessor, searched = self._pooled(scores, [candidate.id for candidate in fused])
@@ -110,8 +125,10 @@ class DocumentSearch:
 
         ids = nlargest(_ASSESSED, filter(self._loaded.get, sorted(self._loaded)), key=promise)
         assessed = ranked(self._assessed([*ids, *self.codes.passages], assessor, searched), "shortlist")
-        assessed.sort(key=lambda each: quotable(self._step, each, self.codes, self._documents) is None)
-        return [Candidate(each.excerpt.found.id, "passage", _focus(each), each.chance) for each in assessed]
+        assessed.sort(key=lambda each: not self._is_quotable(each))
+        return [
+            Candidate(each.excerpt.found.id, "passage", self._lead + _focus(each), each.chance) for each in assessed
+        ]
 
     def _assessed(self, ids: Iterable[int], assessor: Assessor, searched: Callable[[int], Features]) -> list[Assessed]:
         found = []
@@ -202,10 +219,8 @@ def _topic(text: str, step: Consult) -> str:
     return " ".join([text, *takewhile(str.isalpha, step.part.split()[:2])])
 
 
-def _readable(text: str, part: str, language: str) -> str:
-    """The encoders read a whole sentence better than one with a hole in it."""
+def _readable(text: str, stand_in: str, part: str) -> str:
     first, gap, rest = text.partition(GAP)
-    stand_in = part or language_data("words")[language]["stand_in"]
     return " ".join((f"{first}{stand_in}{rest.replace(GAP, '')}" if gap else f"{text} {part}").split())
 
 

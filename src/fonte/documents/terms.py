@@ -136,7 +136,9 @@ def text_keys(text: str, language: str) -> frozenset[str]:
     atoms = [fold(atom) for atom in ATOM.findall(text)]
     keys = {key for atom in atoms for key in word_keys(atom, language)}
     keys.update(root(a + b, language) for a, b in pairwise(atoms) if len(a) < 6 and a.isalpha() and not is_han(a + b))
-    keys.update(_joined(token) for token in TOKEN.findall(text) if not token.isalpha())
+    keys.update(
+        _joined(token) for token in TOKEN.findall(text.replace(" -", "-")) + TOKEN.findall(text) if not token.isalpha()
+    )
     keys.update(f"{fold(word)}." for word in _ABBREVIATION.findall(text))
     bare = (found[1] for found in _BARE_NUMBER.finditer(text) if not (found[2] and parse_unit(found[2])))
     keys.update(_COUNT + _number(number) for number in bare)

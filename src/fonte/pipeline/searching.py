@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from fonte.documents.excerpts import Excerpts
 from fonte.documents.scope import scope_of
 from fonte.domain.answer import Hit
+from fonte.domain.cards import NamedProduct, merged
 from fonte.domain.catalogue import Product
-from fonte.domain.plan import Filters, Situation
+from fonte.domain.plan import GAP, Filters, Situation
 from fonte.domain.search import CandidateSource
 from fonte.ranking.grade import shares
 from fonte.sources.context import Context
@@ -13,25 +15,31 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
+from fonte.text.words import words
 from fonte.understanding.reading import Reading
+from fonte.understanding.rules import Ask, Carried
 
-_PASSAGES_A_FILE = 3  # a file is one hit, so more passages are fetched than hits are wanted
+_SPARE = 2  # times the hits wanted are fetched, since passages about other models are dropped
 
 
 def search(query: str, k: int, context: Context) -> list[Hit]:
     view, filters = context.view, context.filters
     coded: list[Product] = []
-    situation = Situation()
+    situation, named = Situation(), None
     if view.volumes or view.products.keys(limit=1):
         reading = Reading(query, context.language, view)
         situation = reading.situation(situation, None)
         coded = [
             p for mark in reading.marked("subject", "collision") if mark.resolution for p in mark.resolution.products
         ]
-    hits = {product.code: _product_hit(product, 1.0) for product in coded if filters == Filters()}
+        named, query = _named_documents(Ask(reading, Carried(), None, context.encoders)) or (None, query)
+    hits = [_product_hit(product, 1.0) for product in coded if filters == Filters() and not named]
     current = in_force([volume for volume in view.volumes if passes(volume.edition, filters)], situation, context.today)
     scope = scope_of(view, in_language(current, context.language), filters)
-    scope = replace(scope, kind=None) if filters == Filters() else scope
+    if named:
+        scope = replace(scope, parts=named.parts)
+    elif filters == Filters():
+        scope = replace(scope, kind=None)
     sources: list[CandidateSource] = [
         DenseSource(view.vectors, context.encoders, scope),
         KeywordSource(view.vectors, scope, context.language),
@@ -42,20 +50,34 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     scenario = usual_scenario(view) if any(source.side == "graph" for source in sources) else "daily_search"
     memory = context.memory if filters == Filters() else None
     sources += memory.sources(context) if memory else []
-    retrieved = context.retrieve(query, sources, limit=k * (_PASSAGES_A_FILE if view.volumes else 1), scenario=scenario)
+    spare = _SPARE if named and named.models else 1
+    retrieved = context.retrieve(query, sources, limit=k * spare, scenario=scenario)
     found = retrieved.unless_failed()
-    passages = {p.id: p for p in view.passages.load(c.id for c in found if c.kind == "passage")}
+    excerpts = Excerpts(named.models if named else (), (), "", context)
+    passages = {p.id: excerpts.of(p) for p in view.passages.load(c.id for c in found if c.kind == "passage")}
     keys = view.products.keys_of_rows([c.id for c in found if c.kind == "product"])
     products = {product.key: product for product in view.products.load(keys.values())}
     for candidate, share in zip(found, shares(retrieved, context.settings.retrieval), strict=True):
-        if passage := passages.get(candidate.id):
-            hits.setdefault(passage.ref, Hit(passage.ref, round(share, 4), passage.passage.text, passage.source))
+        if excerpt := passages.get(candidate.id):
+            text, passage = " ".join(line.text for line in excerpt.lines), excerpt.found
+            hits.append(
+                Hit(passage.ref, round(share, 4), text, passage.source, view.cards.of(passage.part).label or None)
+            )
         elif product := products.get(keys.get(candidate.id, "")):
-            hits.setdefault(product.code, _product_hit(product, round(share, 4)))
+            hits.append(_product_hit(product, round(share, 4)))
         elif memory and candidate.kind == "memory":
-            hit = memory.hit(candidate, round(share, 4), context.language)
-            hits.setdefault(hit.id, hit)
-    return list(hits.values())[:k]
+            hits.append(memory.hit(candidate, round(share, 4), context.language))
+    distinct = {(hit.id, hit.text): hit for hit in reversed(hits)}
+    return [hit for hit in hits if distinct.pop((hit.id, hit.text), None)][:k]
+
+
+def _named_documents(ask: Ask) -> tuple[NamedProduct, str] | None:
+    """The documents that the query names, and the rest of it. A name alone is searched for as it stands."""
+    if not ask.is_for_documents or ask.view.notes.parts:
+        return None
+    naming = ask.naming
+    product, rest = merged(naming.products), ask.reading.masked(naming.spans).replace(GAP, "").strip()
+    return (product, rest) if product and product.sure and not naming.strangers and words(rest) else None
 
 
 def _product_hit(product: Product, score: float) -> Hit:
