@@ -35,7 +35,7 @@ Example = tuple[list[dict[str, float]], list[bool]]
 READ = ("logit", "logit_lag", "line_logit", "unread")  # known only after the cross-encoder has read the shortlist
 # Features that overlap would otherwise cancel one another with opposite signs, which holds only on the folders fitted.
 AGAINST = re.compile(
-    r"lacks_|absent_|other_|focus_absent|mixed_|replaced|label_qualified|scrap|figure|general|unnamed|unread"
+    r"lacks_|absent_|other_|focus_absent|mixed_|only_|replaced|label_qualified|scrap|figure|general|unnamed|unread"
 )
 EITHER = re.compile(r"asks_|table_|bias|length|terms$|translated|chooses|spec")
 SHRINK = {"shortlist": 8.0, "rank": 8.0, "confidence": 8.0}

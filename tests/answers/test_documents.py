@@ -116,7 +116,7 @@ def test_without_a_register_the_newest_edition_in_the_questions_language_answers
 
 def test_a_sources_own_brackets_are_not_marks(company):
     answer = company({"faq.md": "# Warranty\n\nThe warranty lasts 24 months [7]."}).ask("How long is the warranty?")
-    assert answer.answer == "The warranty lasts 24 months (7). [1]"
+    assert answer.answer == "Warranty:\nThe warranty lasts 24 months (7). [1]"
 
 
 def test_filters_limit_the_search(toolshop):

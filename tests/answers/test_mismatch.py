@@ -59,7 +59,7 @@ def press(ingested):
         ("Torque for the {} bolts of the PX-40?", "clutch", "46 Nm", "motor"),
         ("How often is the {} of the PX-40 replaced?", "belt", "900 hours", "chain"),
         ("How often is the {} belt of the PX-40 replaced?", "drive", "900 hours", "conveyor"),
-        ("How much clearance does the PX-40 need at the {}?", "front", "60 cm", "rear"),
+        ("How much free space does the PX-40 need at the {}?", "front", "60 cm", "rear"),
         ("Which concentration of {} acid may be used on the PX-40?", "citric", "8%", "nitric"),
         ("How do I replace the {} of the PX-40?", "fuse", "same rating", "relay"),
         ("How do I {} the fuse of the PX-40?", "change", "same rating", "calibrate"),

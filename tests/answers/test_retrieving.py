@@ -101,7 +101,7 @@ def test_a_partial_result_is_not_kept(company, monkeypatch):
     fonte = company(FILES)
     with monkeypatch.context() as patch:
         patch.setattr(KeywordSource, "search", refuse)
-        assert any(step.get("failed") == ["keyword"] for step in fonte.ask(QUESTION).trace["steps"])
+        assert any(step.get("failed") == ["keyword", "synonyms"] for step in fonte.ask(QUESTION).trace["steps"])
     assert not retrievals(fonte.ask(QUESTION))[0]["cached"]
 
 

@@ -67,4 +67,4 @@ def test_the_value_that_is_meant(shop, question, said, unsaid):
 def test_half_an_answer_names_the_other_half(shop):
     answer = shop.ask("What does P-20 weigh and who designed it?")
     assert answer.status == "partial"
-    assert answer.answer.endswith("The sources do not answer “who designed it?”.")
+    assert answer.answer.endswith("I found no answer to “who designed it?”.")

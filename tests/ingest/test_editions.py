@@ -22,7 +22,7 @@ def edition(tmp_path):
     def read(file, title, cover="", language="en"):
         path = tmp_path / "document.md"
         path.write_text(f"# {title}\n\n{cover}\n\n{BODY[language]}\n", encoding="utf-8")
-        return read_edition(file, read_document(path, ".md", Limits()))
+        return read_edition(file, read_document(path, ".md", Limits()))[0]
 
     return read
 
@@ -134,4 +134,4 @@ def test_serial_ranges(text, bounds):
 
 @given(st.text("ab 19.-_()版RVrev/", min_size=1), st.text(), st.text())
 def test_any_name_and_cover_give_a_named_edition(name, title, front):
-    assert read_edition(f"x{name}x.pdf", Document(title, (), front, 1)).document
+    assert read_edition(f"x{name}x.pdf", Document(title, (), front, 1))[0].document

@@ -47,7 +47,7 @@ def test_labelled_sentences(encoders, name, share):
 def test_steps_hazards_and_failures_stay_as_quoted():
     parts = packed(quoted("Use oil."), quoted("1. Open.", exact=True), quoted("Wear gloves."), NOTHING)
     assert [ground.text for ground in parts.grounds] == ["Use oil."]
-    assert parts.verbatim == ("1. Open. [2]", "Wear gloves. [3]", "The sources do not say.")
+    assert parts.verbatim == ("1. Open. [2]", "Wear gloves. [3]", "I found no answer.")
 
 
 def test_a_value_of_the_question_is_no_evidence_and_no_cause_repeats_it(encoders):

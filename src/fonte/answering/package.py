@@ -14,7 +14,7 @@ from fonte.text.languages import language_data
 from fonte.text.phrases import Phrasebook
 
 _MOST_GROUNDS = 6  # of one finding; a longer list reads better as a list
-_QUOTES = {"quote", "quote_from"}
+_QUOTES = {"quote", "quote_from", "quote_under"}
 _CARDS = {"product", "product_described", "details"}
 _RECORDS = _CARDS | {"attribute", "field", "alias", "live", "entry"}
 # These read as well after the written sentences as between the quoted ones.
@@ -125,12 +125,15 @@ class _Grounds:
         return self._wording(replace(statement, facts=()))
 
     def _quote(self, statement: Statement) -> Ground:
-        label, source = statement.values.get("document", ""), statement.facts[0].source
+        label, source = (
+            statement.values.get("document") or statement.values.get("heading", ""),
+            statement.facts[0].source,
+        )
         limits = [self._word(note) for note in label.notes] if isinstance(label, Statement) else []
         if isinstance(label, Statement) and source.revision and not limits:
             limits = [f"rev. {source.revision}"]
         heading = self._word(label) if isinstance(label, Statement) else str(label)
-        text = self._word(statement)
+        text = self._word(statement).replace(":\n", ": ", 1)
         code = self._product.partition(" ")[0]
         return Ground(
             0,

@@ -20,9 +20,12 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     excerpt, found = each.excerpt, each.excerpt.found
     if not codes.allow(excerpt) or each.line in excerpt.theirs:
         return None
-    if each.features["lacks_measure"] or each.features["lacks_repeats"]:
+    has = each.features.get
+    if has("lacks_repeats") or (has("lacks_measure") and not has("explains_fault")) or has("other_subject"):
         return None
-    if (each.features["other_qualifiers"] and step.valued) or (each.features["mixed_models"] and found.passage.cells):
+    if (has("other_qualifiers") and step.valued) or (has("mixed_models") and found.passage.cells):
+        return None
+    if has("only_topic") and each.features.get("logit", 0) < 0:  # a note on X is close to "who invented X?"
         return None
     # A general document may give a product's warranty, never its weight. Another product's gives nothing.
     general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})

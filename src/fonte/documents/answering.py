@@ -69,6 +69,9 @@ def _consult(step: Consult, nodes: Sequence[Node], product: NamedProduct | None,
     if _are_apart(codes):
         alone = (replace(step, anchors=(code,), codes=()) for code in list(codes.explaining)[:MOST_OPTIONS])
         return _side_by_side([(each.anchors[0], _consult(each, nodes, product, context)) for each in alone])
+    if not codes.unknown and (sole := search.sole_explanations()):
+        question_back = _which_product(sole, step, context) if not nodes else None
+        return question_back or reconcile(sole[0], (), sole, step, documents, context)
     found = search.run()
     finding = _undocumented(step, codes, documents) or _answer(step, nodes, found, documents, context)
     if finding.status != "answered":

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from fonte.domain.catalogue import IndexedPassage
-from fonte.domain.content import Line, Spec
+from fonte.domain.catalogue import IndexedPassage, Volume
+from fonte.domain.content import Line, Passage, Spec
 from fonte.sources.context import Context
 from fonte.text.model_names import TOKEN, models_in
 from fonte.text.words import has_digit, plain
@@ -42,7 +42,15 @@ class Excerpt:
 class Excerpts:
     """`names` are the models asked about, or their variants. With none, every model's values are given."""
 
-    def __init__(self, models: Collection[str], names: Collection[str], text: str, context: Context) -> None:
+    def __init__(
+        self,
+        models: Collection[str],
+        names: Collection[str],
+        text: str,
+        context: Context,
+        families: Collection[str] = (),
+    ) -> None:
+        self._families = frozenset(families)
         self._tokens = _tokens(text)
         self._models, self._names, self._view = set(models), set(names), context.view
 
@@ -55,6 +63,8 @@ class Excerpts:
         # A document's title stands over all its passages, so it shows nothing about one of them. A note's does.
         headings = (*self._view.notes.names_of(found.part)[:2], *passage.headings[titled:][-2:])
         excerpt = Excerpt(found, passage.lines, passage.language or main, tuple(dict.fromkeys(headings)))
+        if volume and self._families and self._is_of_other_family(passage, volume):
+            return None
         asked = self._models.intersection(card.models)
         if passage.specs:
             return self._of_specs(excerpt, asked)
@@ -69,6 +79,14 @@ class Excerpts:
         ours = frozenset(n for n, models in enumerate(named) if asked & (models or about))
         theirs = frozenset(n for n, models in enumerate(named) if models and n not in ours)
         return replace(excerpt, ours=ours, theirs=theirs, mixed=frozenset(n for n in ours if named[n] - asked))
+
+    def _is_of_other_family(self, passage: Passage, volume: Volume) -> bool:
+        """Where one manual covers several of the catalogue's families, a chapter may be about one."""
+        covered = self._view.graph.families_of(volume)
+        if not covered - self._families:
+            return False
+        named = self._view.products.families([*passage.headings[-1:], passage.text], volume.edition.language) & covered
+        return bool(named) and named.isdisjoint(self._families)
 
     def _with_own_columns(self, excerpt: Excerpt, asked: set[str], models: Collection[str]) -> Excerpt:
         """Of a row with a column for each size or model, the one that the question names."""

@@ -66,8 +66,9 @@ class Assessor:
         context: Context,
     ) -> None:
         self._step, self._documents, self._language = step, documents, context.language
+        self._notes = context.view.notes
         cards = [context.view.cards.of(part) for part in documents.own]
-        implied = text_keys(" ; ".join(f"{card.kind} {card.label}" for card in cards), "en") if cards else frozenset()
+        implied = text_keys(" ; ".join([*(f"{card.kind} {card.label}" for card in cards), *documents.families]), "en")
         # The product's own kind goes without saying in its manual.
         self.terms = [t for t in terms if t.kind == "property" or t.share(implied, "en") < _FOUND] or list(terms)
         self._whole = {each.found.id: self._shares(_whole_text(each), each.language) for each in pool}
@@ -84,21 +85,16 @@ class Assessor:
         self._used_elsewhere = len(context.view.passages.counts(map(stem, absent))) if absent else 0
         self._total = sum(self._weights) or 1.0
         self._languages = {each.language for each in pool}
-        self._wanted = step.dimensions.union(
-            *(
-                term.dimensions
-                for term in self.terms
-                if term.kind == "unit" or (INGRESS in term.dimensions and step.valued)
-            )
-        )
+        focus = focus_terms(step.text, context.language, self.terms)
+        self._faulty = is_about_faults(step.question) or bool(step.anchors)
+        units = (t.dimensions for t in focus if step.valued and (t.kind == "unit" or INGRESS in t.dimensions))
+        self._wanted = step.dimensions.union(*units)
         implied_by = [term.dimensions for term in self.terms if term.kind == "property" and term.dimensions]
         self._implied = implied_by[0 if self._language == "it" else -1] if implied_by and step.valued else frozenset()
         asked = {concept.key for term in self.terms for each in (term, *term.pieces) for concept in each.concepts}
         self._opposites = {kind: Opposites(kind, asked) for kind in ("qualifiers", "things")}
-        focus = focus_terms(step.text, context.language, self.terms)
         self._focus = [n for n, term in enumerate(self.terms) if term in focus and not _is_bound(term)]
         self._names_property = step.valued and any(term.kind == "property" for term in focus)
-        self._faulty = is_about_faults(step.question) or bool(step.anchors)
 
     def of_question(self) -> Features:
         """What makes any answer less likely."""
@@ -189,6 +185,17 @@ class Assessor:
             and (documents.named or part not in documents.general),
             "unnamed": documents.several and part not in documents.general and not documents.named,
         }
+        lacking = [term for term, share in zip(self.terms, near, strict=True) if share < _FOUND]
+        # All else fits, and another word stands in the place of the one that does not.
+        rival = (
+            features["replaced"]
+            or features["other_qualifiers"]
+            or (features["other_things"] and language == self._language)
+        )
+        features["other_subject"] = bool(rival) and len(lacking) == 1 and len(near) <= _SHORT and explained is None
+        topic = text_keys(" ; ".join(self._notes.names_of(part)), language)
+        rest = [share for term, share in zip(self.terms, whole, strict=True) if term.share(topic, language) < _FOUND]
+        features["only_topic"] = len(rest) < len(whole) and bool(rest) and not any(rest)
         return Assessed(
             excerpt,
             best,

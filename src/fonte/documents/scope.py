@@ -30,6 +30,7 @@ class ApplicableDocuments:
     outdated: bool = False  # the product has documents, and none applies to this machine
     named: bool = False  # the question says surely which product, so no other's documents are searched
     several: bool = False  # the documents searched are about different products
+    families: frozenset[str] = frozenset()  # the catalogue's, of the product or as the question names them
 
 
 def scope_of(view: View, volumes: Sequence[Volume], filters: Filters) -> Scope:
@@ -74,8 +75,11 @@ def applicable_documents(
         v for v in view.volumes if passes(v.edition, context.filters) and not (step.priced and v.edition.type in _SALES)
     ]
     parts = _own_parts(step, nodes, product, context)
+    families = view.products.families([step.question], context.language) if view.cards.has_catalogue else set()
+    if families and not (nodes or situation.documents or (product and product.sure)):
+        parts = frozenset(volume.part for volume in visible if families & view.graph.families_of(volume))
     own = [volume for volume in visible if volume.part in parts]
-    named = bool(nodes or situation.documents or (product and product.sure))
+    named = bool(nodes or (families and parts) or situation.documents or (product and product.sure))
 
     def chosen(volumes: Sequence[Volume], known: Situation) -> dict[int, Volume]:
         return {v.part: v for v in in_language(in_force(volumes, known, context.today), context.language)}
@@ -108,6 +112,8 @@ def applicable_documents(
         bool(manuals) and manuals.isdisjoint(applicable) and bool(situation.serial or situation.firmware),
         named,
         not named or _are_several([view.cards.of(part) for part in own_parts]),
+        frozenset(families).union(node.product.family for node in nodes if node.product and view.cards.has_catalogue)
+        - {""},
     )
 
 
@@ -147,9 +153,8 @@ def _is_general(
     if volume is None:
         return catalogued or not has_own or _maker(card) in makers
     edition = volume.edition
-    if edition.applies_to and (
-        volume.listed or edition.type in _SPECIFIC or not catalogued or view.products.known(edition.applies_to)
-    ):
+    models = edition.applies_to or (card.models if edition.type in _SPECIFIC else ())
+    if models and (volume.listed or edition.type in _SPECIFIC or not catalogued or view.products.known(models)):
         return False
     if _maker(card) in makers and not card.kind:
         return True

@@ -11,6 +11,7 @@ from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import described_models
 from fonte.documents.excerpts import Excerpt, Excerpts
 from fonte.documents.features import NEIGHBOURS, Assessed, Assessor, Features
+from fonte.documents.quoting import Quote, quote_around
 from fonte.documents.ranking import ranked
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.terms import Term, question_terms
@@ -22,8 +23,9 @@ from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
 from fonte.sources.widened import StoreLexicon, Widened
 from fonte.text.languages import language_data
+from fonte.text.mentions import is_about_faults
 from fonte.text.thesaurus import is_ordinary
-from fonte.text.words import fold
+from fonte.text.words import fold, has_digit
 
 _CANDIDATES = 30  # from each source
 _WIDENED = 20  # passages whose neighbours are read too
@@ -31,6 +33,7 @@ _ASSESSED = 30
 _LINES_READ = 2
 _FUSION = 10
 _READ_CHARS = 420  # of a passage, around its best line
+_MOST_ATTRIBUTES = 150
 _UNREAD = -6.0  # the logit of a passage that is beside the point
 _MOST_DATASHEETS = 8  # documents whose models a figure may pick among
 
@@ -48,14 +51,14 @@ class DocumentSearch:
     def __init__(self, step: Consult, documents: ApplicableDocuments, context: Context) -> None:
         self._step, self._documents, self._context = step, documents, context
         view, own = context.view, sorted(documents.own)
-        attributes = (
-            [a for part in own for a in view.passages.specs(part)]
-            if step.measures and len(own) <= _MOST_DATASHEETS
-            else []
+        attributes = [a for part in own for a in view.passages.specs(part)] if len(own) <= _MOST_DATASHEETS else []
+        # A datasheet's few words are easily missed by a search, and cheap to compare.
+        self._attributes = (
+            [each.id for each in attributes] if step.valued and len(attributes) <= _MOST_ATTRIBUTES else []
         )
         names, used = described_models(step.measures, attributes, documents.models)
         described = {spec.model for a in attributes for spec in a.passage.specs if spec.name in names}
-        self.excerpts = Excerpts(described or documents.models, names, step.text, context)
+        self.excerpts = Excerpts(described or documents.models, names, step.text, context, documents.families)
         text = step.text
         for typed in used:
             text = text.replace(typed, GAP, 1)
@@ -72,6 +75,19 @@ class DocumentSearch:
     @property
     def key(self) -> Hashable:
         return self._step, self._documents.models, self._documents.own
+
+    def sole_explanations(self) -> list[Quote]:
+        """Where a code is all that is asked about, and each document explains it once, nothing is left to search for."""
+        ids = [id_ for found in self.codes.explaining.values() for own in found.values() for id_ in own]
+        passages, step = self._context.view.passages, self._step
+        others = [term for term in self.terms if not (has_digit(term.text) or is_about_faults(term.text))]
+        if len({passages.part_of(id_) for id_ in ids}) < len(ids) or step.dimensions or (others and not step.anchors):
+            return []
+        excerpts = filter(None, map(self.excerpts.of, passages.load(ids)))
+        own = [each for each in excerpts if each.found.part in self._documents.own or not self._documents.own]
+        if others and not all(is_about_faults(each.found.passage.headed_text) for each in own):
+            return []
+        return [quote_around(step, each.found, self.codes.explained_in(each) or 0) for each in own]
 
     def run(self) -> Found:
         context = self._context
@@ -151,7 +167,7 @@ class DocumentSearch:
                 }
             )
         around = (id_ + step for id_, _ in fused.most_common(_WIDENED) for step in range(-NEIGHBOURS, NEIGHBOURS + 1))
-        if new := {*fused, *others, *around} - self._loaded.keys():
+        if new := {*fused, *others, *around, *self._attributes} - self._loaded.keys():
             loaded = self._context.view.passages.load(sorted(new))
             self._loaded |= dict.fromkeys(new) | {
                 f.id: self.excerpts.of(f) for f in loaded if self._is_searched(f, fused)

@@ -252,7 +252,8 @@ def _term(
     head = pieces[0 if language == "it" else -1] if pieces else None
     kind = next((kind for section, kind in _KINDS.items() if section in sections), head.kind if head else "word")
     dimensions = dimensions_of(c.key for c in concepts) or (head.dimensions if head and kind == "property" else None)
-    if any(concept.key == "protection" for concept in concepts) and own != (fold(wordings("protection", language)[0]),):
+    bare = roots(" ".join(own), language) == roots("".join(wordings("protection", language)[:1]), language)
+    if not bare and any(concept.key == "protection" for concept in concepts):
         dimensions = frozenset([INGRESS])
     if counted := [concept for concept in concepts if concept.section == "numbers"]:
         cardinal = own == (fold(wordings(counted[0].key, language)[0]),)

@@ -1,10 +1,12 @@
 """Which of the ranked passages may be quoted, and how likely the best of them is to answer."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fonte.documents.admission import quotable
+from fonte.documents.excerpts import Excerpt
 from fonte.documents.features import Features
 from fonte.documents.quoting import Quote, with_section
 from fonte.documents.ranking import confidence, ranked
@@ -39,7 +41,7 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
         return None  # a model may refuse the best passage, but never put a weaker one in its place
     best, quotes = allowed[0][0], [own for _, own in allowed]
     rivals = [own for own in quotes if own.chance >= _RIVAL * best.chance]
-    shown = _together(rivals, quotes, step)
+    shown = _together(rivals, found.around, step)
     shown = with_section(shown, best, found.around, step)
     chance = sum(
         own.chance
@@ -58,11 +60,15 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
     return Verdict(quotes, rivals, shown, explaining, best.features | found.question | features)
 
 
-def _together(rivals: Sequence[Quote], quotes: Sequence[Quote], step: Consult) -> list[Quote]:
+def _together(rivals: Sequence[Quote], around: Mapping[int, Excerpt], step: Consult) -> list[Quote]:
     """The best quotation, the other rows for the same symptom, and one passage that answers about as well."""
     best, shown = rivals[0], [rivals[0]]
-    same = sorted((own for own in quotes[1:] if _is_same_entry(own, best)), key=lambda own: own.found.id)
-    close = [own for own in rivals[1:] if (own.found.part, own.found.ref) == (best.found.part, best.found.ref)]
+    near = (around.get(id_) for id_ in range(best.found.id - _ENTRY_ROWS, best.found.id + _ENTRY_ROWS))
+    rows = (
+        Quote(each.found, each.lines, each.specs, chance=0) for each in near if each and each.found.id != best.found.id
+    )
+    same = [own for own in rows if _is_same_entry(own, best)]
+    close = [own for own in rivals[1:] if _place(own) == _place(best)]
     if has_digit(step.text):  # the figure picks one row, and the next is for another
         close = [
             own
@@ -78,14 +84,14 @@ def _together(rivals: Sequence[Quote], quotes: Sequence[Quote], step: Consult) -
     return shown
 
 
+def _place(quote: Quote) -> tuple[int, str, str]:
+    return quote.found.part, quote.found.ref, quote.found.passage.language
+
+
 def _is_same_entry(one: Quote, other: Quote) -> bool:
     """Rows that share a merged first cell, as the causes of one fault do."""
     first, second = one.found.passage, other.found.passage
-    together = (
-        one.found.part == other.found.part
-        and first.table == second.table
-        and abs(one.found.id - other.found.id) < _ENTRY_ROWS
-    )
+    together = first.table == second.table and first.table is not None
     if first.label or second.label:
         return together and first.label == second.label
     return (
@@ -101,4 +107,6 @@ def _says_the_same(one: Quote, other: Quote, documents: ApplicableDocuments) -> 
     first, second = (documents.volumes.get(each.found.part) for each in (one, other))
     if first and second and first is not second:
         return first.edition.document == second.edition.document or bool(first.edition.amends or second.edition.amends)
-    return one.text == other.text
+    translated = first is second and one.found.passage.language != other.found.passage.language
+    figures = [re.findall(r"\d+", each.text) for each in (one, other)]
+    return one.text == other.text or (translated and bool(figures[0]) and figures[0] == figures[1])

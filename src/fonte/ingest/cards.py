@@ -26,7 +26,7 @@ from fonte.text.model_names import (
     spelling,
 )
 from fonte.text.phrases import phrasebook
-from fonte.text.quantities import find_quantities
+from fonte.text.quantities import find_quantities, parse_unit
 from fonte.text.thesaurus import compound_parts, han_words, is_ordinary, meanings
 from fonte.text.words import CJK, fold, has_digit, is_han, plain
 
@@ -207,12 +207,13 @@ class CardReader:
     def _opens_name(self, word: str) -> bool:
         listed = card_words("not_model_prefixes") | card_words("not_models") | card_words("model_labels")
         named = _is_unlisted(word, self._language) if word.isupper() else self._is_name(word)
-        return named and fold(word) not in listed and not _is_date(f"{word} 2000")
+        return named and fold(word) not in listed and not parse_unit(word) and not _is_date(f"{word} 2000")
 
     def _trimmed(self, match: re.Match[str], written_out: bool) -> Iterator[tuple[str, int, int]]:
         """A file's name joins words with hyphens too, and those are no part of a model."""
         pieces = re.finditer(r"[^-]+", match[0])
-        kept = [p for p in pieces if written_out or has_digit(p[0]) or (len(p[0]) < 5 and not _is_paper_word(p[0]))]
+        kept = [p for p in pieces if not _is_paper_word(p[0]) or len(p[0]) < 3]
+        kept = [p for p in kept if written_out or has_digit(p[0]) or len(p[0]) < 5]
         run: list[re.Match[str]] = []
         for piece in (*kept, None):
             if run and (piece is None or piece.start() != run[-1].end() + 1):
@@ -225,7 +226,11 @@ class CardReader:
         """What is left of a title without the names and the words for the document itself, or the text's main noun."""
         skipped = {fold(run) for name in names for run in (*RUN.findall(name), name)} | card_words("legal_forms")
         small = stop_words(self._language) | stop_words("en")
-        short = [line for line, _ in self._cover[:_FIRST_LINES] if _may_be_title(line) and line[-1] not in ".:"]
+        short = [
+            line
+            for line, _ in self._cover[:_FIRST_LINES]
+            if self._document.pages and _may_be_title(line) and line[-1] not in ".:"
+        ]
         phrases = []
         for line in (*self._titles(), *short, self._name.replace("-", " ")):
             words = [word for word in _kind_words(line) if fold(word) not in skipped]

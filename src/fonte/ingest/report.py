@@ -49,7 +49,9 @@ def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Ed
         names = [steps, *(steps[depth:] for depth in range(1, len(steps)) if steps[depth:] not in whole)]
         listed = [row for name in names for row in rows.get(name, ())]
         if listed and report.kind in ("document", "note", "canvas") and report.status != "removed":
-            guessed = {name: value for name, value in report.understood.items() if name in (*_NAMING, "sections")}
+            guessed = {
+                name: value for name, value in report.understood.items() if name in (*_NAMING, "sections", "applies_to")
+            }
             understood = guessed | describe([edition for _, edition in listed]) | {"listed_in": listed[0][0]}
             report = replace(report, understood=understood)
         yield report

@@ -47,7 +47,11 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
     if runs and not view.cards.has_catalogue:  # several words of a title in a row are its name
         product = NamedProduct("", best)
         return Naming((product,), _with_kind(runs[:1], [product], words, text, view))
-    return Naming((NamedProduct("", best, sure=False),)) if any(word.is_thing for word in kinds) else naming
+    return (
+        Naming((NamedProduct("", best, sure=False),))
+        if any(word.is_thing and not word.is_unlisted for word in kinds)
+        else naming
+    )
 
 
 def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:

@@ -73,6 +73,7 @@ class _Namer:
         self._runs = [run for run in RUN.finditer(self._text) if not _overlaps(run.span(), taken)]
         self._measures = [m.quantity for m in sentence.measures if m.quantity.unit]
         self._stops = {token.start for token in sentence.tokens if token.stop and token.text.isalpha()}
+        self._compares = any(cue.name == "compare" for cue in sentence.cues)
         self._lists = any(cue.name in ("compare", "and", "or", "than") for cue in sentence.cues)
 
     def naming(self, previous: NamedProduct | None) -> Naming:
@@ -210,8 +211,11 @@ class _Namer:
         return re.fullmatch(r"[ _/-]{0,2}", self._text[min(one[1], other[1]) : max(one[0], other[0])]) is not None
 
     def _is_another_product(self, mention: _Mention, groups: Sequence[_Group]) -> bool:
-        if mention.strength == _Strength.DETAIL:
-            return False
+        if mention.strength == _Strength.DETAIL:  # "the AB-10 S against the XL"
+            sibling = any(
+                group.models.keys() & mention.models.keys() and not group.narrowed(mention) for group in groups
+            )
+            return self._compares and sibling and self._text[slice(*mention.span)].isupper()
         if not groups or mention.strength == _Strength.MODEL:
             return True
         typed, parts = self._text[slice(*mention.span)], {part for group in groups for part in group.models}

@@ -54,4 +54,5 @@ def _asks_which(reading: Reading, naming: Naming, after_degree: set[int]) -> boo
         )
         if next(after, None) in named | models or (cue.start - 1 in named and sentence.language == "zh"):
             return True
-    return not after_degree.isdisjoint(named | models)
+    following = (next((n for n in range(end, len(sentence)) if n not in figures), None) for end in after_degree)
+    return not (named | models).isdisjoint(following)
