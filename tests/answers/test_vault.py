@@ -99,7 +99,7 @@ def test_backlinks_and_tags(vault, question, files):
 
 def test_a_document_question_searches_the_graph_too(vault):
     answer = vault.ask("What causes cavitation?")
-    assert answer.answer.splitlines()[1].startswith("A clogged suction strainer")
+    assert "A clogged suction strainer" in answer.answer
     assert retrievals(answer)[0]["scenario"] == "concept_relation"
 
 

@@ -193,6 +193,9 @@ class Assessor:
             or (features["other_things"] and language == self._language)
         )
         features["other_subject"] = bool(rival) and len(lacking) == 1 and len(near) <= _SHORT and explained is None
+        if step.procedure and passage.kind == "procedure" and len(near) <= _SHORT:
+            # Steps name many parts in passing, so only their heading says what they are for.
+            features["other_subject"] += self._opposites["things"].contradict("".join(excerpt.headings[-1:]), "", language)
         topic = text_keys(" ; ".join(self._notes.names_of(part)), language)
         rest = [share for term, share in zip(self.terms, whole, strict=True) if term.share(topic, language) < _FOUND]
         features["only_topic"] = len(rest) < len(whole) and bool(rest) and not any(rest)
