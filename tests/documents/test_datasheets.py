@@ -170,11 +170,12 @@ def test_a_closed_cost_leaves_the_other_values_open(company, table):
 
 
 @LAYOUTS
-def test_settings_close_a_label_without_an_ingest(company, tmp_path, serve, table):
+@pytest.mark.parametrize("label", ["Burst speed (rpm)", "Burst speed"])
+def test_settings_close_a_label_without_an_ingest(company, tmp_path, serve, table, label):
     fonte = company({"fans.md": FANS + table.format(label="Burst speed (rpm)")})
     question = "What is the burst speed of the MF-200?"
     assert_answers(fonte.ask(question), "fans.md", "8452")
-    company({"fonte.toml": f'{USERS}[access.columns]\n"Burst speed" = ["purchasing"]\n'}, ingest=False)
+    company({"fonte.toml": f'{USERS}[access.columns]\n"{label}" = ["purchasing"]\n'}, ingest=False)
     assert_answers(fonte.ask(question, user="buyer"), "fans.md", "8452")
     assert leaks(fonte, "burst speed", "guest") == []
     assert not fonte.ask("Which Marrowby fan has a burst speed above 8000 rpm?", user="guest").results

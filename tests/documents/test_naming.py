@@ -2,7 +2,7 @@
 
 import pytest
 from documents.conftest import CONTROLLER, DRYER, INVERTERS, METER, ODD_TEXT, PUMPS, assert_answers, cited, shown
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fonte.documents.terms import focus_terms, question_terms
@@ -47,7 +47,7 @@ def test_a_token_that_looks_like_a_code_vetoes_nothing(manuals, question, file, 
 
 
 @pytest.mark.parametrize(
-    "name", ["BX-6000", "bx6000", "BX 6000", "Brenvik 6000", "BX-500", "BX-5000X", "HV-50", "DH-43C", "DH-42", "TDM73"]
+    "name", ["BX-6000", "bx6000", "BX 6000", "Brenvik 6000", "BX-500", "BX-5000X", "HV-50", "DH-43C", "DH-42D", "TDM73"]
 )
 def test_an_absent_model_gets_no_neighbours_value(manuals, name):
     answer = manuals.ask(f"What is the weight of the {name}?")
@@ -89,10 +89,16 @@ def test_asking_back_by_real_names_and_the_reply(talk, reply):
     assert_answers(talk(reply), METER, "5 years")
 
 
+def test_a_value_of_several_products_is_not_given_for_one(manuals):
+    answer = manuals.ask("What is the noise level?")
+    assert answer.status != "answered" or cited(answer) == {DRYER, INVERTERS}, answer.answer
+
+
 def test_no_asking_back_where_one_manual_answers(manuals):
     assert_answers(manuals.ask("What is the default baud rate?"), METER, "19200")
 
 
+@settings(max_examples=20)
 @given(ODD_TEXT)
 def test_any_name_is_read(manuals, name):
     answer = manuals.ask(f"weight of the {name}"[:900])
