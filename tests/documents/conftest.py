@@ -191,9 +191,7 @@ def heater_manual():
         text("Velsund Heating Ltd. www.velsund.com"),
         PageBreak(),
         text("Installation", "Heading1"),
-        text(
-            "The minimum distance to the ceiling is 65 cm. Do not cover the heater when it is on or if it is hot."
-        ),
+        text("The minimum distance to the ceiling is 65 cm. Do not cover the heater when it is on or if it is hot."),
         text("Storage", "Heading1"),
         text("Store the heater in a dry room, and protect it from dust with the bag that is in the box."),
         PageBreak(),
