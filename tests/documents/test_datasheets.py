@@ -155,12 +155,12 @@ def leaks(fonte, label, user=None):
 @LAYOUTS
 def test_a_cost_in_a_datasheet_is_closed_until_opened(company, tmp_path, table):
     fonte = company({"fans.md": FANS + table.format(label="Cost (EUR)")})
-    assert leaks(fonte, "cost") == []
+    assert leaks(fonte, "cost") == leaks(fonte, "purchase cost") == []
     assert not fonte.ask("Which Marrowby fan has the lowest cost?").results
     assert "8452" not in json.dumps(identified(tmp_path / "store", "MF-200"))
     company({"fonte.toml": f'{USERS}[access.columns]\n"Cost" = ["purchasing"]\n'}, ingest=False)
-    assert_answers(fonte.ask("What is the cost of the MF-200?", user="buyer"), "fans.md", "8452")
-    assert leaks(fonte, "cost", "guest") == []
+    assert_answers(fonte.ask("What is the purchase cost of the MF-200?", user="buyer"), "fans.md", "8452")
+    assert leaks(fonte, "cost", "guest") == leaks(fonte, "purchase cost", "guest") == []
 
 
 @LAYOUTS

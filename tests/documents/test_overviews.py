@@ -23,9 +23,8 @@ def test_the_outline_is_in_the_questions_language(manuals):
     assert_answers(manuals.ask("Summarise the Velsund manual"), HEATER, "Installation", "Storage", never=["Lagerung"])
 
 
-@pytest.mark.parametrize("before", ["What is the weight of the Taldera?", "What is the default baud rate?"])
-def test_this_manual_is_the_one_just_cited(talk, before):
-    assert cited(talk(before)) == {METER}
+def test_this_manual_is_that_of_the_product_just_named(talk):
+    assert cited(talk("What is the weight of the Taldera?")) == {METER}
     assert_answers(talk("Summarise this manual"), METER, "Mounting", "Communication")
 
 

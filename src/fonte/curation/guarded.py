@@ -12,6 +12,7 @@ from fonte.readers.register import table_options
 from fonte.readers.tables import read_tables, table_suffix
 from fonte.store.index import Part, stamp
 from fonte.store.schema import ROW_BITS
+from fonte.text.quantities import header_names
 from fonte.text.words import words
 
 _SEARCHED = ("code", "name", "description", "category", "family", "brand")
@@ -25,7 +26,7 @@ def lost_column(company: Company, file: str, replacement: Path | None) -> str | 
     columns = company.index.columns()
 
     def indexed(part: Part) -> Iterator[str]:
-        yield from part.facts.open_headers
+        yield from header_names(part.facts.open_headers)
         yield from (name for id_, c in columns if id_ >> ROW_BITS == part.id for name in (c.header, c.label))
 
     def strike(headers: Iterator[str]) -> None:
@@ -54,9 +55,9 @@ def _headers(file: str, path: Path, company: Company) -> Iterator[str]:
     with suppress(UnreadableError):
         for reading in read_tables(path, suffix, table_options(file, settings), settings.limits) if suffix else ():
             if reading.kind != "products":
-                yield from reading.headers
+                yield from header_names(reading.headers)
                 continue
-            yield from (header for field, header in reading.columns.items() if field.startswith(_SEARCHED))
+            yield from header_names(h for field, h in reading.columns.items() if field.startswith(_SEARCHED))
             products = (record for record in reading.records if isinstance(record, ProductRecord))
             filled = {c for p in products for c in (*(v.column for v in p.values), *(c for c, _ in p.aliases))}
             yield from (name for column in filled for name in (column.header, column.label))

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import picked_specs
-from fonte.documents.excerpts import spec_values
+from fonte.documents.excerpts import spec_line
 from fonte.documents.features import Assessed
 from fonte.documents.quoting import Quote, quote
 from fonte.documents.scope import ApplicableDocuments
-from fonte.domain.content import Line
 from fonte.domain.plan import Consult
 from fonte.text.quantities import find_quantities
 
@@ -39,5 +38,4 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
         return quoted
     if not (specs := picked_specs(found.passage, quoted.specs, step.limit, step.extreme)):
         return None
-    line = Line(f"{found.passage.label}: {spec_values(specs, named=True)}")
-    return replace(quoted, lines=(line, *quoted.lines[1:]), specs=tuple(specs))
+    return replace(quoted, lines=(spec_line(found.passage, specs), *quoted.lines[1:]), specs=tuple(specs))

@@ -72,6 +72,8 @@ def _consult(step: Consult, nodes: Sequence[Node], product: NamedProduct | None,
     if not codes.unknown and (sole := search.sole_explanations()):
         question_back = _which_product(sole, step, context) if not nodes else None
         return question_back or reconcile(sole[0], (), sole, step, documents, context)
+    if picked := search.sole_choices():
+        return _choices(picked, step, documents, context)
     found = search.run()
     finding = _undocumented(step, codes, documents) or _answer(step, nodes, found, documents, context)
     if finding.status != "answered":
@@ -79,6 +81,17 @@ def _consult(step: Consult, nodes: Sequence[Node], product: NamedProduct | None,
             finding, related=related_passages(ranked(found.candidates, "rank"), search.excerpts, context.view)
         )
     return finding
+
+
+def _choices(picked: Sequence[Quote], step: Consult, documents: ApplicableDocuments, context: Context) -> Finding:
+    findings = [reconcile(each, (), [each], step, documents, context) for each in picked[:MOST_OPTIONS]]
+    statements = tuple(statement for finding in findings for statement in finding.statements)
+    return _with_models(replace(findings[0], statements=statements), picked[:MOST_OPTIONS], context)
+
+
+def _with_models(finding: Finding, quotes: Sequence[Quote], context: Context) -> Finding:
+    names = dict.fromkeys(spec.name for each in quotes for spec in each.specs)
+    return replace(finding, results=tuple((context.view.graph.node(name), "validated") for name in names))
 
 
 def _are_apart(codes: AskedCodes) -> bool:
@@ -101,16 +114,16 @@ def _answer(
     if verdict is None:
         return NOTHING
     context.notes.append({"quote": str(verdict.quotes[0].found.source), "score": round(verdict.support, 3)})
-    if verdict.support < context.settings.answers.support:
-        return NOTHING
-    competing = verdict.explaining or verdict.rivals
+    sure = verdict.support >= context.settings.answers.support
+    competing = (verdict.explaining or verdict.rivals) * sure + verdict.complete * (not documents.named)
     if documents.several and not nodes and (question_back := _which_product(competing, step, context)):
         return question_back
+    if not sure:
+        return NOTHING
     best = _most_authoritative(verdict.rivals, step, documents, context)
     best, *beside = verdict.shown if best is verdict.quotes[0] else [best]
     finding = reconcile(best, beside, verdict.quotes, step, documents, context)
-    picked = dict.fromkeys(spec.name for spec in best.specs if step.chooses)
-    return replace(finding, results=tuple((context.view.graph.node(name), "validated") for name in picked))
+    return _with_models(finding, [best] * step.chooses, context)
 
 
 def _which_product(quotes: Sequence[Quote], step: Consult, context: Context) -> Finding | None:

@@ -35,6 +35,18 @@ def _states(passage: Passage, spec: Spec, quantity: Quantity) -> bool:
     return any(q.low == q.high and isclose(q.si[0], quantity.si[0], rel_tol=1e-3) for q in own)
 
 
+def first_stating(
+    limit: Constraint, attributes: Sequence[IndexedPassage]
+) -> tuple[IndexedPassage, tuple[Spec, ...]] | None:
+    """The first attribute that has this figure for some of the models, and their cells."""
+    for attribute in attributes:
+        values = {spec: _comparable(attribute.passage, spec, limit) for spec in attribute.passage.specs}
+        points = {spec: [q for q in found if q.low == q.high] for spec, found in values.items()}
+        if 0 < len(meeting := _meeting(points, limit)) < len(values):
+            return attribute, tuple(meeting)
+    return None
+
+
 def picked_specs(
     passage: Passage, specs: Sequence[Spec], limit: Constraint | None, extreme: Extreme | None
 ) -> list[Spec] | None:

@@ -110,7 +110,7 @@ class Excerpts:
         specs = [spec for spec in specs if spec.name in self._names] or specs
         if not specs:
             return None
-        lines = (Line(f"{passage.label}: {spec_values(specs)}"), *passage.lines[1:])
+        lines = (Line(f"{passage.label}: {_spec_values(specs)}"), *passage.lines[1:])
         return replace(excerpt, lines=lines, specs=tuple(specs), ours=frozenset([0] if asked else ()))
 
 
@@ -121,7 +121,11 @@ def _tokens(text: str) -> set[str]:
     return {*tokens, *(re.sub("^[a-z]+", "", token) for token in tokens if "/" in token)}
 
 
-def spec_values(specs: Sequence[Spec], *, named: bool = False) -> str:
+def spec_line(passage: Passage, specs: Sequence[Spec]) -> Line:
+    return Line(f"{passage.label}: {_spec_values(specs, named=True)}")
+
+
+def _spec_values(specs: Sequence[Spec], *, named: bool = False) -> str:
     """One value if all agree, else each with its models."""
     models: dict[str, list[str]] = defaultdict(list)
     for spec in specs:

@@ -35,6 +35,7 @@ _IMPORTANCE = {
 }
 _ABSENT = (0.8, 0.5)  # the rarity of a term that no passage has: a listed one, and one that may be mere talk
 _SHORT = 4  # terms of a question that has nothing to spare
+_BRIEF = 3  # terms of one that names a property and what has it
 NEIGHBOURS = 2  # passages on either side
 _NUMBERING = re.compile(
     r"^\W?(?:\d+[.:)])+\d*[.:]?\s|\((?:[^\W\d]+\.? ?)?\d\d?(?:\.\w)?\)"
@@ -195,7 +196,12 @@ class Assessor:
         features["other_subject"] = bool(rival) and len(lacking) == 1 and len(near) <= _SHORT and explained is None
         if step.procedure and passage.kind == "procedure" and len(near) <= _SHORT:
             # Steps name many parts in passing, so only their heading says what they are for.
-            features["other_subject"] += self._opposites["things"].contradict("".join(excerpt.headings[-1:]), "", language)
+            features["other_subject"] += self._opposites["things"].contradict(
+                "".join(excerpt.headings[-1:]), "", language
+            )
+        if tabular and step.valued and len(near) <= _BRIEF and explained is None:
+            # A row is short and says what it is for, so a thing or a name that it lacks has no value in it.
+            features["other_subject"] += any(self._is_subject(term) for term in lacking)
         topic = text_keys(" ; ".join(self._notes.names_of(part)), language)
         rest = [share for term, share in zip(self.terms, whole, strict=True) if term.share(topic, language) < _FOUND]
         features["only_topic"] = len(rest) < len(whole) and bool(rest) and not any(rest)
@@ -209,6 +215,10 @@ class Assessor:
             | self._label(excerpt, best, heading)
             | self._value(" ".join(line.text for line in excerpt.lines[best : best + 1 + text.endswith(":")])),
         )
+
+    def _is_subject(self, term: Term) -> bool:
+        named = term.kind == "word" and term.text.istitle() and self._language != "de"
+        return term.kind == "thing" or (named and not self._step.question.startswith(term.text))
 
     def _shares(self, text: str, language: str) -> list[float]:
         keys = text_keys(text, language)

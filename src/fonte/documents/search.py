@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from fonte.documents.admission import quotable
 from fonte.documents.codes import AskedCodes
-from fonte.documents.datasheets import described_models
-from fonte.documents.excerpts import Excerpt, Excerpts
+from fonte.documents.datasheets import described_models, first_stating
+from fonte.documents.excerpts import Excerpt, Excerpts, spec_line
 from fonte.documents.features import NEIGHBOURS, Assessed, Assessor, Features
 from fonte.documents.quoting import Quote, quote_around
 from fonte.documents.ranking import ranked
@@ -24,6 +24,7 @@ from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
 from fonte.sources.widened import StoreLexicon, Widened
 from fonte.text.languages import language_data
 from fonte.text.mentions import is_about_faults
+from fonte.text.phrases import phrasebook
 from fonte.text.thesaurus import is_ordinary
 from fonte.text.words import fold, has_digit
 
@@ -76,8 +77,18 @@ class DocumentSearch:
     def key(self) -> Hashable:
         return self._step, self._documents.models, self._documents.own
 
+    def sole_choices(self) -> list[Quote]:
+        """ "Which model does 5 kW?" names no property, so each datasheet's first that has the figure is meant."""
+        step, documents, view = self._step, self._documents, self._context.view
+        others = [term for term in self.terms if "model" not in phrasebook("choice").names(term.text)]
+        if not step.limit or step.limit.low != step.limit.high or step.extreme or others:
+            return []
+        parts = (part for part in sorted(documents.own or view.cards.by_part) if documents.scope.sees(part))
+        stating = (first_stating(step.limit, view.passages.specs(part)) for part in parts)
+        return [Quote(found, (spec_line(found.passage, specs),), specs) for found, specs in filter(None, stating)]
+
     def sole_explanations(self) -> list[Quote]:
-        """Where a code is all that is asked about, and each document explains it once, nothing is left to search for."""
+        """A code that is all that is asked about, and that each document explains once, needs no search."""
         ids = [id_ for found in self.codes.explaining.values() for own in found.values() for id_ in own]
         passages, step = self._context.view.passages, self._step
         others = [term for term in self.terms if not (has_digit(term.text) or is_about_faults(term.text))]

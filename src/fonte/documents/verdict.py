@@ -27,6 +27,7 @@ class Verdict:
     rivals: list[Quote]  # those about as good as the best, and the best
     shown: list[Quote]
     explaining: list[Quote]  # those that explain a code of the question
+    complete: list[Quote]  # each document's best, if it has the whole question and a figure for it
     features: Features
 
     @property
@@ -57,7 +58,10 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
         "chooses": step.chooses,
     }
     explaining = [own for each, own in allowed if each.features["explains_code"]]
-    return Verdict(quotes, rivals, shown, explaining, best.features | found.question | features)
+    firsts = {own.found.part: (each.features, own) for each, own in reversed(allowed)}
+    complete = [own for has, own in reversed(firsts.values()) if has["all_terms"] and not has["lacks_figure"]]
+    complete *= step.valued and not explaining and quotes[0] in complete
+    return Verdict(quotes, rivals, shown, explaining, complete, best.features | found.question | features)
 
 
 def _together(rivals: Sequence[Quote], around: Mapping[int, Excerpt], step: Consult) -> list[Quote]:

@@ -37,6 +37,7 @@ _KIND_WORDS = 7
 _LONG_NAME = 6  # characters; several such with one start are a list of models, and not of terminals
 _POINTED_AT = re.compile(r"\b(?i:the|this|your|das|der|die|des|il|la|del|della) ([^\W\d_]{3,})")
 _BODY_CHARS = 400_000  # of a longer document, its start and its end
+_FILE = re.compile(r"(?i)\S+\.(?:pdf|docx?|xlsx?|txt|md|indd|png|jpe?g)\b")
 _LINKS = re.compile(r"\S+@\S+|(?:https?://|www\.)\S+")
 _LETTERS = re.compile(rf"[^\W\d_{CJK}]{{2,}}")
 _AFTER_WORD = re.compile(r"[a-z]{2} ([A-Z]\w+)")  # where no sentence or cell begins
@@ -71,7 +72,7 @@ class CardReader:
         models = self._models({spelling(code).key for code in others}, maker)
         named = [word for word in _LETTERS.findall(self._name) if self._is_name(word) and len(word) > 2]
         maker = maker or self._maker_among(named, models)
-        kind = self._kind([maker, *spellings, *models])
+        kind = self._kind([maker, *spellings, *models, self._series()])
         titled = [
             w for line in self._titles()[:2] for w in _LETTERS.findall(line) if len(w) > (2 if w.isupper() else 4)
         ]
@@ -190,7 +191,7 @@ class CardReader:
         if _lists_numbers(line):
             yield from (f"{maker} {number}".strip() for number in re.findall(r"\d+", line))
             return
-        line = re.sub(r"/ (?=\d)", "/", line.replace("_", " "))
+        line = re.sub(r"/ (?=\d)", "/", _FILE.sub(" ", line).replace("_", " "))
         tokens = [token for match in TOKEN.finditer(line) for token in self._trimmed(match, written_out)]
         measured = {at for q in find_quantities(line) if q.unit for at in range(q.start, q.end)}
         name: list[tuple[str, int, int]] = []
@@ -330,7 +331,7 @@ def _stands_alone(token: str) -> bool:
     lettered = re.fullmatch(r"[A-Z]{2,5}(?:[-/][A-Z]{1,5}){2,}|[A-Z][a-z]+[A-Z]\w*-[IVX]+", token)
     first = "".join(RUN.findall(token)[:1])
     counted = (
-        first.istitle() and len(first) > 2 and (is_ordinary(fold(first), "en") or _is_date(token.replace("-", " ")))
+        not first.isupper() and len(first) > 2 and (is_ordinary(fold(first), "en") or _is_date(token.replace("-", " ")))
     )
     return bool(lettered) or (is_model_like(alternatives(token)[0]) and token[0].isalpha() and not counted)
 

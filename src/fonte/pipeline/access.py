@@ -13,6 +13,7 @@ from fonte.settings.file import IMPORTS, SETTINGS_FILE, Settings, matches
 from fonte.store.index import Index, Part, Snapshot, stamp
 from fonte.store.view import View
 from fonte.store.view.sight import Sight
+from fonte.text.quantities import header_names
 from fonte.text.words import words
 
 Roles = tuple[str, ...]
@@ -162,7 +163,7 @@ def _column_guards(
             columns[column_id] = [rules[name] for name in named] or [_NOBODY]
     for part in snapshot.parts if rules else ():
         # A column that is part of the searched text cannot be hidden alone, so its roles guard the whole file.
-        named = {tuple(words(header)) for header in part.facts.open_headers} & rules.keys()
+        named = {tuple(words(name)) for name in header_names(part.facts.open_headers)} & rules.keys()
         unused -= named
         guards[part.id] += [rules[name] for name in named]
     if unused:

@@ -93,7 +93,8 @@ def alternatives(name: str) -> list[str]:
 
 def _alike(one: str, other: str) -> bool:
     if one.isdigit() or other.isdigit():
-        return one.isdigit() == other.isdigit() and len(one) == len(other) > 1
+        longer = len(one) == len(other) + 1 and len(other) >= _TELLING  # "AB-750/1000"
+        return one.isdigit() == other.isdigit() and (len(one) == len(other) > 1 or longer)
     return True
 
 

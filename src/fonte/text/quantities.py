@@ -1,7 +1,7 @@
 """Finds the numbers in a text, with their units."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -221,3 +221,8 @@ def _between(text: str, terms: list[_Term]) -> re.Match[str] | None:
             if before.endswith(f" {opening} "):
                 return re.compile(f"(?P<range> {joint} )").match(text, terms[0].end)
     return None
+
+
+def header_names(headers: Iterable[str]) -> list[str]:
+    """What a setting may call these columns: each header with and without its unit."""
+    return [name for header in headers for name in (header, split_header(header)[0])]

@@ -6,6 +6,7 @@ from fonte.domain.plan import GAP
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.headers import match_headers
+from fonte.text.words import text_terms
 from fonte.understanding.reading import LIVE_CUES, Reading
 
 _LONGEST_REPLY = 4  # content words
@@ -86,8 +87,13 @@ def _chosen(reading: Reading, memory: Memory) -> str | None:
     words = reading.words()
     typed = lookup_key(reading.sentence.text)
     nodes = {option: reading.view.graph.node(option) for option in memory.options}
+    cards = reading.view.cards.by_part.values()
+    kinds = {card.product: text_terms(card.kind) for card in cards if card.product in nodes}
     fits = {
-        option: len(words) - len(reading.beyond([node], words)) + (typed in lookup_key(option))
+        option: len(words)
+        - len(reading.beyond([node], words))
+        + (typed in lookup_key(option))
+        + sum(text_terms(word.text) <= kinds.get(option, set()) for word in words)
         for option, node in nodes.items()
     }
     best = [option for option, fit in fits.items() if fit and fit == max(fits.values())]

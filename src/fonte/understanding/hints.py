@@ -47,11 +47,11 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
     if runs and not view.cards.has_catalogue:  # several words of a title in a row are its name
         product = NamedProduct("", best)
         return Naming((product,), _with_kind(runs[:1], [product], words, text, view))
-    return (
-        Naming((NamedProduct("", best, sure=False),))
-        if any(word.is_thing and not word.is_unlisted for word in kinds)
-        else naming
-    )
+    if any(word.is_thing and not word.is_unlisted for word in kinds) or any(
+        _is_kind(word, cards[part]) for word in kinds for part in best
+    ):
+        return Naming((NamedProduct("", best, sure=False),))
+    return naming
 
 
 def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:
@@ -86,6 +86,12 @@ def _joins(gap: str) -> bool:
 def _fit(words: Collection[_Word], card: Card) -> int:
     senses = _senses(card)
     return sum(not senses.isdisjoint(word.senses) for word in words)
+
+
+def _is_kind(word: _Word, card: Card) -> bool:
+    """Whether the word is the noun that the card's kind ends in."""
+    language = next((section.language for section in card.sections), "en")
+    return any(not noun.senses.isdisjoint(word.senses) for noun in list(_words(card.kind, language))[-1:])
 
 
 def _is_topic(word: _Word, card: Card) -> bool:

@@ -86,6 +86,8 @@ class _Namer:
             spans, others = self._with_ratings(group, spans)
             strangers += others
         products = tuple(self._product(group) for group in groups)
+        if previous and not (products or strangers) and (strangers := list(self._unlisted_numbers(previous))):
+            products = (NamedProduct(self._text[slice(*strangers[0])], previous.parts),)
         if strangers and not products:
             products = self._likened(strangers)
         return Naming(
@@ -198,11 +200,22 @@ class _Namer:
 
     def _goes_on(self, mention: _Mention, previous: NamedProduct) -> bool:
         """ "And the 200?" is another model of the same product. "And at 200 V?" is not."""
-        before = [cue for cue in self._sentence.cues if cue.name == "article"]
-        pointed = any(self._sentence.tokens[cue.end - 1].end + 1 == mention.span[0] for cue in before)
-        bare = all(t.stop or _overlaps((t.start, t.end), [mention.span]) for t in self._sentence.tokens)
-        named = mention.strength == _Strength.ENDING or pointed or (bare and not self._measures)
+        named = mention.strength == _Strength.ENDING or self._is_pointed_at(mention.span) or self._is_all(mention.span)
         return named and not previous.parts.isdisjoint(mention.models)
+
+    def _is_pointed_at(self, span: Span) -> bool:
+        articles = (cue for cue in self._sentence.cues if cue.name == "article")
+        return any(self._sentence.tokens[cue.end - 1].end + 1 == span[0] for cue in articles)
+
+    def _is_all(self, span: Span) -> bool:
+        return not self._measures and all(t.stop or _overlaps((t.start, t.end), [span]) for t in self._sentence.tokens)
+
+    def _unlisted_numbers(self, previous: NamedProduct) -> Iterator[Span]:
+        """ "And the 300?" names a model even if no card has it."""
+        numbers = (run.span() for run in self._runs if run[0].isdigit() and any(map(has_digit, previous.models)))
+        tokens = self._sentence.tokens
+        last = (span for span in numbers if all(token.stop for token in tokens if token.end > span[1]))
+        return filter(self._is_pointed_at, last)
 
     def _is_beside(self, span: Span, group: _Group) -> bool:
         return any(self._touch(span, mention.span) for mention in group.mentions)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fonte.domain.content import Line, Passage
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Grid, GridRow, Paragraph
+from fonte.text.mentions import defined_by
 from fonte.text.sentences import layout_words
 
 _VALUE = re.compile(r"[-+−±<>≤≥~Ø⌀]?\s*\d[\d.,/ ]*(\D{0,8})")
@@ -95,6 +96,9 @@ def row_lines(cells: Sequence[tuple[str, str]]) -> tuple[Line, ...]:
     longest = max(cells, key=lambda cell: len(cell[1]))
     splits = (end.split(longest[1]) for end in _ENTRY_ENDS if len(longest[1]) > _LISTING_CHARS)
     entries = next((split for split in splits if len(split) >= _LISTING_ENTRIES), [])
+    coded = _ENTRY_ENDS[1].split(" ".join(longest[1].split()))
+    if not entries and coded[1:] and all(entry[0].isalpha() and defined_by(entry) for entry in coded):
+        entries = coded  # one fault's remedy must never come with the next one's
     if not entries or len(cells) < 2:
         return (Line(_spell_out(cells)),)
     lead = _spell_out([(cell[0], "…") if cell == longest else cell for cell in cells])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fonte.domain.plan import Decline, Follow, Step
+from fonte.domain.plan import Decline, Describe, Follow, Step
 from fonte.store.view.graph import GraphView
 from fonte.understanding.classes import class_bounds
 from fonte.understanding.criteria import read_criteria
@@ -45,16 +45,15 @@ def plan(ask: Ask) -> Iterator[Step]:
 def _of_documents(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]:
     """With no catalogue behind the product, only a live query or a recorded relation goes before its documents."""
     reading, graph = ask.reading, ask.view.graph
-    if set(queries) & ask.view.settings.live.keys():
+    if set(queries) & ask.view.settings.live.keys() or ("cost" in queries and ask.subjects):
         yield from live.steps(ask, queries, spent)
     yield from documents.listings(ask)
     if not reading.marked("error") and ask.named_or_remembered():
         yield from (step for step in relations.steps(ask) if not isinstance(step, Follow) or _is_recorded(step, graph))
-    asks = (
-        ask.words(beside=reading.positions_of(reading.naming)) or ask.advice or reading.dimensions or reading.measures
-    )
-    if ask.subjects and not (asks or reading.anchors):
-        yield ask.identify(ask.subjects)
+    words = ask.words("compare", beside=reading.positions_of(reading.naming))
+    if ask.subjects and not (words or ask.advice or reading.dimensions or reading.measures or reading.anchors):
+        compares = len(ask.subjects) > 1 and reading.cued("compare")
+        yield Describe(ask.subjects, compare=True) if compares else ask.identify(ask.subjects)
     yield from guesses.steps(ask, ask.subjects, sure=True) if ask.view.settings.live else ()
     yield documents.consult(ask, ask.subjects, costs="price" in queries or "customer_price" in queries)
 

@@ -22,6 +22,8 @@ def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
     figures = [typed for typed, _ in step.measures]
     free = [c for c in constraints if any(typed in c.text for typed in figures)]
     limit = next((c for c in free if c.low != c.high), free[0] if free else None)
+    # The "least" of "at least 40 m" is no superlative.
+    degrees = [d for d in degrees if not (limit and reading.sentence.between(d.cue.start, d.cue.end) in limit.text)]
     extreme = next((Extreme(d.side, places=d.places, of=d.cue.name) for d in degrees), None)
     if not (limit or extreme):
         return step
