@@ -35,7 +35,6 @@ _IMPORTANCE = {
 }
 _ABSENT = (0.8, 0.5)  # the rarity of a term that no passage has: a listed one, and one that may be mere talk
 _SHORT = 4  # terms of a question that has nothing to spare
-_BRIEF = 3  # terms of one that names a property and what has it
 NEIGHBOURS = 2  # passages on either side
 _NUMBERING = re.compile(
     r"^\W?(?:\d+[.:)])+\d*[.:]?\s|\((?:[^\W\d]+\.? ?)?\d\d?(?:\.\w)?\)"
@@ -199,9 +198,9 @@ class Assessor:
             features["other_subject"] += self._opposites["things"].contradict(
                 "".join(excerpt.headings[-1:]), "", language
             )
-        if tabular and step.valued and len(near) <= _BRIEF and explained is None:
-            # A row is short and says what it is for, so a thing or a name that it lacks has no value in it.
-            features["other_subject"] += any(self._is_subject(term) for term in lacking)
+        if tabular and step.valued and len(lacking) == 1 and len(near) <= _SHORT and explained is None:
+            # A row is short and says what it is for, so a part or a name that it lacks has no value in it.
+            features["other_subject"] += self._is_subject(lacking[0])
         topic = text_keys(" ; ".join(self._notes.names_of(part)), language)
         rest = [share for term, share in zip(self.terms, whole, strict=True) if term.share(topic, language) < _FOUND]
         features["only_topic"] = len(rest) < len(whole) and bool(rest) and not any(rest)
@@ -217,8 +216,11 @@ class Assessor:
         )
 
     def _is_subject(self, term: Term) -> bool:
+        """The "filter" of "the weight of its filter", or the name in "the rate to Spain"."""
+        if term.kind == "thing":
+            return self.terms[1:] == [term] and self.terms[0].kind == "property"
         named = term.kind == "word" and term.text.istitle() and self._language != "de"
-        return term.kind == "thing" or (named and not self._step.question.startswith(term.text))
+        return named and term is self.terms[-1] and not self._step.question.startswith(term.text)
 
     def _shares(self, text: str, language: str) -> list[float]:
         keys = text_keys(text, language)
@@ -324,7 +326,8 @@ class Assessor:
         words, places = self._places(text, language)
         side, taken = 1 if language == "it" else -1, set[int]().union(*places)
         for n, own in enumerate(places):
-            if own and 0 <= n + side < len(shares) and not shares[n + side] and self.terms[n + side].kind != "action":
+            lacked = self.terms[n + side] if own and 0 <= n + side < len(shares) and not shares[n + side] else None
+            if lacked and lacked.kind != "action" and not (lacked.dimensions & dimensions_given(text)):
                 beside = [
                     words[at + side] if 0 <= at + side < len(words) and at + side not in taken else "" for at in own
                 ]

@@ -19,6 +19,7 @@ from fonte.text.words import has_digit
 _RIVAL = 0.35  # of the best passage's chance, from which another competes with it
 _QUOTED_CHARS = 720
 _ENTRY_ROWS = 8
+_NEGLIGIBLE = 0.003  # a chance
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def judge(step: Consult, found: Found, documents: ApplicableDocuments) -> Verdic
     features = {
         "bias": 1.0,
         "chance": chance / total,
+        "odds": math.log((chance + _NEGLIGIBLE) / (max(total - chance, 0) + _NEGLIGIBLE)),
+        "hinted": best.features["unnamed"] and best.excerpt.found.part in documents.own,
         "quotable": math.log(max(total, 0.01)),
         "rank_score": best.score,
         "chooses": step.chooses,

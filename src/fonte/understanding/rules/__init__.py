@@ -50,7 +50,7 @@ def _of_documents(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterat
     yield from documents.listings(ask)
     if not reading.marked("error") and ask.named_or_remembered():
         yield from (step for step in relations.steps(ask) if not isinstance(step, Follow) or _is_recorded(step, graph))
-    words = ask.words("compare", beside=reading.positions_of(reading.naming))
+    words = ask.words("compare", "between", beside=reading.positions_of(reading.naming))
     if ask.subjects and not (words or ask.advice or reading.dimensions or reading.measures or reading.anchors):
         compares = len(ask.subjects) > 1 and reading.cued("compare")
         yield Describe(ask.subjects, compare=True) if compares else ask.identify(ask.subjects)
