@@ -68,7 +68,7 @@ def test_no_reranker_makes_the_toolshop_answer_what_it_should_not(toolshop_store
         for line in unanswered:
             for reranker in ("cohere", "none"):
                 answer = fonte.ask(line["question"], user=line.get("user"), strategy=Strategy(reranker=reranker))
-                assert (answer.status, retrievals(answer)[0]["reranker"]) == ("not_found", reranker)
+                assert (answer.status, retrievals(answer)[0]["reranker"]) == ("not_found", reranker), answer.answer
     assert len(unanswered) >= 3
 
 

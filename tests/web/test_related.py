@@ -5,12 +5,13 @@ import json
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from web.driving import MARKUP, UNANSWERED
+from web.driving import MARKUP
 from web.test_reach import OVERFLOWING
 
 from fonte import Answer, Related
 from fonte.domain.answer import Source
 
+UNANSWERED = "Can the SC-750 run at an altitude of 2500 m?"  # other tests approve an answer to the usual one
 CARD = "Ventalba SC-750 screw compressor"
 RETURNS = "Unused goods in their original packaging may be returned within 30 days of delivery."
 TABLE = "\n".join([*(f"Setting: P{n}; Range: 0 to {n}0 bar" for n in range(1, 12)), MARKUP, "x" * 200])

@@ -5,13 +5,15 @@ from dataclasses import replace
 from fonte.documents.codes import AskedCodes
 from fonte.documents.datasheets import picked_specs
 from fonte.documents.excerpts import spec_line
-from fonte.documents.features import Assessed
+from fonte.documents.features import Assessed, Features
 from fonte.documents.quoting import Quote, quote
 from fonte.documents.scope import ApplicableDocuments
 from fonte.domain.plan import Consult
 from fonte.text.quantities import find_quantities
 
 _MONEY = frozenset({"euro", "dollar", "sterling", "franc", "yuan"})
+_FEW_WORDS = 0.25  # of the question
+_REFUSED = -3.0  # the cross-encoder's logit
 
 
 def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: ApplicableDocuments) -> Quote | None:
@@ -24,7 +26,7 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
         return None
     if (has("other_qualifiers") and step.valued) or (has("mixed_models") and found.passage.cells):
         return None
-    if has("only_topic") and each.features.get("logit", 0) < 0:  # a note on X is close to "who invented X?"
+    if _only_leads(step, each.features):
         return None
     # A general document may give a product's warranty, never its weight. Another product's gives nothing.
     general = found.part in documents.general and not (documents.named and step.dimensions - {"time"})
@@ -39,3 +41,16 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     if not (specs := picked_specs(found.passage, quoted.specs, step.limit, step.extreme)):
         return None
     return replace(quoted, lines=(spec_line(found.passage, specs), *quoted.lines[1:]), specs=tuple(specs))
+
+
+def _only_leads(step: Consult, features: Features) -> bool:
+    """Whether the passage is first only because the rest are worse, which a short document makes likely."""
+    logit, cover = features.get("logit", 0), features["near_cover"]
+    if features["explains_code"]:
+        return False
+    return bool(
+        (features["table_for_how"] and not cover)
+        or (logit < _REFUSED and (cover < _FEW_WORDS or features["general"]))
+        or (logit < 0 and features["only_topic"])  # a note on X is close to "who invented X?"
+        or (logit < 0 and step.valued and features["lacks_of_few"] and features["lacks_thing"] > 1)
+    )

@@ -95,6 +95,9 @@ class Assessor:
         self._opposites = {kind: Opposites(kind, asked) for kind in ("qualifiers", "things")}
         self._focus = [n for n, term in enumerate(self.terms) if term in focus and not _is_bound(term)]
         self._names_property = step.valued and any(term.kind == "property" for term in focus)
+        # "What causes X?" and "where is X?" open as a question for a value does.
+        measured = any(term.kind in ("property", "unit", "number") for term in self.terms)
+        self._wants_figure = step.valued and bool(measured or self._wanted)
 
     def of_question(self) -> Features:
         """What makes any answer less likely."""
@@ -107,6 +110,7 @@ class Assessor:
             "absent_of_few": bool(absent) and len(self.terms) <= _SHORT,
             "terms": math.log1p(len(self.terms)),
             "asks_value": step.valued,
+            "asks_words": step.valued and not self._wants_figure,
             "asks_how": step.procedure,
             "asks_measure": bool(self._wanted or self._implied),
             "translated": self._language not in self._languages,
@@ -301,6 +305,7 @@ class Assessor:
             "lacks_measure": bool(self._wanted) and not valued,
             "lacks_implied": bool(self._implied) and not self._wanted and not valued,
             "lacks_figure": self._step.valued and not self._faulty and not has_digit(_NUMBERING.sub("", text)),
+            "lacks_asked_figure": self._wants_figure and not has_digit(_NUMBERING.sub("", text)),
             "lacks_value": self._names_property and not (valued or has_digit(_NUMBERING.sub("", text))),
         }
 
@@ -327,7 +332,7 @@ class Assessor:
         side, taken = 1 if language == "it" else -1, set[int]().union(*places)
         for n, own in enumerate(places):
             lacked = self.terms[n + side] if own and 0 <= n + side < len(shares) and not shares[n + side] else None
-            if lacked and lacked.kind != "action" and not (lacked.dimensions & dimensions_given(text)):
+            if lacked and lacked.kind != "action" and not (lacked.kind == "property" and self._valued(text)):
                 beside = [
                     words[at + side] if 0 <= at + side < len(words) and at + side not in taken else "" for at in own
                 ]

@@ -63,7 +63,9 @@ class DocumentSearch:
         text = step.text
         for typed in used:
             text = text.replace(typed, GAP, 1)
-        self.terms = question_terms(_topic(text, step), context.language, self._synonyms)
+        part = step.about[:1] if step.part and isinstance(step.about, tuple) else ()
+        printed = [node.name for node in part if view.passages.mentions(node.name)]
+        self.terms = question_terms(" ".join([_topic(text, step), *printed]), context.language, self._synonyms)
         self.codes = AskedCodes(step, documents, view)
         stand_in = step.part or language_data("words")[context.language]["stand_in"]
         # The encoders read a whole sentence better than one with a hole in it, if the passages then have its word too.

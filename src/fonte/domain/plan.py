@@ -28,7 +28,6 @@ class Word:
     kind: Literal["word", "property", "value", "thing", "group", "term", "code"] = "word"
     pieces: tuple["Word", ...] = ()  # of a phrase or a compound
     negated: bool = False
-    definite: bool = False  # a thing that the question points at: "the filter", "foot bolt"
 
     @property
     def hard(self) -> bool:

@@ -10,8 +10,8 @@ from fonte.domain.plan import Word
 from fonte.store.view import View
 from fonte.store.view.products import Phrase
 from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
-from fonte.text.words import is_han, stem, terms_of, words
-from fonte.understanding.tokens import Measure, Sentence
+from fonte.text.words import is_han, terms_of, words
+from fonte.understanding.tokens import Sentence
 
 _LONGEST_PHRASE = 5
 _KINDS: dict[str, Any] = {"values": "value", "properties": "property", "things": "thing"}
@@ -34,19 +34,6 @@ def code_word(text: str, positions: Sequence[int], view: View) -> Word:
     synonyms = tuple(view.products.synonyms(text))
     return Word(
         text, tuple(positions), tuple(dict.fromkeys([*wordings, *map(_wording, synonyms)])), synonyms, kind="code"
-    )
-
-
-def number_word(sentence: Sentence, measure: Measure) -> Word:
-    """A figure in the question, as a text may spell it: 40 V or 40V."""
-    spelled = sentence.folded[measure.start : measure.end]
-    wordings = (
-        tuple(map(stem, spelled)),
-        ("".join(spelled),),
-        tuple(re.findall(r"[\d.]+|[^\d.]+", spelled[0]))[: 2 * (len(spelled) == 1)],
-    )
-    return Word(
-        sentence.between(measure.start, measure.end), (measure.start,), tuple(filter(None, dict.fromkeys(wordings)))
     )
 
 

@@ -20,10 +20,8 @@ from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import canonical, grouped_key, lookup_key, lookup_keys
 from fonte.text.glossary import phrase_key, phrase_runs
 from fonte.text.mentions import DEFINED, codes_in
-from fonte.text.product_terms import searchable_terms
 
 _PAGE = 5000
-_NAMED_PRODUCTS = 3
 EQUIVALENT = "equivalent_to"
 Proposals = Callable[[Collection[str] | None], Sequence[tuple[RelationRecord, str]]]
 
@@ -42,7 +40,6 @@ class EndUse:
 class GraphView:
     def __init__(self, sight: Sight, settings: Settings, products: ProductView) -> None:
         self._sight, self._settings, self._products = sight, settings, products
-        self._subject_terms: dict[Volume, frozenset[str]] = {}
         self._families: dict[Volume, set[str]] = {}
         self.proposals: Proposals = lambda _: ()  # they live in the state, so whoever opened that sets this
 
@@ -98,13 +95,6 @@ class GraphView:
             return list(map(self.node, named))
         volumes = self._volumes[edge.volume.part] if edge.volume else ()
         return list(dict.fromkeys(node for volume in volumes for node in self.subjects(volume)))
-
-    def subject_terms(self, volume: Volume) -> frozenset[str]:
-        """The words for what a document is about: its title, and its products' names."""
-        if volume not in self._subject_terms:
-            titles = [self.node(code).title for code in volume.edition.applies_to[:_NAMED_PRODUCTS]]
-            self._subject_terms[volume] = searchable_terms(" ".join([volume.title, *titles]), "de")
-        return self._subject_terms[volume]
 
     def families_of(self, volume: Volume) -> set[str]:
         if volume not in self._families:
