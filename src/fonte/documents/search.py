@@ -30,8 +30,10 @@ from fonte.text.words import fold, has_digit
 
 _CANDIDATES = 30  # from each source
 _WIDENED = 20  # passages whose neighbours are read too
-_ASSESSED = 30
-_LINES_READ = 2
+_ASSESSED = 22
+_FEWEST_READ, _MOST_READ = 2, 5  # passages; the cross-encoder takes most of a question's time
+_LIKELY = 0.08  # of the best passage's chance, from which another is read
+_LINES_READ = 1
 _FUSION = 10
 _READ_CHARS = 420  # of a passage, around its best line
 _MOST_ATTRIBUTES = 150
@@ -74,6 +76,7 @@ class DocumentSearch:
         self._loaded: dict[int, Excerpt | None] = {}
         self._known: dict[int, Assessed] = {}
         self._assessor: Assessor | None = None
+        self._shortlisted: list[int] = []
 
     @property
     def key(self) -> Hashable:
@@ -114,7 +117,9 @@ class DocumentSearch:
             shortlist=self,
         )
         found = [candidate for candidate in retrieved.unless_failed() if candidate.kind == "passage"]
-        ids = [candidate.id for candidate in found]
+        if not self._shortlisted:  # the retrieval came from the cache
+            self(found, retrieved.source_scores)
+        ids = [*(candidate.id for candidate in found), *self._shortlisted]
         assessor, searched = self._pooled(retrieved.source_scores, ids)
         assessed = self._assessed(ids, assessor, searched)
         logits = {c.id: c.logit for c in found if c.logit is not None}
@@ -155,9 +160,10 @@ class DocumentSearch:
         ids = nlargest(_ASSESSED, filter(self._loaded.get, sorted(self._loaded)), key=promise)
         assessed = ranked(self._assessed([*ids, *self.codes.passages], assessor, searched), "shortlist")
         assessed.sort(key=lambda each: not self._is_quotable(each))
-        return [
-            Candidate(each.excerpt.found.id, "passage", self._lead + _focus(each), each.chance) for each in assessed
-        ]
+        self._shortlisted = [each.excerpt.found.id for each in assessed]
+        likely = sum(each.chance >= _LIKELY * assessed[0].chance for each in assessed[:_MOST_READ])
+        read = assessed if self._context.assistant.model_for("grade") else assessed[: max(likely, _FEWEST_READ)]
+        return [Candidate(each.excerpt.found.id, "passage", self._lead + _focus(each), each.chance) for each in read]
 
     def _assessed(self, ids: Iterable[int], assessor: Assessor, searched: Callable[[int], Features]) -> list[Assessed]:
         found = []
