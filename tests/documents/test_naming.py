@@ -109,3 +109,10 @@ def test_any_name_is_read(manuals, name):
 def test_any_question_has_terms(question, language):
     terms = question_terms(question, language, lambda _: ())
     assert all(term in terms for term in focus_terms(question, language, terms))
+
+
+def test_a_word_of_the_products_kind_makes_no_other_model(company):
+    manual = "# Pellam-Hub fan user manual\n\nPellam Ltd. www.pellam.com\n\n## Data\n\nThe weight is 4.2 kg.\n"
+    fonte = company({"pellam.md": manual})
+    assert_answers(fonte.ask("What is the weight of the pellam-fan?"), "pellam.md", "4.2 kg")
+    assert fonte.ask("What is the weight of the pellam-xl?").status == "not_found"

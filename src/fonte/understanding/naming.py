@@ -244,6 +244,8 @@ class _Namer:
         """Names that extend a model, begin as one does, or follow a product's name, and that no card has."""
         spans = [mention.span for mention in used]
         strong = [mention.span for mention in used if mention.strength >= _Strength.NAME]
+        kinds = " ".join(self._cards.of(part).kind for mention in used for part in mention.models)
+        described = set(RUN.findall(fold(kinds)))  # the "box" of "Titan-Box" is no other model
         for token in TOKEN.finditer(self._text):
             runs = [run for run in self._runs if token.start() <= run.start() < token.end()]
             left = [run for run in runs if not _overlaps(run.span(), spans)]
@@ -251,6 +253,7 @@ class _Namer:
             if not left or measured or is_standard(token[0]) or is_measure(token[0]):
                 continue
             if len(left) < len(runs):
+                left = [run for run in left if fold(run[0]) not in described]
                 if any(run[0].isdigit() or (len(run[0]) <= _TELLING and not self._is_stop_word(run)) for run in left):
                     yield token.span()
                 continue
