@@ -43,6 +43,8 @@ def test_this_manual_among_many_is_asked_back(talk):
     [
         ("List the manuals on inverters", {INVERTERS, DRIVE}),
         ("List the manuals on pumps", {PUMPS}),
+        ("List the manuals on energy meters", {METER}),
+        ("List the manuals on humidity sensors", {DRYER}),
         ("List the manuals on Quorrel", {DRYER}),
         ("Which manuals do you have for the BX-5000?", {INVERTERS}),
     ],

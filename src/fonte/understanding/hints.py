@@ -10,7 +10,7 @@ from fonte.store.view import View
 from fonte.text.phrases import phrasebook
 from fonte.text.quantities import find_quantities
 from fonte.text.thesaurus import ATOM, compound_parts, han_words, meanings, root, small_words
-from fonte.text.words import fold, is_han, plain, stem
+from fonte.text.words import fold, is_han, plain, stem, text_terms
 from fonte.understanding.naming import Naming, Span
 
 
@@ -54,6 +54,20 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
     return naming
 
 
+def documents_on(subject: str, language: str, view: View) -> frozenset[int]:
+    """Those whose kind of product has all its words or, if there are none, those whose text has."""
+    words = list(_words(subject, language))
+    kinds = {part: _kind_words(card) for part, card in view.cards.by_part.items()}
+    of_kind = frozenset(
+        part
+        for part, kind in kinds.items()
+        if words and all(any(word.senses & own.senses for own in kind) for word in words)
+    )
+    terms = text_terms(subject)
+    counts = view.passages.counts(terms)
+    return of_kind or frozenset(part for part in kinds if terms and all(part in counts.get(term, ()) for term in terms))
+
+
 def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:
     """Of a maker's or a family's documents, those of the kind asked about, and all others about their models."""
     if product.models or len(product.parts) < 2:
@@ -90,8 +104,11 @@ def _fit(words: Collection[_Word], card: Card) -> int:
 
 def _is_kind(word: _Word, card: Card) -> bool:
     """Whether the word is the noun that the card's kind ends in."""
-    language = next((section.language for section in card.sections), "en")
-    return any(not noun.senses.isdisjoint(word.senses) for noun in list(_words(card.kind, language))[-1:])
+    return any(not noun.senses.isdisjoint(word.senses) for noun in _kind_words(card)[-1:])
+
+
+def _kind_words(card: Card) -> list[_Word]:
+    return list(_words(card.kind, next((section.language for section in card.sections), "en")))
 
 
 def _is_topic(word: _Word, card: Card) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fonte.domain.cards import NamedProduct
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Summarise
 from fonte.text.glossary import stop_words
@@ -35,7 +36,15 @@ def overviews(ask: Ask) -> Iterator[Step]:
     if not ("summary" in asked or {"listing", "documents"} <= asked) or not ask.view.volumes:
         return
     naming = ask.naming
-    spent = {position for cue in cues for position in cue.positions} | reading.positions_of(naming)
+    spent = {position for cue in cues for position in cue.positions}
+    subject = [word.text for word in ask.words(beside=spent)]
+    unnamed = naming.inherited or not any(product.typed for product in naming.products)
+    if "summary" not in asked and unnamed and 0 < len(subject) <= _KIND_WORDS and ask.is_for_documents:
+        from fonte.understanding.hints import documents_on
+
+        if parts := documents_on(" ".join(subject), reading.sentence.language, ask.view):
+            yield ListDocuments((), ask.situation, named=(NamedProduct("", parts),))
+    spent |= reading.positions_of(naming)
     hinted = any(not product.sure for product in naming.products)
     if len(ask.words(beside=spent)) > _KIND_WORDS * hinted or naming.strangers:
         return
