@@ -57,7 +57,7 @@ def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
 def documents_on(subject: str, language: str, view: View) -> frozenset[int]:
     """Those whose kind of product has all its words or, if there are none, those whose text has."""
     words = list(_words(subject, language))
-    kinds = {part: _kind_words(card) for part, card in view.cards.by_part.items()}
+    kinds = {volume.part: _kind_words(view.cards.of(volume.part)) for volume in view.volumes}
     of_kind = frozenset(
         part
         for part, kind in kinds.items()
