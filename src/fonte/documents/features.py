@@ -299,14 +299,14 @@ class Assessor:
         )
 
     def _value(self, text: str) -> Features:
-        valued = self._valued(text)
+        valued, figure = self._valued(text), has_digit(_NUMBERING.sub("", text))
         return {
             "gives_measure": valued,
             "lacks_measure": bool(self._wanted) and not valued,
             "lacks_implied": bool(self._implied) and not self._wanted and not valued,
-            "lacks_figure": self._step.valued and not self._faulty and not has_digit(_NUMBERING.sub("", text)),
-            "lacks_asked_figure": self._wants_figure and not has_digit(_NUMBERING.sub("", text)),
-            "lacks_value": self._names_property and not (valued or has_digit(_NUMBERING.sub("", text))),
+            "lacks_figure": self._step.valued and not self._faulty and not figure,
+            "lacks_asked_figure": self._wants_figure and not figure,
+            "lacks_value": self._names_property and not (valued or figure),
         }
 
     def _places(self, text: str, language: str) -> tuple[Sequence[str], list[set[int]]]:

@@ -85,8 +85,8 @@ class DocumentSearch:
     def sole_choices(self) -> list[Quote]:
         """ "Which model does 5 kW?" names no property, so each datasheet's first that has the figure is meant."""
         step, documents, view = self._step, self._documents, self._context.view
-        others = [term for term in self.terms if "model" not in phrasebook("choice").names(term.text)]
-        if not step.limit or step.limit.low != step.limit.high or step.extreme or others:
+        others = (term for term in self.terms if "model" not in phrasebook("choice").names(term.text))
+        if not step.limit or step.limit.low != step.limit.high or step.extreme or any(others):
             return []
         parts = (part for part in sorted(documents.own or view.cards.by_part) if documents.scope.sees(part))
         stating = (first_stating(step.limit, view.passages.specs(part)) for part in parts)

@@ -72,7 +72,8 @@ class CardReader:
         models = self._models({spelling(code).key for code in others}, maker)
         named = [word for word in _LETTERS.findall(self._name) if self._is_name(word) and len(word) > 2]
         maker = maker or self._maker_among(named, models)
-        kind = self._kind([maker, *spellings, *models, self._series()])
+        series = self._series()
+        kind = self._kind([maker, *spellings, *models, series])
         titled = [
             w for line in self._titles()[:2] for w in _LETTERS.findall(line) if len(w) > (2 if w.isupper() else 4)
         ]
@@ -87,7 +88,7 @@ class CardReader:
         card = Card(
             maker,
             kind,
-            self._series(),
+            series,
             names=_distinct([*self._maker_names([maker, *spellings]), *own, *self._han_names()]),
             topics=_distinct(word for word in topics if not _is_paper_word(word) and len(word) > 2),
             ratings=_distinct(self._ratings()),
