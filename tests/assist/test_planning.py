@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from model_server import form_of
 
-from fonte.understanding.modelled import TRIAL
+from fonte.parser.modelled import TRIAL
 
 FILES = {
     "products.csv": "code,name,Weight (kg),Colour,Cost\nHP-310,Hot water pump,12,red,55\nSK-20,Seal kit,0.2,black,3\n",

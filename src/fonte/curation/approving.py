@@ -11,6 +11,8 @@ from fonte.domain.conversation import Memory
 from fonte.domain.plan import Principal
 from fonte.errors import UnreadableError
 from fonte.ingest.approved import FOLDER, SUFFIX, Approved, load_approved, sources_of
+from fonte.parser.clauses import split_clauses
+from fonte.parser.reading import Reading
 from fonte.pipeline.asking import quoted
 from fonte.pipeline.company import Company
 from fonte.pipeline.precedence import overriding_value
@@ -19,8 +21,6 @@ from fonte.sources.context import Context
 from fonte.text.quantities import find_quantities
 from fonte.text.sentences import split_sentences
 from fonte.text.words import text_terms, wording_key
-from fonte.understanding.clauses import split_clauses
-from fonte.understanding.reading import Reading
 
 _HITS, _TELLING_TERMS, _COPIED_SHARE = 10, 4, 0.8
 _RELEASE = 'To open it further, release it ("release": true).'

@@ -9,6 +9,8 @@ from fonte.domain.answer import Source
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import Fact, Finding, say
 from fonte.domain.plan import Word
+from fonte.parser.clauses import split_clauses
+from fonte.parser.reading import Reading
 from fonte.pipeline.precedence import overriding_value
 from fonte.sources.context import Context
 from fonte.store.index import Part
@@ -19,8 +21,6 @@ from fonte.text.headers import held
 from fonte.text.languages import language_data
 from fonte.text.phrases import occurrences, pattern
 from fonte.text.words import entries, wording_key
-from fonte.understanding.clauses import split_clauses
-from fonte.understanding.reading import Reading
 
 
 @dataclass(frozen=True)

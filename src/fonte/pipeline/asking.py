@@ -10,14 +10,14 @@ from fonte.domain.answer import Answer, Entity
 from fonte.domain.conversation import Memory
 from fonte.domain.finding import Finding
 from fonte.pacing import pause
+from fonte.parser.clauses import split_clauses
+from fonte.parser.dialogue import completed
+from fonte.parser.reading import Reading
+from fonte.parser.rules import Carried
 from fonte.pipeline.budget import check_size
 from fonte.pipeline.planning import gathered
 from fonte.pipeline.remembering import recalled, remembered, turned_to
 from fonte.sources.context import Context
-from fonte.understanding.clauses import split_clauses
-from fonte.understanding.dialogue import completed
-from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Carried
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from fonte.domain.answer import Answer, Entity
 from fonte.domain.catalogue import IndexedColumn, Node
 from fonte.domain.request import storable
 from fonte.errors import UsageError
+from fonte.parser.criteria import read_criteria
+from fonte.parser.reading import Reading
 from fonte.pipeline.budget import check_size
 from fonte.pipeline.gathering import first_finding
 from fonte.settings.connections import LiveQuery
@@ -21,8 +23,6 @@ from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import detect_language
 from fonte.text.mentions import DEFINED
 from fonte.text.units import parse_unit
-from fonte.understanding.criteria import read_criteria
-from fonte.understanding.reading import Reading
 
 Steps = Sequence[plan.Step]
 Direction = Literal["forward", "backward"]

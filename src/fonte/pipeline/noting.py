@@ -8,14 +8,14 @@ from fonte.domain.episodes import Assertion, Episode
 from fonte.domain.plan import Principal
 from fonte.domain.request import storable
 from fonte.errors import UsageError
+from fonte.parser.memory.days import day_of
+from fonte.parser.memory.facts import Machine, drawn
+from fonte.parser.memory.modelled import modelled
+from fonte.parser.reading import Reading
 from fonte.pipeline.session import Session
 from fonte.sources.context import Context
 from fonte.store.state.episodes import MOST_FACTS, check, matter
 from fonte.text.glossary import detect_language
-from fonte.understanding.memory.days import day_of
-from fonte.understanding.memory.facts import Machine, drawn
-from fonte.understanding.memory.modelled import modelled
-from fonte.understanding.reading import Reading
 
 _LONGEST_NOTE = 4000
 

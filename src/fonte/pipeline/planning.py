@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 from fonte.domain.answer import interleaved
 from fonte.domain.finding import NOTHING, Finding, say
 from fonte.domain.plan import Describe, Find, Follow, ReadLive, Step
+from fonte.parser.choices import choices
+from fonte.parser.modelled import OTHER, can_plan, planned
+from fonte.parser.reading import LIVE_CUES, Reading
+from fonte.parser.rereading import plainer
+from fonte.parser.rules import Ask, Carried, plan
 from fonte.pipeline.approved import approved
 from fonte.pipeline.gathering import first_finding
 from fonte.pipeline.remembering import after
 from fonte.sources.context import Context
 from fonte.text.headers import held
 from fonte.text.product_terms import searchable_terms
-from fonte.understanding.choices import choices
-from fonte.understanding.modelled import OTHER, can_plan, planned
-from fonte.understanding.reading import LIVE_CUES, Reading
-from fonte.understanding.rereading import plainer
-from fonte.understanding.rules import Ask, Carried, plan
 
 if TYPE_CHECKING:
     from fonte.pipeline.recalling import Recalling

@@ -7,15 +7,15 @@ from fonte.domain.catalogue import Node
 from fonte.domain.journal import Journal
 from fonte.domain.plan import Find, ReadLive
 from fonte.domain.quantity import CURRENCIES, Unit
+from fonte.parser.live import asked_queries
+from fonte.parser.reading import Reading
+from fonte.parser.rules import Ask, Carried, plan
 from fonte.pipeline.gathering import first_finding
 from fonte.sources.context import Context
 from fonte.store.view import View
 from fonte.text.glossary import detect_language
 from fonte.text.headers import is_header
 from fonte.text.sentences import split_sentences
-from fonte.understanding.live import asked_queries
-from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Ask, Carried, plan
 
 _PRICES = frozenset({"price", "customer_price"})
 

@@ -11,6 +11,9 @@ from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.domain.plan import Filters
 from fonte.domain.search import CandidateSource
 from fonte.lazy import cached_property
+from fonte.parser.memory.questions import Recall, recall_of
+from fonte.parser.reading import Reading
+from fonte.parser.rules import Carried
 from fonte.sources.context import Context
 from fonte.sources.memory import OwnMemory, source_of, stated
 from fonte.sources.search import DenseSource, KeywordSource
@@ -19,9 +22,6 @@ from fonte.text.codes import code_spans, lookup_key
 from fonte.text.glossary import detect_language, phrase_terms
 from fonte.text.headers import held
 from fonte.text.product_terms import searchable_terms
-from fonte.understanding.memory.questions import Recall, recall_of
-from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Carried
 
 _SIGNS = re.compile(r"[\W_]+")
 _MOST_LINES = 4

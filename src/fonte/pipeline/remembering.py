@@ -7,10 +7,10 @@ from fonte.domain.catalogue import Node
 from fonte.domain.conversation import Memory, Reference
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Situation
+from fonte.parser.dialogue import named_before, template
+from fonte.parser.reading import Reading
+from fonte.parser.rules import Carried
 from fonte.store.view import View
-from fonte.understanding.dialogue import named_before, template
-from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Carried
 
 _REMEMBERED_RESULTS = 200
 

@@ -9,6 +9,8 @@ from fonte.domain.cards import NamedProduct, merged
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import GAP, Filters, Situation
 from fonte.domain.search import CandidateSource
+from fonte.parser.reading import Reading
+from fonte.parser.rules import Ask, Carried
 from fonte.ranking.grade import shares
 from fonte.sources.context import Context
 from fonte.sources.editions import in_force, in_language, passes
@@ -16,8 +18,6 @@ from fonte.sources.facts import product_fact
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
 from fonte.text.words import words
-from fonte.understanding.reading import Reading
-from fonte.understanding.rules import Ask, Carried
 
 _SPARE = 2  # times the hits wanted are fetched, since passages about other models are dropped
 

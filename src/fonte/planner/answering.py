@@ -9,6 +9,8 @@ from fonte.answering.assembly import assemble
 from fonte.domain.answer import MOST_RELATED
 from fonte.domain.conversation import Memory
 from fonte.errors import SourceError
+from fonte.parser.modelled import adds_up
+from fonte.parser.reading import Reading
 from fonte.pipeline.asking import Quoted, quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.writing import written
@@ -17,8 +19,6 @@ from fonte.planner.prompts import form_for, prompt, read_plan
 from fonte.settings.file import Settings
 from fonte.settings.models import QUOTED
 from fonte.sources.context import Context
-from fonte.understanding.modelled import adds_up
-from fonte.understanding.reading import Reading
 
 _FREE = Card(
     QUOTED, "Finds the answer by rule and quotes the sources, with no language model.", roles=(EXECUTOR, SUMMARISER)

@@ -1,0 +1,100 @@
+"""Makes a follow-up a whole question again, from what the conversation remembers."""
+
+from fonte.domain.cards import NamedProduct
+from fonte.domain.conversation import Memory
+from fonte.domain.plan import GAP
+from fonte.parser.reading import LIVE_CUES, Reading
+from fonte.store.view import View
+from fonte.text.codes import lookup_key
+from fonte.text.headers import match_headers
+from fonte.text.words import text_terms
+
+_LONGEST_REPLY = 4  # content words
+
+
+def template(reading: Reading) -> str:
+    """The question with a gap for another subject, and without its serial number."""
+    spans = [*map(reading.span, reading.marked("subject", "collision")[:1]), *reading.naming.spans]
+    text = reading.sentence.blanked(
+        dict.fromkeys(spans, GAP) | dict.fromkeys(map(reading.span, reading.marked("serial")), "")
+    )
+    first, gap, rest = text.partition(GAP)
+    return first + gap + rest.replace(GAP, "") if gap else f"{text.rstrip('?.! ？。')} {GAP}"
+
+
+def named_before(memory: Memory, view: View) -> NamedProduct | None:
+    """The documents that the conversation is about, as far as the asker may still see them."""
+    parts = frozenset(part for part, file in view.files.items() if file in memory.files) if memory.files else None
+    return NamedProduct("", parts, memory.models) if parts else None
+
+
+def completed(reading: Reading, memory: Memory) -> str | None:
+    """The whole question that a reply to a question back, or an ellipsis, stands for."""
+    if not memory.question or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
+        return None
+    if not any(node.product for node in reading.subjects) and (whole := _about_documents(reading, memory)):
+        return whole
+    if reading.anchors:
+        return None
+    marks = reading.marked("subject", "serial", "firmware", "revision")
+    words = reading.beyond(reading.subjects, reading.words("variant", "serial", "customer"))
+    if reading.relation_cues() or match_headers(words, (), reading.view.products.columns.values()):
+        return None
+    given = [reading.sentence.between(mark.start, mark.end) for mark in marks]
+    if memory.asked_back and len(words) <= _LONGEST_REPLY:
+        if not reading.subjects and (option := _chosen(reading, memory)):
+            given.insert(0, option)
+        elif not marks and reading.marked("code"):
+            given = [mark.text for mark in reading.marked("code")]
+        if given:
+            return memory.question.replace(GAP, " ".join(given))
+    if marks and not words and not reading.measures and (reading.cued("continues") or not reading.subjects):
+        subject = [] if reading.subjects else [name for name, _, _ in memory.subjects[:1]]
+        return memory.question.replace(GAP, " ".join([*subject, *given]))
+    return None
+
+
+def _about_documents(reading: Reading, memory: Memory) -> str | None:
+    """Another product or model for the same topic, or the same product's other value: "and the peak?"."""
+    naming, sentence = reading.named(named_before(memory, reading.view)), reading.sentence
+    if not naming.products or reading.marked("serial", "firmware", "revision", "error"):
+        return None
+    named = reading.positions_of(naming)
+    words, goes_on = reading.words("variant", beside=named), bool(reading.cued("continues"))
+    figures = [sentence.between(m.start, m.end) for m in reading.measures if m.start not in named]
+    product = naming.products[0]
+    if not naming.inherited:
+        replies = memory.asked_back and len(words) <= _LONGEST_REPLY
+        name = " ".join(naming.strangers) or (product.models[0] if len(product.models) == 1 else product.typed)
+        if replies or (goes_on and not words and not naming.products[1:]):
+            return memory.question.replace(GAP, " ".join([name, *figures]))
+        return None
+    if not goes_on or not (words or figures):
+        return None
+    from fonte.parser.topics import varied
+
+    return varied(memory.question, words, figures, sentence.language)
+
+
+def _chosen(reading: Reading, memory: Memory) -> str | None:
+    """The option that a reply picks by its place, its name or its spelling."""
+    if rejected := {mark.node.name for mark in reading.marked("excluded") if mark.node}:
+        others = [option for option in memory.options if option not in rejected]
+        return others[0] if len(others) == 1 else None
+    for cue in reading.section("ordinals"):
+        if int(cue.name) <= len(memory.options):
+            return memory.options[int(cue.name) - 1]
+    words = reading.words()
+    typed = lookup_key(reading.sentence.text)
+    nodes = {option: reading.view.graph.node(option) for option in memory.options}
+    cards = reading.view.cards.by_part.values()
+    kinds = {card.product: text_terms(card.kind) for card in cards if card.product in nodes}
+    fits = {
+        option: len(words)
+        - len(reading.beyond([node], words))
+        + (typed in lookup_key(option))
+        + sum(text_terms(word.text) <= kinds.get(option, set()) for word in words)
+        for option, node in nodes.items()
+    }
+    best = [option for option, fit in fits.items() if fit and fit == max(fits.values())]
+    return best[0] if len(best) == 1 else None

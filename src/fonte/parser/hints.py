@@ -1,0 +1,150 @@
+"""Chooses documents by the kind of product, where names leave several or none: "that pool heater"."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from fonte.domain.cards import Card, NamedProduct
+from fonte.parser.naming import Naming, Span
+from fonte.store.view import View
+from fonte.text.phrases import phrasebook
+from fonte.text.quantities import find_quantities
+from fonte.text.thesaurus import ATOM, compound_parts, han_words, meanings, root, small_words
+from fonte.text.words import fold, is_han, plain, stem, text_terms
+
+
+@dataclass(frozen=True, slots=True)
+class _Word:
+    span: Span
+    folded: str
+    senses: frozenset[str]  # its root, and the keys of what it means
+    is_thing: bool  # or at least not listed as anything else
+    is_unlisted: bool
+
+
+def with_hints(naming: Naming, text: str, language: str, view: View) -> Naming:
+    measures = [(q.start, q.end) for q in find_quantities(text)]
+    words = [w for w in _words(text, language) if not replace(naming, spans=(*naming.spans, *measures)).covers(w.span)]
+    if naming.strangers or not view.cards.by_part:
+        return naming
+    if naming.products and not naming.inherited:
+        products = tuple(_narrowed(product, words, view) for product in naming.products)
+        return replace(naming, products=products, spans=_with_kind(naming.spans, products, words, text, view))
+    cards = view.cards.by_part
+    if named := [word for word in words if _is_own_name(word, view)]:
+        parts = frozenset(part for part, card in cards.items() if all(_is_topic(word, card) for word in named))
+        if parts and not (naming.inherited and parts & naming.products[0].parts):
+            product = _narrowed(NamedProduct(text[slice(*named[0].span)], parts), words, view)
+            spans = _with_kind([word.span for word in named], [product], words, text, view)
+            return Naming((product,), spans)
+    fits = {part: _fit(words, card) for part, card in cards.items()}
+    best = frozenset(part for part, fit in fits.items() if fit and fit == max(fits.values()))
+    if not best or (naming.inherited and (max(fits.values()) < 2 or best & naming.products[0].parts)):
+        return naming
+    kinds = [word for word in words if any(_fit([word], cards[part]) for part in best)]
+    runs = [word.span for before, word in pairwise(kinds) if words.index(word) == words.index(before) + 1]
+    if runs and not view.cards.has_catalogue:  # several words of a title in a row are its name
+        product = NamedProduct("", best)
+        return Naming((product,), _with_kind(runs[:1], [product], words, text, view))
+    if any(word.is_thing and not word.is_unlisted for word in kinds) or any(
+        _is_kind(word, cards[part]) for word in kinds for part in best
+    ):
+        return Naming((NamedProduct("", best, sure=False),))
+    return naming
+
+
+def documents_on(subject: str, language: str, view: View) -> frozenset[int]:
+    """Those whose kind of product has all its words or, if there are none, those whose text has."""
+    words = list(_words(subject, language))
+    kinds = {volume.part: _kind_words(view.cards.of(volume.part)) for volume in view.volumes}
+    of_kind = frozenset(
+        part
+        for part, kind in kinds.items()
+        if words and all(any(word.senses & own.senses for own in kind) for word in words)
+    )
+    terms = text_terms(subject)
+    counts = view.passages.counts(terms)
+    return of_kind or frozenset(part for part in kinds if terms and all(part in counts.get(term, ()) for term in terms))
+
+
+def _narrowed(product: NamedProduct, words: Sequence[_Word], view: View) -> NamedProduct:
+    """Of a maker's or a family's documents, those of the kind asked about, and all others about their models."""
+    if product.models or len(product.parts) < 2:
+        return product
+    cards = {part: view.cards.of(part) for part in product.parts}
+    fits = {part: _fit(words, card) for part, card in cards.items()}
+    best = [part for part, fit in fits.items() if fit == max(fits.values())]
+    models = {model for part in best for model in cards[part].models}
+    alike = (part for part, card in cards.items() if not models.isdisjoint(card.models))
+    return replace(product, parts=frozenset({*best, *alike}))
+
+
+def _with_kind(
+    spans: Sequence[Span], products: Sequence[NamedProduct], words: Sequence[_Word], text: str, view: View
+) -> tuple[Span, ...]:
+    """The "pump" of "the Titan pump" is part of the name."""
+    cards = [view.cards.of(part) for product in products for part in product.parts]
+    found, kinds = set(spans), [word for word in words if word.is_thing and any(_fit([word], card) for card in cards)]
+    for word in (*kinds, *reversed(kinds)) if len(kinds) < len(words) else ():
+        gaps = (text[min(end, word.span[1]) : max(start, word.span[0])] for start, end in found)
+        found |= {word.span} if any(map(_joins, gaps)) else set()
+    return tuple(sorted(found))
+
+
+def _joins(gap: str) -> bool:
+    """A space, a stroke or an "and", as in "wind and water controller"."""
+    return gap.strip() in ("", "/", "-", "&") or (phrasebook("cues").names(gap) == ["and"] and len(gap.split()) == 1)
+
+
+def _fit(words: Collection[_Word], card: Card) -> int:
+    senses = _senses(card)
+    return sum(not senses.isdisjoint(word.senses) for word in words)
+
+
+def _is_kind(word: _Word, card: Card) -> bool:
+    """Whether the word is the noun that the card's kind ends in."""
+    return any(not noun.senses.isdisjoint(word.senses) for noun in _kind_words(card)[-1:])
+
+
+def _kind_words(card: Card) -> list[_Word]:
+    return list(_words(card.kind, next((section.language for section in card.sections), "en")))
+
+
+def _is_topic(word: _Word, card: Card) -> bool:
+    return word.folded in map(fold, card.topics)
+
+
+def _is_own_name(word: _Word, view: View) -> bool:
+    """A word that no list has, that some cards have, and that no other document uses."""
+    parts = {part for part, card in view.cards.by_part.items() if _is_topic(word, card)} if word.is_unlisted else ()
+    term = stem(word.folded)
+    return bool(parts) and view.passages.counts([term]).get(term, {}).keys() <= set(parts)
+
+
+@lru_cache(maxsize=16384)
+def _senses(card: Card) -> frozenset[str]:
+    languages = {section.language for section in card.sections} or {"en"}
+    found = (word for code in languages for word in _words(plain(" ".join([card.kind, *card.topics])), code))
+    return frozenset(
+        sense for word in found if word.is_thing or word.folded in fold(card.kind) for sense in word.senses
+    )
+
+
+def _words(text: str, language: str) -> Iterator[_Word]:
+    for atom in ATOM.finditer(text):
+        at = atom.start()
+        for piece in han_words(atom[0]) if is_han(atom[0]) else [atom[0]]:
+            folded, own = fold(piece), "zh" if is_han(piece) else language
+            if folded.isalpha() and len(folded) > 1 and folded not in small_words(own):
+                forms = [folded, *(compound_parts(folded)[-1:] if own == "de" else ())]
+                concepts = [concept for form in forms for concept in meanings((form,), own)]
+                senses = frozenset({root(folded, own), *(f"={concept.key}" for concept in concepts)})
+                yield _Word(
+                    (at, at + len(piece)),
+                    folded,
+                    senses,
+                    all(c.section == "things" for c in concepts),
+                    not meanings((folded,), own),
+                )
+            at += len(piece)

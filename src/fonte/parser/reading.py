@@ -1,0 +1,283 @@
+"""A question with every word accounted for: as a code, a quantity, a cue or a content word."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from datetime import date
+from itertools import product
+
+from fonte.domain.cards import NamedProduct
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import GAP, Situation, Word
+from fonte.lazy import cached_property
+from fonte.parser.hops import RelationCue, RelationWordings
+from fonte.parser.naming import Naming, Span, name_products
+from fonte.parser.senses import code_word, content_words
+from fonte.parser.spotting import Kind, Mark, spot
+from fonte.parser.tokens import Measure, Sentence
+from fonte.store.view import View
+from fonte.text.codes import lookup_key
+from fonte.text.glossary import concepts, phrase_terms
+from fonte.text.headers import held
+from fonte.text.languages import language_data
+from fonte.text.mentions import DEFINED
+from fonte.text.model_names import is_measure, is_standard
+from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
+from fonte.text.product_terms import searchable_terms
+from fonte.text.units import parse_unit
+from fonte.text.words import entries, words
+
+LIVE_CUES = ("price", "customer_price", "stock", "cost", "order_status")
+# Cues that only shape the question. Any other cue's words may also be a product's or a header's.
+_GRAMMAR = ("asks", "opens", "advice", "shopping", "count", "pronoun", "continues", "code", "and", "or", "than")
+_SITUATION: tuple[Kind, ...] = ("serial", "firmware", "revision", "document")
+
+
+class Reading:
+    def __init__(self, text: str, language: str, view: View) -> None:
+        self.view = view
+        self.sentence = Sentence(text, language)
+        self.marks = self._with_bare_serial(spot(self.sentence, view))
+        self._marked = {position for mark in self.marks for position in mark.positions}
+        self.cues = [cue for cue in self.sentence.cues if self._marked.isdisjoint(cue.positions)]
+        self.cues += self._cues_around_subject()
+        self._sections: dict[str, list[Cue]] = {}
+        self._relation_cues: dict[int | None, list[RelationCue]] = {}
+
+    def cued(self, *names: str) -> list[Cue]:
+        return [cue for cue in self.cues if cue.name in names]
+
+    def marked(self, *kinds: Kind) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind in kinds]
+
+    def section(self, name: str) -> list[Cue]:
+        if name not in self._sections:
+            found = outermost(self.sentence.find(name))
+            self._sections[name] = [cue for cue in found if self._marked.isdisjoint(cue.positions)]
+        return self._sections[name]
+
+    def relation_cues(self, subject: int | None = None) -> list[RelationCue]:
+        """The wordings of relations, nearest to the position of the subject first."""
+        if subject not in self._relation_cues:
+            # A terse question may not show its language.
+            self._relation_cues[subject] = self._relation_wordings.cues(subject, borrow=bool(self.words()))
+        return self._relation_cues[subject]
+
+    @cached_property
+    def _relation_wordings(self) -> RelationWordings:
+        return RelationWordings(self.sentence, self._marked, self.view.graph.ontology)
+
+    def denies(self, position: int) -> bool:
+        """Whether a word such as "not" stands before this position, with only small words between."""
+        tokens = self.sentence.tokens
+        return any(
+            0 <= position - cue.end <= 2 and all(t.stop for t in tokens[cue.end : position])
+            for cue in self.cued("without")
+        )
+
+    def value(self, kind: Kind) -> str:
+        return next((mark.text for mark in self.marked(kind)), "")
+
+    @cached_property
+    def naming(self) -> Naming:
+        return self.named(None)
+
+    def named(self, previous: NamedProduct | None) -> Naming:
+        """The documented products that the question names, given the one that the conversation was about."""
+        taken = [self.span(mark) for mark in self.marked(*_SITUATION, "error", "position", "excluded", "foreign")]
+        return name_products(self.sentence, taken, self.view, previous)
+
+    def span(self, mark: Mark) -> Span:
+        return self.sentence.tokens[mark.start].start, self.sentence.tokens[mark.end - 1].end
+
+    def span_of(self, word: Word) -> Span:
+        return self.sentence.tokens[word.positions[0]].start, self.sentence.tokens[word.positions[-1]].end
+
+    def positions_of(self, naming: Naming) -> set[int]:
+        return {n for n, token in enumerate(self.sentence.tokens) if naming.covers((token.start, token.end))}
+
+    @cached_property
+    def subjects(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys(mark.node for mark in self.marked("subject") if mark.node))
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        return [
+            measure for measure in self.sentence.measures if self._marked.isdisjoint(range(measure.start, measure.end))
+        ]
+
+    @cached_property
+    def _words(self) -> list[Word]:
+        taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
+        taken |= self._configuration[1] | self._latest
+        taken |= {position for cue in self.counted_in for position in cue.positions}
+        found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
+        found += [code_word(mark.text, mark.positions, self.view) for mark in self.marked("code")]
+        return sorted(found, key=lambda word: word.positions)
+
+    def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
+        """The content words, less those that the `used` cues or the positions `beside` account for."""
+        spent = {position for cue in self.cued(*_GRAMMAR, *used) for position in cue.positions} | set(beside)
+        spent |= {cue.start for cue in self.cued("procedure")}  # its verb says which procedure
+        spent |= {position for position, token in enumerate(self.sentence.tokens) if token.stop}
+        return [word for word in self._words if not spent.issuperset(word.positions)]
+
+    def beyond(self, subjects: Collection[Node], found: Iterable[Word]) -> list[Word]:
+        """Less the words that only say what a subject is: the "pump" of "the pump AB-12"."""
+        names = " ".join(
+            " ".join([p.name, p.brand, *p.groups, *(text for _, text in p.translations)])
+            for node in subjects
+            if (p := node.product)
+        )
+        terms = searchable_terms(names, "de") if names else frozenset()
+        return [word for word in found if word.kind == "property" or not held(word, terms)]
+
+    @cached_property
+    def anchors(self) -> tuple[str, ...]:
+        """Codes that a document explains, or that the question calls an error."""
+        passages = self.view.passages
+        explained = [
+            mark.text
+            for mark in self.marked("code")
+            if not self._is_no_code(mark) and any(mention.weight == DEFINED for mention in passages.mentions(mark.text))
+        ]
+        return (*(mark.text for mark in self.marked("error")), *explained)
+
+    @cached_property
+    def unknown(self) -> list[Mark]:
+        """Codes that no source has."""
+        headers = {term for column in self.view.products.columns.values() for term in column.terms}
+        standards = tuple(self.view.settings.identity.standard.prefixes)
+
+        def is_known(mark: Mark) -> bool:
+            word = code_word(mark.text, mark.positions, self.view)
+            if held(word, headers | self.view.products.known_terms(t for wording in word.wordings for t in wording)):
+                return True
+            key = lookup_key(mark.text)
+            is_class = key.rstrip("0123456789") in standards and not self.view.products.near(mark.text)
+            return (
+                is_class
+                or (key.isdigit() and len(key) < 5 and len(self.words()) > 1)
+                or bool(self.view.passages.known([mark.text]))
+            )
+
+        queries = [form for query in self.view.settings.live.values() for form in (query, query.staff) if form]
+        patterns = [pattern for query in queries for name, pattern in query.parameters.items() if name != "code"]
+        named = {cue.end for cue in self.cued("customer")} if self.subjects else set()
+        others = (
+            m
+            for m in self.marked("code")
+            if m.start not in named
+            and not (self.subjects and any(re.fullmatch(p, m.text, re.IGNORECASE) for p in patterns))
+        )
+        return [mark for mark in others if not is_known(mark) and not self._is_no_code(mark)]
+
+    def _is_no_code(self, mark: Mark) -> bool:
+        """Among documents, a part of a model's name, an interface or a temperature only looks like one."""
+        if not self.view.cards.by_part or len(self.words()) < 2:
+            return False
+        named = self.naming.covers(self.span(mark)) and not self.naming.strangers
+        return named or is_standard(mark.text) or is_measure(mark.text)
+
+    @cached_property
+    def counted_in(self) -> list[Cue]:
+        """The unit of "how many kilos", named by its dimension. Rubber feet and steel bars may be things to count."""
+        sentence, listed = self.sentence, self.section("measures")
+        for count in self.cued("count"):
+            text = sentence.text[sentence.tokens[count.end - 1].end :].split()[:1]
+            written = "".join(text).rstrip("?.,!")
+            unit, end = parse_unit(written), count.end + len(words(written))
+            if not unit or any(cue.start <= count.end < cue.end for cue in listed) or count.end in self._marked:
+                continue
+            is_thing = any(meant.section == "things" for meant in concepts(phrase_terms(written), sentence.language))
+            if written == unit.symbol or not (is_thing or sentence.tokens[count.end].stop):
+                return [Cue(unit.dimension, count.end, end)]
+        return []
+
+    @cached_property
+    def dimensions(self) -> frozenset[str]:
+        """What kind of value is asked for, if the wording says."""
+        if self.counted_in:
+            return frozenset(cue.name for cue in self.counted_in)
+        cues = self.section("measures")
+        last = len(self.sentence) - 1
+        content = {position for word in self.words() for position in word.positions}
+        # "the pressure switch" is a thing, and "at 6 bar pressure" a condition.
+        given = {measure.quantity.dimension for measure in self.measures}
+        asked = [cue for cue in cues if cue.name not in given]
+        asked = [
+            c
+            for c in asked
+            if c.end > last or c.end not in content or c.end - c.start > 1 or self.sentence.language != "en"
+        ]
+        return frozenset(cue.name for cue in asked if cue.start == asked[0].start)
+
+    def situation(self, remembered: Situation, on: date | None) -> Situation:
+        return Situation(
+            "" if self.marked("serial")[1:] else self.value("serial") or remembered.serial,  # two need every range
+            self.value("firmware").lstrip("vV") or remembered.firmware,
+            self._configuration[0] or remembered.configuration,
+            self.value("revision"),
+            bool(self._latest),
+            frozenset(mark.text for mark in self.marked("document")),
+            on,
+        )
+
+    def masked(self, names: Iterable[Span]) -> str:
+        """The question without its serial number or revision, and with a gap where it names the product."""
+        tokens = self.sentence.tokens
+        spans = dict.fromkeys([*names, *map(self.span, self.marked("subject"))], GAP)
+        spans |= dict.fromkeys(map(self.span, self.marked(*_SITUATION)), "")
+        spans |= {(tokens[n].start, tokens[n].end): "" for n in (*self._configuration[1], *self._latest)}
+        return self.sentence.blanked(spans)
+
+    @cached_property
+    def _latest(self) -> set[int]:
+        """The positions of "latest edition", but not those of "newest error"."""
+        editions = [*self.cued("revision"), *self.section("documents.types")]
+        named = {*(cue.start for cue in editions), *(mark.start for mark in self.marked("document"))}
+        pairs = [
+            cue for cue in self.cued("latest") if cue.end in named or len(cue.positions) > 1 or cue.start - 1 in named
+        ]
+        return {position for cue in (*pairs, *self.cued("revision")) for position in cue.positions} if pairs else set()
+
+    @cached_property
+    def _configuration(self) -> tuple[str, set[int]]:
+        known = {volume.edition.configuration for volume in self.view.volumes} - {""}
+        for name in sorted(known, key=len, reverse=True):
+            for start in occurrences(pattern(name), self.sentence.folded) if pattern(name) else ():
+                return name, set(range(start, start + len(pattern(name))))
+        return "", set()
+
+    def _cues_around_subject(self) -> Iterator[Cue]:
+        """Wordings that the code stands in, as it does for the "it" of "what does it go for?"."""
+        folded, language = self.sentence.folded, self.sentence.language
+        pronoun = pattern(entries(language_data("words")[language]["cues"]["pronoun"])[0])
+        for mark in self.marked("subject")[:1]:
+            for start, filler in product(
+                {mark.start, max(mark.start - 1, 0)}, ((), pronoun)
+            ):  # with its article or without
+                shift = mark.end - start - len(filler)
+                for cue in phrasebook("cues", language).find([*folded[:start], *filler, *folded[mark.end :]]):
+                    if cue.name in LIVE_CUES and cue.start < start + len(filler) and cue.end > start:
+                        yield Cue(cue.name, cue.start, cue.end + shift)
+
+    def _with_bare_serial(self, marks: list[Mark]) -> list[Mark]:
+        """Beside a machine whose manuals go by serial number, a number of that shape needs no label."""
+        if any(mark.kind == "serial" for mark in marks) or not any(mark.kind == "code" for mark in marks):
+            return marks
+        editions = [volume.edition for mark in marks if mark.node for volume in self.view.graph.volumes_of(mark.node)]
+        shapes = {
+            _shape(bound)
+            for edition in editions
+            for bound in (edition.serial_from, edition.serial_to)
+            if len(bound) > 4
+        }
+        return [
+            replace(mark, kind="serial") if mark.kind == "code" and _shape(mark.text) in shapes else mark
+            for mark in marks
+        ]
+
+
+def _shape(code: str) -> str:
+    return "".join("9" if c.isdigit() else "A" for c in lookup_key(code))

@@ -1,0 +1,117 @@
+"""One question as the rules see it: its reading, and what came before it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+
+from fonte.domain.cards import NamedProduct, merged
+from fonte.domain.catalogue import Node, Product
+from fonte.domain.plan import Identify, Situation, Word
+from fonte.lazy import cached_property
+from fonte.models.encoders import Encoders
+from fonte.parser.intents import Intent, likeliest_intent
+from fonte.parser.naming import Naming
+from fonte.parser.reading import Reading
+from fonte.text.words import text_terms
+
+Nodes = tuple[Node, ...]
+_SAMPLED = 200  # products
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What an earlier question or clause was about, and what it found."""
+
+    subjects: Nodes = ()
+    results: Nodes = ()
+    situation: Situation = field(default_factory=Situation)
+    within: bool = False  # from a clause of the same question, where "it" is what that clause found
+    product: NamedProduct | None = None  # the documents that were named
+
+
+class Ask:
+    def __init__(self, reading: Reading, carried: Carried, on: date | None, encoders: Encoders) -> None:
+        self._encoders = encoders
+        self._is_hinted = False
+        self.guessed: Intent | None = None
+        self.reading, self.carried, self.view, self.subjects = reading, carried, reading.view, reading.subjects
+        same = not self.subjects or not set(self.subjects).isdisjoint(carried.subjects)
+        self.situation = reading.situation(carried.situation if same else Situation(), on)
+        self.advice = bool(reading.cued("procedure", "advice"))  # how, when or whether to do something
+        self.refers = bool(reading.cued("pronoun")) and not self.subjects
+
+    @cached_property
+    def naming(self) -> Naming:
+        """With the kind of product as a further hint, which takes the thesaurus."""
+        from fonte.parser.hints import with_hints
+
+        sentence = self.reading.sentence
+        self._is_hinted = True
+        return with_hints(self._names, sentence.text, sentence.language, self.view)
+
+    @cached_property
+    def _names(self) -> Naming:
+        previous = self.carried.product
+        return self.reading.named(previous) if previous and not self.subjects else self.reading.naming
+
+    @property
+    def product(self) -> NamedProduct | None:
+        """What the next question may go on about."""
+        return merged((self.naming if self._is_hinted else self._names).products)
+
+    @cached_property
+    def is_for_documents(self) -> bool:
+        """Whether documents alone know what the question is about, so that the catalogue has nothing to add."""
+        cards, products = self.view.cards, self.view.products
+
+        def only_datasheets(found: Iterable[Product | None]) -> bool:
+            return all(product.source.file in cards.datasheets for product in found if product)
+
+        if not cards.by_part or self.reading.marked("foreign") or not only_datasheets(n.product for n in self.subjects):
+            return False
+        if not cards.has_catalogue:
+            return True
+        names = self._names
+        if names.strangers or not names.products:
+            return False
+        if names.inherited:
+            return self.refers and only_datasheets(node.product for node in self.carried.subjects)
+        terms = [(term,) for product in names.products for term in text_terms(product.typed) if term.isalpha()]
+        return bool(self.subjects) or only_datasheets(products.load(list(products.with_terms(terms))[:_SAMPLED]))
+
+    @property
+    def intent(self) -> Intent:
+        """Loads the encoder, so it is asked for only where the words have not settled the question."""
+        self.guessed = self.guessed or likeliest_intent(self.reading, self._encoders)
+        return self.guessed
+
+    @property
+    def is_about_a_group(self) -> bool:
+        """In "what is the coil resistance on a Titan?" the other words are a topic, and describe no product."""
+        reading = self.reading
+        asks = {cue.end for cue in reading.cued("asks")}
+        groups = (word for word in reading.words() if word.kind == "group")
+        named = [word for word in groups if self.view.products.families([word.text], reading.sentence.language)]
+        selects = reading.cued("shopping") or any(word.positions[0] in asks for word in named)
+        return bool(named and asks) and not selects
+
+    @property
+    def customer(self) -> str:
+        after = {cue.end for cue in self.reading.cued("customer")}
+        return next((mark.text for mark in self.reading.marked("code") if mark.start in after), "")
+
+    def identify(self, about: Nodes) -> Identify:
+        aliases = (mark.resolution.alias for mark in self.reading.marked("subject") if mark.resolution)
+        return Identify(about, tuple(filter(None, aliases)))
+
+    def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
+        return self.reading.beyond(self.subjects, self.reading.words(*used, beside=beside))
+
+    def remembered(self, *, results_first: bool = False) -> list[Nodes]:
+        """What "it" may be, the likeliest first."""
+        subjects, results = self.carried.subjects, self.carried.results
+        order = (results, subjects) if results_first or self.carried.within else (subjects, results)
+        return [nodes for nodes in order if nodes]
+
+    def named_or_remembered(self) -> list[Nodes]:
+        return [self.subjects] if self.subjects else self.remembered()

@@ -1,0 +1,60 @@
+"""Questions that ask which of a datasheet's models meets a limit, or has most of something."""
+
+from dataclasses import replace
+
+from fonte.domain.plan import Consult, Extreme
+from fonte.parser.criteria import read_criteria
+from fonte.parser.degrees import read_degrees
+from fonte.parser.naming import Naming
+from fonte.parser.reading import Reading
+
+
+def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
+    view = reading.view
+    parts = {part for product in naming.products for part in product.parts} or view.files.keys()
+    several = all(len(product.models) != 1 for product in naming.products)
+    if not several or view.cards.datasheets.isdisjoint(view.files[part] for part in parts):
+        return step
+    degrees = read_degrees(reading)
+    if not _asks_which(reading, naming, {degree.cue.end for degree in degrees}):
+        return step
+    constraints = [c for c in read_criteria(reading, reading.words()).constraints if c.unit]
+    figures = [typed for typed, _ in step.measures]
+    free = [c for c in constraints if any(typed in c.text for typed in figures)]
+    limit = next((c for c in free if c.low != c.high), free[0] if free else None)
+    # The "least" of "at least 40 m" is no superlative.
+    degrees = [d for d in degrees if not (limit and reading.sentence.between(d.cue.start, d.cue.end) in limit.text)]
+    extreme = next((Extreme(d.side, places=d.places, of=d.cue.name) for d in degrees), None)
+    if not (limit or extreme):
+        return step
+    spent = [typed for typed in figures if limit and typed in limit.text][:1]
+    spent += [reading.sentence.between(d.cue.start, d.cue.end) for d in degrees]
+    text = step.text
+    for typed in spent:
+        text = text.replace(typed, "", 1)
+    return replace(
+        step,
+        text=text,
+        limit=limit,
+        extreme=extreme,
+        valued=True,
+        procedure=False,
+        measures=tuple(measure for measure in step.measures if measure[0] not in spent),
+        dimensions=frozenset([limit.unit.dimension]) if limit and limit.unit else step.dimensions,
+    )
+
+
+def _asks_which(reading: Reading, naming: Naming, after_degree: set[int]) -> bool:
+    """ "Which model ...", "which Titan ...", "the smallest Titan ..."."""
+    sentence = reading.sentence
+    named = reading.positions_of(naming)
+    models = {cue.start for cue in sentence.find("choice") if cue.name == "model"}
+    figures = {n for measure in reading.measures for n in range(measure.start, measure.end)}
+    for cue in (cue for cue in sentence.find("choice") if cue.name == "which"):
+        after = (
+            n for n in range(cue.end, len(sentence)) if n in models or not (sentence.tokens[n].stop or n in figures)
+        )
+        if next(after, None) in named | models or (cue.start - 1 in named and sentence.language == "zh"):
+            return True
+    following = (next((n for n in range(end, len(sentence)) if n not in figures), None) for end in after_degree)
+    return not (named | models).isdisjoint(following)

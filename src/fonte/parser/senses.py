@@ -1,0 +1,85 @@
+"""Gives each content word its other wordings: the company's synonyms, and the glossary's translations."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from fonte.domain.plan import Word
+from fonte.parser.tokens import Sentence
+from fonte.store.view import View
+from fonte.store.view.products import Phrase
+from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
+from fonte.text.words import is_han, terms_of, words
+
+_LONGEST_PHRASE = 5
+_KINDS: dict[str, Any] = {"values": "value", "properties": "property", "things": "thing"}
+
+
+@lru_cache(maxsize=8192)
+def _wording(phrase: str) -> tuple[str, ...]:
+    """A phrase's terms, less the small words that link them."""
+    found = words(phrase)
+    linking = {word for word in found[1:-1] if any(word in stop_words(language) for language in ("en", "it", "de"))}
+    return tuple(term for word in found if word not in linking for term in terms_of(word))
+
+
+def code_word(text: str, positions: Sequence[int], view: View) -> Word:
+    """IP67, M8 and DIN 912 are each one term, however they are spaced."""
+    joined = "".join(words(text))
+    pieces = tuple(words(text))
+    split = tuple(re.split(r"(?<=\d)x(?=\d)", joined))
+    wordings = [(joined,), *([pieces] if "-" in text or len(pieces) > 2 else []), split]
+    synonyms = tuple(view.products.synonyms(text))
+    return Word(
+        text, tuple(positions), tuple(dict.fromkeys([*wordings, *map(_wording, synonyms)])), synonyms, kind="code"
+    )
+
+
+def content_words(sentence: Sentence, free: Collection[int], view: View) -> list[Word]:
+    """The words at the `free` positions, the longest known phrase first."""
+    windows = {
+        (start, end): tuple(term for word in sentence.folded[start:end] for term in terms_of(word))
+        for start in free
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(sentence)) + 1)
+        if all(position in free for position in range(start, end))
+        and not all(token.stop for token in sentence.tokens[start:end])
+    }
+    phrases = view.products.phrases(" ".join(terms) for terms in windows.values())
+
+    def word(start: int, end: int) -> Word | None:
+        if not (terms := windows.get((start, end))):
+            return None
+        known, meanings = phrases.get(" ".join(terms), []), concepts(terms, sentence.language)
+        if end - start > 1 and not known and not meanings:
+            return None
+        pieces = [word(n, n + 1) for n in range(start, end)] if end - start > 1 else []
+        whole = _word(sentence.between(start, end), tuple(range(start, end)), meanings, known, view)
+        if end - start == 1 and sentence.language == "de" and (parts := compound_parts(sentence.folded[start])):
+            pieces = [_word(part, (start,), concepts((part,), "de"), [], view) for part in parts]
+        return replace(whole, pieces=tuple(filter(None, pieces)))
+
+    found: list[Word] = []
+    at = 0
+    while at < len(sentence):
+        best = next(filter(None, (word(at, end) for end in range(at + _LONGEST_PHRASE, at, -1))), None)
+        found += [best] if best else []
+        at = best.positions[-1] + 1 if best else at + 1
+    # A lone Chinese character that nothing knows is a particle or a measure word.
+    return [word for word in found if not (len(word.text) == 1 and is_han(word.text) and word.kind == "word")]
+
+
+def _word(text: str, positions: tuple[int, ...], meanings: list[Concept], known: list[Phrase], view: View) -> Word:
+    translations = [wording for meaning in meanings for wording in meaning.wordings()]
+    listed = view.products.phrases(" ".join(phrase_terms(wording)) for wording in translations) if translations else {}
+    bridges = [phrase.text for phrases in listed.values() for phrase in phrases if phrase.kind == "term"]
+    kinds = {phrase.kind for phrase in known}
+    own = [synonym for term in ([text] if "term" in kinds else bridges[:1]) for synonym in view.products.synonyms(term)]
+    synonyms = tuple(dict.fromkeys([*own, *translations]))
+    sections = {meaning.section for meaning in meanings}
+    kind: Any = next((kind for section, kind in _KINDS.items() if section in sections), "term" if kinds else "word")
+    if kinds & {"family", "category"} and kind != "value":
+        kind = "group"
+    wordings = tuple(dict.fromkeys(map(_wording, (text, *synonyms))))
+    return Word(text, positions, wordings, synonyms, frozenset(meaning.key for meaning in meanings), kind)

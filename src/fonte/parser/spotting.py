@@ -1,0 +1,347 @@
+"""Finds the codes in a question, and what each is: a product, a serial number, an error, or unknown."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from fonte.domain.catalogue import Node, Product
+from fonte.pacing import pause
+from fonte.parser.tokens import Sentence
+from fonte.store.view import View
+from fonte.store.view.products import Resolution
+from fonte.text.codes import looks_like_code, lookup_key
+from fonte.text.mentions import DEFINED
+from fonte.text.phrases import occurrences, pattern
+from fonte.text.words import has_digit, is_han, stem
+
+Kind = Literal[
+    "subject",
+    "reference",
+    "excluded",
+    "collision",
+    "foreign",
+    "document",
+    "serial",
+    "firmware",
+    "revision",
+    "position",
+    "error",
+    "code",
+]
+_LONGEST_WINDOW = 12
+_LABELS: tuple[Kind, ...] = ("serial", "firmware", "revision", "error", "position")
+_COMPARATORS = ("at_least", "at_most", "more_than", "less_than", "between", "than")
+_WORD_LETTERS = 5  # the "motor" of "AB-12-motor" is a word; a shorter tail belongs to the code
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    kind: Kind
+    start: int  # in tokens, with any label such as "serial no."
+    end: int
+    text: str
+    node: Node | None = None
+    resolution: Resolution | None = None
+
+    @property
+    def positions(self) -> range:
+        return range(self.start, self.end)
+
+
+def spot(sentence: Sentence, view: View) -> list[Mark]:
+    return _Spotter(sentence, view).marks()
+
+
+class _Spotter:
+    def __init__(self, sentence: Sentence, view: View) -> None:
+        self._sentence, self._view, self._tokens = sentence, view, sentence.tokens
+        self._windows: dict[tuple[int, int], str] = {}
+        for start in range(len(sentence)):
+            pause()
+            for end in range(start + 1, min(start + _LONGEST_WINDOW, len(sentence)) + 1):
+                if self._could_be_code(start, end):
+                    self._windows[start, end] = self._window_text(start, end)
+        self._products = view.products.known(self._windows.values())
+        self._first_product = min(
+            (span[0] for span, text in self._windows.items() if text in self._products), default=None
+        )
+        pause()
+        self._coded = {
+            text
+            for span, text in self._windows.items()
+            if (has_digit(text) or looks_like_code(text) or text.isupper()) and not self._runs_into_product(*span)
+        }
+        self._documented: set[str] | None = None
+        self._foreign: dict[str, Node] | None = None
+
+    def marks(self) -> list[Mark]:
+        found: list[Mark] = []
+        at = 0
+        while at < len(self._tokens):
+            pause()
+            mark = self._product(at) or self._labelled(at) or self._other(at)
+            found += [self._in_role(mark)] if mark else []
+            at = mark.end if mark else at + 1
+        return found
+
+    def _in_role(self, mark: Mark) -> Mark:
+        """The X of "except X" or "heavier than X" is not what the question is about."""
+        start = mark.start - self._after(mark.start, "article")
+        if mark.kind == "subject" and self._after(start, "without"):
+            return replace(mark, kind="excluded")
+        is_first = self._first_product is None or start <= self._first_product
+        if mark.kind != "subject" or not is_first:
+            return mark
+        than = {cue.start for cue in self._sentence.find("cues") if cue.end == start and cue.name == "than"}
+        degrees = (cue for side in ("most", "least") for cue in self._sentence.find(side) if cue.name != "any")
+        return replace(mark, kind="reference") if than and any(cue.end in than for cue in degrees) else mark
+
+    def _window_text(self, start: int, end: int) -> str:
+        sign = re.match(r"[+*#]+(?!\w)", self._sentence.text[self._tokens[end - 1].end :])
+        return self._sentence.between(start, end) + (sign[0] if sign else "")
+
+    def _is_word(self, position: int) -> bool:
+        token = self._tokens[position]
+        return is_han(token.text) or (
+            token.text.isalpha() and len(token.text) >= _WORD_LETTERS and not token.text.isupper()
+        )
+
+    def _could_be_code(self, start: int, end: int) -> bool:
+        """A code is never part of a longer one, and never runs over a sentence's end."""
+        tokens = self._tokens
+        if any(
+            len(token.joint) > 3 or set(token.joint) & set("?!;") or token.joint == ", "
+            for token in tokens[start + 1 : end]
+        ):
+            return False
+        if (
+            tokens[start].glued
+            and not self._is_word(start - 1)
+            and not (tokens[start].joint == "." and tokens[start - 1].stop)
+        ):
+            return False
+        if end < len(tokens) and not self._is_word(end):
+            return not (tokens[end].glued or (tokens[end].joint == "/" and len(tokens[end].text) == 1))
+        return True
+
+    def _runs_into_product(self, start: int, end: int) -> bool:
+        """ "Weight of AB-123" is no code of another maker's, and is not worth looking up as one."""
+        small = any(
+            t.stop and len(t.text) > 1 and self._tokens[n + 1].joint == " "
+            for n, t in enumerate(self._tokens[start : end - 1], start)
+        )
+        inner = (text for a in range(start + 1, end) for b, text in self._starting(a) if b <= end)
+        return small and any(text in self._products and has_digit(text) for text in inner)
+
+    def _starting(self, start: int) -> list[tuple[int, str]]:
+        ends = range(min(start + _LONGEST_WINDOW, len(self._tokens)), start, -1)
+        return [(end, self._windows[start, end]) for end in ends if (start, end) in self._windows]
+
+    def _product(self, start: int) -> Mark | None:
+        for end, text in self._starting(start):
+            if text in self._products and self._meant_as_code(start, end):
+                resolution = self._view.products.resolve(text)
+                if len(branded := self._of_named_brand(resolution.products)) == 1 < len(resolution.products):
+                    resolution = replace(resolution, products=branded)
+                if len(resolution.products) > 1:
+                    return Mark("collision", start, end, text, resolution=resolution)
+                if resolution.products and (resolution.match == "exact" or not self._needs_exact(start, end)):
+                    return Mark("subject", start, end, text, Node.of(resolution.products[0]), resolution)
+        return None
+
+    def _of_named_brand(self, products: tuple[Product, ...]) -> tuple[Product, ...]:
+        return tuple(
+            p
+            for p in products
+            if pattern(p.brand) and any(True for _ in occurrences(pattern(p.brand), self._sentence.folded))
+        )
+
+    def _alone(self, start: int, end: int) -> bool:
+        cued = {position for cue in self._sentence.cues for position in cue.positions}
+        return all(token.stop or n in cued for n, token in enumerate(self._tokens) if not start <= n < end)
+
+    def _after(self, start: int, *names: str) -> bool:
+        return any(cue.end == start and cue.name in names for cue in self._sentence.cues)
+
+    def _needs_exact(self, start: int, end: int) -> bool:
+        """A word or a measure is taken for a code only when spelled like it, or when nothing else is asked."""
+        plain_word = end - start == 1 and self._tokens[start].text.isalpha()
+        measure = any(m.quantity.unit and (m.start, m.end) == (start, end) for m in self._sentence.measures)
+        return (plain_word or measure) and not self._alone(start, end) and not self._after(start, "code")
+
+    def _meant_as_code(self, start: int, end: int) -> bool:
+        tokens, text = self._tokens[start:end], self._windows[start, end]
+        spaced = any(" " in token.joint for token in tokens[1:])
+        if all(token.stop for token in tokens) and not any(token.glued for token in tokens[1:]):
+            return False
+        if text.endswith("'s"):  # a possessive, though another code ends in S
+            return False
+        if any(m.quantity.unit and m.start < end < m.end for m in self._sentence.measures):  # the 10 of "10 mm"
+            return len(text) > 4 and not text.isdigit() and " " not in text
+        if spaced and tokens[-1].stop and not (self._alone(start, end) or self._is_suffix(end - 1)):
+            return False
+        if spaced and tokens[0].stop and start and not self._tokens[start - 1].stop and not self._alone(start, end):
+            return self._after(start, "code") or tokens[1].text.startswith("0")
+        if not lookup_key(text).isdigit():
+            return has_digit(text) or not spaced or self._alone(start, end) or text.isupper()
+        if self._after(start, "code") or self._alone(start, end):
+            return True
+        standards = self._view.settings.identity.standard.prefixes
+        if self._after(start, *_COMPARATORS) or (start and self._tokens[start - 1].text.upper() in standards):
+            return False
+        if any(
+            m.start == start and (m.quantity.low != int(m.quantity.low) or m.quantity.low < m.quantity.high)
+            for m in self._sentence.measures
+        ):
+            return len(lookup_key(text)) > 5
+        asked_about = (
+            len(text) == 3
+            and any(cue.name in ("asks", "count") for cue in self._sentence.cues)
+            and not self._beside_header(start)
+        )
+        return len(lookup_key(text)) > 3 or asked_about or (self._after(start, "owner") and end == len(self._tokens))
+
+    def _is_suffix(self, position: int) -> bool:
+        """A lone consonant is a word only as the rest of "it's" or "l'olio"."""
+        token = self._tokens[position]
+        elided = "'" in token.joint or re.match(r"'\w", self._sentence.text[token.end :])
+        return len(token.text) == 1 and token.folded not in "aeiouy" and not elided
+
+    def _beside_header(self, position: int) -> bool:
+        near = {stem(word) for word in self._sentence.folded[max(position - 2, 0) : position + 2]}
+        return any(near & column.terms for column in self._view.products.columns.values())
+
+    def _labelled(self, start: int) -> Mark | None:
+        """A label and its value: "serial no. 24B-00431", "error 26", "rev. C"."""
+        for cue in self._sentence.cues:
+            kind = next((label for label in _LABELS if cue.start == start and cue.name == label), None)
+            at = cue.end
+            while kind and at < min(cue.end + 2, len(self._tokens) - 1) and self._is_filler(at, kind):
+                at += 1
+            if not kind or at >= len(self._tokens):
+                continue
+            end = self._sentence.chunk_end(at)
+            if (
+                kind == "error"
+                and end < len(self._tokens)
+                and len(self._tokens[at].text) <= 3
+                and self._tokens[at].text.isalpha()
+            ):
+                end += self._tokens[end].text.isdigit() and end == at + 1  # "error E 104"
+            if kind == "serial" and self._tokens[at].text.isdigit():
+                while (
+                    end < len(self._tokens)
+                    and self._tokens[end].joint == " "
+                    and re.fullmatch(r"\d{3}", self._tokens[end].text)
+                ):
+                    end += 1
+            value = self._sentence.between(at, end)
+            if self._is_value(kind, value, at, end):
+                return Mark(kind, start, end, value)
+        return None
+
+    def _is_filler(self, at: int, kind: Kind) -> bool:
+        following = self._tokens[at + 1]
+        letter_of_code = len(self._tokens[at].text) == 1 and kind == "error" and following.text.isdigit()
+        return (
+            self._tokens[at].stop
+            and not letter_of_code
+            and not following.glued
+            and kind in ("serial", "firmware", "error")
+        )
+
+    def _is_value(self, kind: Kind, value: str, start: int, end: int) -> bool:
+        if kind == "revision" and re.fullmatch("[A-Z]", value):
+            return True
+        if not has_digit(value) or any(
+            m.quantity.unit and m.start == start and m.end > end and kind != "serial" for m in self._sentence.measures
+        ):
+            return False
+        is_product = value in self._products and bool(self._view.products.resolve(value).products)
+        if kind == "position":
+            return len(value) <= 3 and value[0].isdigit() and (not is_product or len(self._products) > 1)
+        if kind == "error" and not value.isdigit() and self._view.cards.is_model(value):
+            return False
+        if kind == "error" and is_product:
+            return (
+                any(mention.weight == DEFINED for mention in self._view.passages.mentions(value))
+                and self._tokens[start - 1].stop is False
+            )
+        return value[0].isdigit() or not is_product
+
+    def _other(self, start: int) -> Mark | None:
+        """A code that is not in the catalogue."""
+        for end, text in self._starting(start):
+            if text not in self._coded or self._is_measure(start, end):
+                continue
+            whole = end == self._sentence.chunk_end(start) and looks_like_code(text)
+            ordinary = self._tokens[start].stop and not whole and len(self._tokens[start].text) > 1
+            if not ordinary and (mark := self._named(start, end, text)):
+                return mark
+            if self._documented is None:
+                self._documented = self._view.passages.known(self._coded)
+            if text in self._documented and not lookup_key(text).isdigit() and not whole:
+                if any(mention.weight == DEFINED for mention in self._view.passages.mentions(text)):
+                    return Mark("code", start, end, text)
+            elif whole or self._is_spaced_code(start, end, text):
+                return Mark("code", start, end, text)
+        return None
+
+    def _is_measure(self, start: int, end: int) -> bool:
+        if any(size[0].start <= start and end <= size[-1].end for size in self._sentence.sizes):
+            return True
+        if self._tokens[start].text[0].isdigit() and any(  # "2nd"
+            (cue.start, cue.end) == (start, end) for cue in self._sentence.find("ordinals")
+        ):
+            return True
+        return any(
+            m.start <= start
+            and end <= m.end
+            and (m.quantity.unit or m.end - m.start > 1 or self._tokens[start].text[-1].isalpha())
+            for m in self._sentence.measures
+        )
+
+    def _named(self, start: int, end: int, text: str) -> Mark | None:
+        graph, key = self._view.graph, lookup_key(text)
+        if self._tokens[end - 1].stop and end - start > 1 and " " in text:
+            return None
+        if self._foreign is None:
+            self._foreign = graph.foreign([text for text in self._coded if len(lookup_key(text)) > 2])
+        if text in self._foreign:
+            return Mark("foreign", start, end, text, self._foreign[text])
+        for volume in self._view.volumes:
+            if key == lookup_key(volume.edition.document) and looks_like_code(text.upper()) and not graph.covered(text):
+                return Mark("document", start, end, volume.edition.document)
+            if "." in text and text == volume.edition.revision:
+                return Mark("revision", start, end, text)
+        if has_digit(key) and (covered := graph.covered(text)):
+            return Mark("subject", start, end, text, Node(covered, "model"))
+        if has_digit(key) and len(key) > 3 and end - start <= 3 and (node := graph.ends([text]).get(text)):
+            return Mark("subject", start, end, text, node)
+        return None
+
+    def _is_spaced_code(self, start: int, end: int, text: str) -> bool:
+        """A short word and a number: "DIN 912", "DN 50", or a mistyped "AB 124"."""
+        head, tail = self._tokens[start], self._tokens[start + 1 : end]
+        if (
+            not tail
+            or end != self._sentence.chunk_end(start + 1)
+            or tail[0].joint != " "
+            or not tail[0].text[0].isdigit()
+        ):
+            return False
+        if (
+            head.stop
+            or not head.text.isalpha()
+            or len(head.text) > 5
+            or any(m.quantity.unit and m.start == start + 1 for m in self._sentence.measures)
+        ):
+            return False
+        if head.text.upper() in self._view.settings.identity.standard.prefixes:
+            return True
+        if any(start in cue.positions for cue in self._sentence.cues):
+            return False
+        if len(head.text) <= 3 and self._view.products.known_terms([head.folded + tail[0].folded]):
+            return True
+        is_header = any(head.folded in column.terms for column in self._view.products.columns.values())
+        return not is_header and len(head.text) <= 4 and bool(self._view.products.near(text))
