@@ -57,6 +57,7 @@ def assemble(findings: Sequence[Finding], language: str, settings: Answers) -> A
         options=next((finding.options for finding in findings if finding.options), ()),
         related=interleaved(finding.related for finding in findings),
         unapplied=tuple(part for finding in findings for part in finding.unapplied),
+        interpretation=" | ".join(dict.fromkeys(word(f.interpretation) for f in findings if f.interpretation)),
     )
 
 

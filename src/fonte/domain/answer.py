@@ -131,6 +131,7 @@ class Answer(Serialisable):
     trace: dict[str, Any] = field(default_factory=dict)
     related: tuple[Related, ...] = ()
     unapplied: tuple[str, ...] = ()  # the parts of the question that the answer leaves out
+    interpretation: str = ""  # the query that was run
 
 
 @dataclass(frozen=True)

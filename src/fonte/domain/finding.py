@@ -6,6 +6,7 @@ from typing import Any
 
 from fonte.domain.answer import Certainty, Claim, Related, Source, Status
 from fonte.domain.catalogue import Node
+from fonte.domain.query import Select
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,8 @@ class Finding:
     final: bool = False  # a `not_found` that no other source should try to better
     related: tuple[Related, ...] = field(default=(), compare=False)
     unapplied: tuple[str, ...] = ()
+    interpretation: Statement | None = field(default=None, compare=False)
+    query: Select | None = field(default=None, compare=False)  # what a follow-up edits
 
     @property
     def nodes(self) -> tuple[Node, ...]:

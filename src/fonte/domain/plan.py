@@ -1,4 +1,4 @@
-"""A question as typed steps. Rules or a language model fill them, and both go through the same sources."""
+"""What one source is asked, with its names bound. `fonte.domain.query` has the query that leads to these."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, TypeVar
 
 from fonte.domain.cards import NamedProduct
-from fonte.domain.catalogue import Attribute, Node
+from fonte.domain.catalogue import Node
 from fonte.domain.notes import Concept
 from fonte.domain.quantity import Quantity, Unit
 
@@ -28,7 +28,6 @@ class Word:
     kind: Literal["word", "property", "value", "thing", "group", "term", "code"] = "word"
     pieces: tuple["Word", ...] = ()  # of a phrase or a compound
     negated: bool = False
-    doubted: tuple[tuple[str, ...], ...] = ()  # wordings that may do, but do not promise it: IP67 for IP65
 
     @property
     def hard(self) -> bool:
@@ -48,9 +47,6 @@ class Constraint:
     unit: Unit | None = None
     strict: bool = False
     columns: frozenset[int] = frozenset()  # empty when the question names none
-    alternatives: tuple["Constraint", ...] = ()  # "230 V or 24 V"
-    sides: tuple["Constraint", ...] = ()  # of a size such as 20x47x14, which then stand in its place
-    doubted: tuple[float, ...] = ()  # values that may do, but do not promise it
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -65,7 +61,7 @@ class Constraint:
             return math.inf
         low, high = quantity.si if self.unit else (quantity.low, quantity.high)
         least, most = self.bounds
-        return min([max(least - high, low - most, 0.0), *(other.distance(quantity) for other in self.alternatives)])
+        return max(least - high, low - most, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +69,8 @@ class Extreme:
     """A superlative: the heaviest, the second heaviest, the three heaviest."""
 
     side: Literal["most", "least"]
-    columns: frozenset[int] = frozenset()
     places: range = range(1)
     of: str = ""  # the glossary's key of its property, if the wording names one
-    text: str = ""
 
     def picked(self, values: Mapping[T, float]) -> list[T]:
         """In order. Equal values share a place."""
@@ -115,30 +109,6 @@ class Filters:
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
-    """Products by description and constraints."""
-
-    words: tuple[Word, ...] = ()
-    constraints: tuple[Constraint, ...] = ()
-    by_meaning: bool = True  # may load the encoders, where words alone do not settle it
-    extreme: Extreme | None = None
-    count: bool = False
-    shown: frozenset[int] = frozenset()  # further columns that the question mentions
-    text: str = ""
-    about: "About" = ()  # look only among these, or among their variants
-    variants: bool = False
-    excluded: frozenset[str] = frozenset()  # product keys
-    shopping: bool = False  # says in so many words that a product is wanted
-    unread: tuple[str, ...] = ()  # conditions that were recognised as such, but not understood
-
-    @property
-    def unchecked(self) -> tuple[str, ...]:
-        """The conditions that the catalogue cannot be checked against."""
-        extreme = self.extreme
-        return (*self.unread, *([extreme.text] if extreme and extreme.of and not extreme.columns else []))
-
-
-@dataclass(frozen=True, slots=True)
 class Hop:
     relations: tuple[str, ...]
     outgoing: bool | None = None  # None leaves it to the recorded edges
@@ -147,10 +117,10 @@ class Hop:
 
 @dataclass(frozen=True, slots=True)
 class Follow:
-    about: "About"
     hops: tuple[Hop, ...]
     situation: Situation = Situation()
-    only: Find | None = None
+    only: frozenset[str] | None = None  # the keys of the ends that are wanted
+    described: bool = False  # its starts were found by description
     other: Node | None = None  # a yes/no question about this end
     common: bool = False  # only what all the starts share
     position: str = ""
@@ -162,7 +132,7 @@ class Follow:
 class Connect:
     """The shortest path between two products, along any relations."""
 
-    about: "About"
+    about: tuple[Node, ...]
     other: Node
     situation: Situation = Situation()
 
@@ -176,34 +146,14 @@ class ReadNotes:
     others: tuple[Concept, ...] = ()  # the far end of a path
     typed: str = ""  # a tag, or a far end that is no note
     on: date | None = None
-    about: "About" = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Identify:
-    about: "About"
-    aliases: tuple[Attribute, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Describe:
-    """Attributes of products; side by side when `compare`."""
-
-    about: "About"
-    words: tuple[Word, ...] = ()
-    quantities: tuple[Quantity, ...] = ()  # conditions in a header, as in "at 25 °C"
-    dimensions: frozenset[str] = frozenset()
-    loose: bool = False  # some words may stay unexplained
-    compare: bool = False
-    columns: frozenset[int] = frozenset()  # chosen outright, in place of words
-    in_unit: bool = False  # the question names a unit, so no other dimension will do
+    about: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Consult:
     """Ask the documents."""
 
-    about: "About"
+    about: tuple[Node, ...]
     question: str
     text: str  # what is searched for: without serial number or revision, and with GAP for the product
     words: tuple[Word, ...] = ()
@@ -233,14 +183,14 @@ class Consult:
 class Summarise:
     """The card and the outline of documents."""
 
-    about: "About"
+    about: tuple[Node, ...]
     named: tuple[NamedProduct, ...] = ()
     situation: Situation = Situation()
 
 
 @dataclass(frozen=True, slots=True)
 class ListDocuments:
-    about: "About"
+    about: tuple[Node, ...]
     situation: Situation = Situation()
     types: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()
@@ -249,53 +199,16 @@ class ListDocuments:
 
 
 @dataclass(frozen=True, slots=True)
-class ReadLive:
-    about: "About"
-    queries: tuple[str, ...]
-    question: str
-    situation: Situation = Situation()
-    unindexed: tuple[str, ...] = ()  # codes that only the live system may know
-    guessed: bool = False  # by likeness to examples, so it does not ask back
-    keep: Constraint | None = None  # "which of these are in stock", "under 900 euro"
-    extreme: Extreme | None = None
-    customer: str = ""  # whom the question names, which only staff may
-    total: int = 0  # of the products that it is about, where only the first were listed
-
-
-@dataclass(frozen=True, slots=True)
-class Substitute:
-    """Our equivalent of another maker's product."""
-
-    foreign: Node
-    traits: Find
-    about: "About" = ()
-
-
-@dataclass(frozen=True, slots=True)
 class Decline:
     """What identity alone settles: an unknown code, a collision, a missing subject."""
 
-    reason: Literal["unknown", "collision", "no_subject", "absent"]
+    reason: Literal["unknown", "collision", "no_subject"]
     typed: str = ""
     options: tuple[str, ...] = ()
-    about: "About" = ()
+    about: tuple[Node, ...] = ()
 
 
-Step = (
-    Find
-    | Follow
-    | Connect
-    | ReadNotes
-    | Identify
-    | Describe
-    | Consult
-    | ListDocuments
-    | Summarise
-    | ReadLive
-    | Substitute
-    | Decline
-)
-About = tuple[Node, ...] | Find | Follow
+Step = Connect | ReadNotes | Consult | ListDocuments | Summarise | Decline
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from fonte.text.codes import code_spans, looks_like_code
 from fonte.text.glossary import stop_words
 from fonte.text.languages import language_data
 from fonte.text.mentions import codes_in
-from fonte.text.phrases import Pattern, Phrasebook, occurrences, outermost, pattern, phrasebook
+from fonte.text.phrases import Pattern, Phrasebook, negations, occurrences, outermost, pattern, phrasebook
 from fonte.text.words import entries, is_han, plain, words
 
 _GAP = 4  # words that may stand between those of a wording
@@ -85,7 +85,8 @@ class _Clause:
         self._add_words(text[at:])
         books = (phrasebook("cues", language), phrasebook("documents", language))
         cues = [cue for book in books for cue in outermost(book.find(self._tokens))]
-        self._negations = {cue.start for cue in cues if cue.name in ("without", "negation")}
+        self._negations = {cue.start for cue in negations(self._tokens, language)}
+        self._negations |= {cue.start for cue in cues if cue.name == "doubt"}
         self._owning = {cue.start for cue in cues if cue.name == "owner"}
         self._joining = {cue.start for cue in cues if cue.name in ("and", "or")}
         self._joining |= {at for at, token in enumerate(self._tokens) if token == _COMMA}

@@ -82,8 +82,10 @@ def _denies(text: str, language: str) -> bool:
 @cache
 def _denials(language: str) -> Phrasebook:
     words, own = (language_data(topic).get(language, {}) for topic in ("words", "denials"))
-    negations = (words.get("cues", {}).get("without"), words.get("documents", {}).get("negation"), own.get("denial"))
-    listings = own | {"denial": ",".join(filter(None, negations))}
+    negation, doubt = words.get("negation", {}), words.get("documents", {}).get("doubt")
+    denials = (negation.get("plain"), negation.get("except"), doubt, own.get("denial"))
+    harmless = (negation.get("harmless"), own.get("harmless"))
+    listings = {"denial": ",".join(filter(None, denials)), "harmless": ",".join(filter(None, harmless))}
     return Phrasebook({name: _spaced(listing) for name, listing in listings.items()})
 
 

@@ -131,7 +131,7 @@ class Examiner:
 
     def _variants(self, ours: Item, signals: Signals) -> None:
         yours, mine = self._theirs.named_concepts, ours.named_concepts
-        rivals = [(a, b) for a in sorted(yours - mine) for b in sorted(mine - yours) if sort_of(a) == sort_of(b) != ""]
+        rivals = [(a, b) for a in sorted(yours - mine) for b in sorted(mine - yours) if sort_of([a]) == sort_of([b]) != ""]
         if rivals:
             theirs, own = (key.replace("_", " ") for key in rivals[0])
             signals.add("variant_differs", 1, f"{sort_of(rivals[0][0])}: {theirs} ≠ {own}")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from fonte.domain.catalogue import IndexedColumn
-from fonte.domain.plan import About, Describe, Follow, Hop, ReadLive, Step
+from fonte.domain.plan import Hop
+from fonte.domain.query import Codes, Field, Select, Traverse
 from fonte.parser.rules.ask import Ask, Nodes
 from fonte.parser.rules.guesses import HOPS
 
@@ -14,19 +15,21 @@ _MOST_COLUMNS = 60
 class Choice:
     column: IndexedColumn | None = None
     hop: Hop | None = None
-    query: str = ""
+    live: str = ""
 
     def fits(self, ask: Ask) -> bool:
         """A choice cannot honour a condition such as "at 40 °C", nor give another kind of value than was asked."""
         wanted = ask.reading.dimensions
         return not ask.reading.measures and not (self.column and wanted and wanted.isdisjoint(self.column.dimensions))
 
-    def step(self, ask: Ask, about: About) -> Step:
-        if self.column:
-            return Describe(about, columns=frozenset({self.column.id}))
+    def query(self, ask: Ask, about: Nodes) -> Select:
+        codes = Codes.of(about)
         if self.hop:
-            return Follow(about, (self.hop,), ask.situation)
-        return ReadLive(about, (self.query,), ask.reading.sentence.text, ask.situation, customer=ask.customer)
+            return Select(Traverse(codes, (self.hop,)), situation=ask.situation)
+        field, parse = Field(self.column.column.label if self.column else self.live), ask.parse
+        return Select(
+            codes, fields=(field,), situation=ask.situation, arguments=parse.arguments, customer=parse.customer
+        )
 
 
 def choices(ask: Ask, subjects: Nodes) -> dict[str, Choice]:
@@ -38,5 +41,5 @@ def choices(ask: Ask, subjects: Nodes) -> dict[str, Choice]:
     return (
         {f"attribute: {column.column.label}": Choice(column=column) for column in reversed(columns)}
         | {f"relation: {name}": Choice(hop=hop) for name, hop in hops.items()}
-        | {f"live: {name}": Choice(query=name) for name in view.settings.live}
+        | {f"live: {name}": Choice(live=name) for name in view.settings.live}
     )

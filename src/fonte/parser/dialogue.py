@@ -1,20 +1,23 @@
 """Makes a follow-up a whole question again, from what the conversation remembers."""
 
+from collections.abc import Sequence
+
 from fonte.domain.cards import NamedProduct
 from fonte.domain.conversation import Memory
 from fonte.domain.plan import GAP
 from fonte.parser.reading import LIVE_CUES, Reading
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
-from fonte.text.headers import match_headers
-from fonte.text.words import text_terms
+from fonte.text.headers import held, match_headers
+from fonte.text.words import text_terms, wording_key
 
 _LONGEST_REPLY = 4  # content words
 
 
 def template(reading: Reading) -> str:
     """The question with a gap for another subject, and without its serial number."""
-    spans = [*map(reading.span, reading.marked("subject", "collision")[:1]), *reading.naming.spans]
+    named = reading.unknown[:1] if not reading.marked("error") else []
+    spans = [*map(reading.span, named or reading.marked("subject", "collision")[:1]), *reading.naming.spans]
     text = reading.sentence.blanked(
         dict.fromkeys(spans, GAP) | dict.fromkeys(map(reading.span, reading.marked("serial")), "")
     )
@@ -42,7 +45,9 @@ def completed(reading: Reading, memory: Memory) -> str | None:
         return None
     given = [reading.sentence.between(mark.start, mark.end) for mark in marks]
     if memory.asked_back and len(words) <= _LONGEST_REPLY:
-        if not reading.subjects and (option := _chosen(reading, memory)):
+        if reading.sentence.negations and (option := chosen_option(reading, memory.options)):
+            given = [option]
+        elif not reading.subjects and (option := chosen_option(reading, memory.options)):
             given.insert(0, option)
         elif not marks and reading.marked("code"):
             given = [mark.text for mark in reading.marked("code")]
@@ -76,24 +81,28 @@ def _about_documents(reading: Reading, memory: Memory) -> str | None:
     return varied(memory.question, words, figures, sentence.language)
 
 
-def _chosen(reading: Reading, memory: Memory) -> str | None:
+def chosen_option(reading: Reading, options: Sequence[str]) -> str | None:
     """The option that a reply picks by its place, its name or its spelling."""
-    if rejected := {mark.node.name for mark in reading.marked("excluded") if mark.node}:
-        others = [option for option in memory.options if option not in rejected]
+    if exact := [option for option in options if wording_key(option) == wording_key(reading.sentence.text)]:
+        return exact[0]
+    if reading.sentence.negations and (rejected := {node.name for node in reading.subjects}):
+        others = [option for option in options if option not in rejected]
         return others[0] if len(others) == 1 else None
     for cue in reading.section("ordinals"):
-        if int(cue.name) <= len(memory.options):
-            return memory.options[int(cue.name) - 1]
+        if int(cue.name) <= len(options):
+            return options[int(cue.name) - 1]
     words = reading.words()
     typed = lookup_key(reading.sentence.text)
-    nodes = {option: reading.view.graph.node(option) for option in memory.options}
+    nodes = {option: reading.view.graph.node(option) for option in options}
     cards = reading.view.cards.by_part.values()
     kinds = {card.product: text_terms(card.kind) for card in cards if card.product in nodes}
     fits = {
         option: len(words)
         - len(reading.beyond([node], words))
         + (typed in lookup_key(option))
-        + sum(text_terms(word.text) <= kinds.get(option, set()) for word in words)
+        + sum(
+            text_terms(word.text) <= kinds.get(option, set()) or bool(held(word, text_terms(option))) for word in words
+        )
         for option, node in nodes.items()
     }
     best = [option for option, fit in fits.items() if fit and fit == max(fits.values())]

@@ -4,68 +4,110 @@ import re
 from collections.abc import Sequence
 
 from fonte.domain.plan import Word
+from fonte.domain.query import PRICE, STOCK
+from fonte.parser.claims import Claims
 from fonte.parser.reading import LIVE_CUES, Reading
 from fonte.text.glossary import detect_language, stop_words
 from fonte.text.headers import held, match_headers
+from fonte.text.phrases import Cue
 from fonte.text.words import has_digit, terms_of, words
 
 
-def asked_queries(reading: Reading) -> tuple[tuple[str, ...], set[int]]:
-    """The queries' names, and the positions of the words that ask for them."""
-    left = reading.beyond(reading.subjects, reading.words(*LIVE_CUES, "available", "customer"))
-    tokens, settings = reading.sentence.tokens, reading.view.settings
-    cues = reading.cued(*LIVE_CUES)
-    if cues and match_headers(left, (), reading.view.products.columns.values()):  # "how much is the weight"
-        cues = [cue for cue in cues if any(not tokens[p].stop and tokens[p].text.isalpha() for p in cue.positions)]
-    if reading.cued("procedure") or "time" in reading.dimensions:  # "how long can it be kept in stock"
-        cues = []
-    # "do you stock X" asks whether it is sold; "available in red" asks for a variant.
-    offered = {position for cue in reading.cued("shopping") for position in cue.positions}
-    cues = [cue for cue in cues if not offered.issuperset(cue.positions)]
-    names = [cue.name for cue in cues]
-    if reading.cued("available") and "stock" in settings.live and not left and not reading.measures:
-        cues += reading.cued("available")
-        names.append("stock")
-    spent = {position for cue in cues for position in cue.positions}
-
-    related = {position for cue in reading.relation_cues() for position in cue.positions}
+def asked_queries(claims: Claims) -> dict[str, set[int]]:
+    """By name, each with the positions of the words that ask for it."""
+    reading, settings = claims.reading, claims.reading.view.settings
+    asked: dict[str, set[int]] = {}
+    cues = _value_cues(claims)
+    for cue in cues:
+        asked.setdefault(STOCK if cue.name == "available" else cue.name, set()).update(cue.positions)
+    spent, related = set().union(*asked.values()), {p for cue in reading.relation_cues() for p in cue.positions}
     for name, query in settings.live.items():
-        patterns = [
-            pattern for key, pattern in query.parameters.items() if key in query.binds and key not in ("code", "serial")
-        ]
         found = [
-            re.search(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", reading.sentence.text, re.IGNORECASE | re.ASCII)
-            for pattern in patterns
+            argument_matches(pattern, reading.sentence.text)
+            for key, pattern in query.parameters.items()
+            if key in query.binds - {"code", "serial"}
         ]
-        bound = {
-            n
-            for n, token in enumerate(tokens)
-            for match in found
-            if match and match.start() <= token.start < match.end()
-        }
-        asked = [
+        bound = {position for matches in found for match in matches[:1] for position in _positions(match, reading)}
+        words = [
             word
             for word in reading.beyond(reading.subjects, reading.words(beside=bound | related))
             if word.kind != "code"
         ]
         examples = [*query.examples, *([] if name in LIVE_CUES else [name.replace("_", " ")])]
-        like = max((_like(asked, example) for example in examples), key=len, default=[])
-        by_pattern = bool(found) and all(found) and not reading.subjects and any(not m[0].isdigit() for m in found if m)
-        if by_pattern or (
-            like and (name in LIVE_CUES or not spent.issuperset(p for word in like for p in word.positions))
-        ):
-            names.append(name)
-            spent |= bound | {position for word in like for position in word.positions}
+        like = {
+            p
+            for word in max((_like(words, example) for example in examples), key=len, default=[])
+            for p in word.positions
+        }
+        by_pattern = (
+            bool(found) and all(found) and not reading.subjects and any(not each[0][0].isdigit() for each in found)
+        )
+        if by_pattern or (like and claims.is_free(like) and (name in LIVE_CUES or not spent >= like)):
+            asked[name] = asked.get(name, set()) | bound | like
     staff = settings.live["customer_price"].staff if "customer_price" in settings.live else None
     if (
-        "price" in names
+        PRICE in asked
         and staff
         and any(re.search(pattern, reading.sentence.text) for pattern in staff.parameters.values())
     ):
-        names.append("customer_price")  # the price for a customer who is named
-    if "customer_price" in names and len([cue for cue in cues if cue.name == "price"]) == 1 and not reading.cued("and"):
-        names.remove("price")
-    return tuple(dict.fromkeys(names)), spent
+        asked.setdefault("customer_price", set())  # the price for a customer who is named
+    if "customer_price" in asked and sum(cue.name == PRICE for cue in cues) == 1 and not reading.cued("and"):
+        asked["customer_price"] |= asked.pop(PRICE)
+    return asked
+
+
+def arguments_in(claims: Claims) -> tuple[tuple[tuple[str, str], ...], str]:
+    """The values that live queries take from the question, and the customer whom it names."""
+    reading, found = claims.reading, list[tuple[str, str]]()
+    forms = [form for query in reading.view.settings.live.values() for form in (query, query.staff) if form]
+    for name, pattern in dict.fromkeys(item for form in forms for item in form.parameters.items() if item[0] != "code"):
+        matches = argument_matches(pattern, reading.sentence.text)
+        found += [(name, argument_value(match)) for match in matches]
+        claims.take(*(_positions(match, reading) for match in matches if not match[0].isdigit()))
+    after = {cue.end: cue for cue in reading.cued("customer")}
+    named = next((mark for mark in reading.marked("code") if mark.start in after), None)
+    claims.take(range(after[named.start].start, named.end) if named else ())
+    return tuple(found), named.text if named else ""
+
+
+def _value_cues(claims: Claims) -> list[Cue]:
+    reading, tokens = claims.reading, claims.tokens
+    left = reading.beyond(reading.subjects, reading.words(*LIVE_CUES, "available", "customer", beside=claims.taken))
+    cues = [
+        cue
+        for cue in reading.cued(*LIVE_CUES)
+        if claims.is_free(cue.positions) and claims.named.isdisjoint(cue.positions)
+    ]
+    if cues and match_headers(
+        [word for word in left if word.kind == "property"], (), reading.view.products.columns.values()
+    ):
+        # "how much is the weight"
+        cues = [
+            c
+            for c in cues
+            if reading.subjects == () or any(not tokens[p].stop and tokens[p].text.isalpha() for p in c.positions)
+        ]
+    if reading.cued("procedure") or "time" in reading.dimensions:  # "how long can it be kept in stock"
+        cues = []
+    # "do you stock X" asks whether it is sold; "available in red" asks for a variant.
+    offered = {position for cue in reading.cued("shopping") for position in cue.positions}
+    cues = [cue for cue in cues if not offered.issuperset(cue.positions)]
+    is_counted = reading.cued("count") or (not left and not reading.measures and STOCK in reading.view.settings.live)
+    return cues + [cue for cue in reading.cued("available") if is_counted and claims.is_free(cue.positions)]
+
+
+def argument_matches(pattern: str, text: str) -> list[re.Match[str]]:
+    """As typed, or else in the pattern's case."""
+    whole = re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.ASCII)
+    return next(filter(None, (list(whole.finditer(form)) for form in (text, text.upper(), text.lower()))), [])
+
+
+def argument_value(match: re.Match[str]) -> str:
+    return match[1 if match.lastindex else 0]
+
+
+def _positions(match: re.Match[str], reading: Reading) -> set[int]:
+    return {n for n, token in enumerate(reading.sentence.tokens) if match.start() <= token.start < match.end()}
 
 
 def _like(asked: Sequence[Word], example: str) -> list[Word]:

@@ -92,7 +92,12 @@ def adds_up(parts: Sequence[Reading], whole: Reading) -> bool:
     def fixed(reading: Reading) -> set[object]:
         numbers = {lookup_key(token.text) for token in reading.sentence.tokens if has_digit(token.text)}
         marks = {(mark.kind, lookup_key(mark.text)) for mark in reading.marks}
-        return {*numbers, *marks, *(m.quantity for m in reading.measures), *(c.name for c in reading.cued("without"))}
+        return {
+            *numbers,
+            *marks,
+            *(m.quantity for m in reading.measures),
+            *(c.name for c in reading.sentence.negations),
+        }
 
     def things(reading: Reading) -> set[tuple[str, ...]]:
         return {word.wordings[0] for word in reading.words() if word.kind != "word"}

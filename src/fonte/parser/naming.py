@@ -9,10 +9,10 @@ from math import isclose
 from rapidfuzz.distance import Prefix
 
 from fonte.domain.cards import NamedProduct
-from fonte.parser.tokens import Sentence
 from fonte.store.view import View
 from fonte.text.model_names import RUN, TOKEN, is_measure, is_model_like, is_standard, spelling
 from fonte.text.quantities import find_quantities
+from fonte.text.tokens import Sentence
 from fonte.text.words import fold, has_digit, stem
 
 Span = tuple[int, int]  # in characters

@@ -12,9 +12,8 @@ from fonte.domain.plan import GAP, Situation, Word
 from fonte.lazy import cached_property
 from fonte.parser.hops import RelationCue, RelationWordings
 from fonte.parser.naming import Naming, Span, name_products
-from fonte.parser.senses import code_word, content_words
 from fonte.parser.spotting import Kind, Mark, spot
-from fonte.parser.tokens import Measure, Sentence
+from fonte.sources.senses import code_word, content_words
 from fonte.store.view import View
 from fonte.text.codes import lookup_key
 from fonte.text.glossary import concepts, phrase_terms
@@ -24,6 +23,7 @@ from fonte.text.mentions import DEFINED
 from fonte.text.model_names import is_measure, is_standard
 from fonte.text.phrases import Cue, occurrences, outermost, pattern, phrasebook
 from fonte.text.product_terms import searchable_terms
+from fonte.text.tokens import Measure, Sentence
 from fonte.text.units import parse_unit
 from fonte.text.words import entries, words
 
@@ -67,13 +67,14 @@ class Reading:
     def _relation_wordings(self) -> RelationWordings:
         return RelationWordings(self.sentence, self._marked, self.view.graph.ontology)
 
-    def denies(self, position: int) -> bool:
-        """Whether a word such as "not" stands before this position, with only small words between."""
-        tokens = self.sentence.tokens
-        return any(
-            0 <= position - cue.end <= 2 and all(t.stop for t in tokens[cue.end : position])
-            for cue in self.cued("without")
-        )
+    @property
+    def grammar(self) -> list[Cue]:
+        return self.cued(*_GRAMMAR)
+
+    @property
+    def situated(self) -> set[int]:
+        """The positions that name a configuration, the latest edition, or the unit of "how many kilos"."""
+        return self._configuration[1] | self._latest | {p for cue in self.counted_in for p in cue.positions}
 
     def value(self, kind: Kind) -> str:
         return next((mark.text for mark in self.marked(kind)), "")
@@ -84,7 +85,7 @@ class Reading:
 
     def named(self, previous: NamedProduct | None) -> Naming:
         """The documented products that the question names, given the one that the conversation was about."""
-        taken = [self.span(mark) for mark in self.marked(*_SITUATION, "error", "position", "excluded", "foreign")]
+        taken = [self.span(mark) for mark in self.marked(*_SITUATION, "error", "position", "foreign")]
         return name_products(self.sentence, taken, self.view, previous)
 
     def span(self, mark: Mark) -> Span:
@@ -107,10 +108,9 @@ class Reading:
         ]
 
     @cached_property
-    def _words(self) -> list[Word]:
+    def all_words(self) -> list[Word]:
         taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
-        taken |= self._configuration[1] | self._latest
-        taken |= {position for cue in self.counted_in for position in cue.positions}
+        taken |= self.situated
         found = content_words(self.sentence, set(range(len(self.sentence))) - taken, self.view)
         found += [code_word(mark.text, mark.positions, self.view) for mark in self.marked("code")]
         return sorted(found, key=lambda word: word.positions)
@@ -120,7 +120,7 @@ class Reading:
         spent = {position for cue in self.cued(*_GRAMMAR, *used) for position in cue.positions} | set(beside)
         spent |= {cue.start for cue in self.cued("procedure")}  # its verb says which procedure
         spent |= {position for position, token in enumerate(self.sentence.tokens) if token.stop}
-        return [word for word in self._words if not spent.issuperset(word.positions)]
+        return [word for word in self.all_words if not spent.issuperset(word.positions)]
 
     def beyond(self, subjects: Collection[Node], found: Iterable[Word]) -> list[Word]:
         """Less the words that only say what a subject is: the "pump" of "the pump AB-12"."""

@@ -6,18 +6,16 @@ from typing import Literal
 
 from fonte.domain.catalogue import Node, Product
 from fonte.pacing import pause
-from fonte.parser.tokens import Sentence
 from fonte.store.view import View
 from fonte.store.view.products import Resolution
 from fonte.text.codes import looks_like_code, lookup_key
 from fonte.text.mentions import DEFINED
 from fonte.text.phrases import occurrences, pattern
+from fonte.text.tokens import COMPARATORS, SIGN, Sentence
 from fonte.text.words import has_digit, is_han, stem
 
 Kind = Literal[
     "subject",
-    "reference",
-    "excluded",
     "collision",
     "foreign",
     "document",
@@ -30,7 +28,6 @@ Kind = Literal[
 ]
 _LONGEST_WINDOW = 12
 _LABELS: tuple[Kind, ...] = ("serial", "firmware", "revision", "error", "position")
-_COMPARATORS = ("at_least", "at_most", "more_than", "less_than", "between", "than")
 _WORD_LETTERS = 5  # the "motor" of "AB-12-motor" is a word; a shorter tail belongs to the code
 
 
@@ -62,9 +59,6 @@ class _Spotter:
                 if self._could_be_code(start, end):
                     self._windows[start, end] = self._window_text(start, end)
         self._products = view.products.known(self._windows.values())
-        self._first_product = min(
-            (span[0] for span, text in self._windows.items() if text in self._products), default=None
-        )
         pause()
         self._coded = {
             text
@@ -80,21 +74,20 @@ class _Spotter:
         while at < len(self._tokens):
             pause()
             mark = self._product(at) or self._labelled(at) or self._other(at)
-            found += [self._in_role(mark)] if mark else []
+            found += [mark] if mark else []
             at = mark.end if mark else at + 1
         return found
 
-    def _in_role(self, mark: Mark) -> Mark:
-        """The X of "except X" or "heavier than X" is not what the question is about."""
-        start = mark.start - self._after(mark.start, "article")
-        if mark.kind == "subject" and self._after(start, "without"):
-            return replace(mark, kind="excluded")
-        is_first = self._first_product is None or start <= self._first_product
-        if mark.kind != "subject" or not is_first:
-            return mark
-        than = {cue.start for cue in self._sentence.find("cues") if cue.end == start and cue.name == "than"}
-        degrees = (cue for side in ("most", "least") for cue in self._sentence.find(side) if cue.name != "any")
-        return replace(mark, kind="reference") if than and any(cue.end in than for cue in degrees) else mark
+    def _is_limit(self, start: int, end: int) -> bool:
+        """Whether a number stands with a comparator, and so is no code."""
+        sentence, tokens = self._sentence, self._tokens
+        if not any(m.start <= start and end <= m.end for m in sentence.measures):
+            return False
+        before = next((n + 1 for n in range(start - 1, max(start - 3, -1), -1) if not tokens[n].stop), start)
+        opened = [cue for cue in sentence.cues if cue.end in (start, before) and cue.name in (*COMPARATORS, "between")]
+        closed = [cue for cue in sentence.cues if cue.start == end and cue.name in ("or_more", "or_less")]
+        than = self._after(start, "than") and not self._after(start, "owner")
+        return bool(opened or closed or than or SIGN.search(sentence.text[: tokens[start].start]))
 
     def _window_text(self, start: int, end: int) -> str:
         sign = re.match(r"[+*#]+(?!\w)", self._sentence.text[self._tokens[end - 1].end :])
@@ -184,10 +177,10 @@ class _Spotter:
             return self._after(start, "code") or tokens[1].text.startswith("0")
         if not lookup_key(text).isdigit():
             return has_digit(text) or not spaced or self._alone(start, end) or text.isupper()
-        if self._after(start, "code") or self._alone(start, end):
+        if self._after(start, "code") or (self._alone(start, end) and not self._is_limit(start, end)):
             return True
         standards = self._view.settings.identity.standard.prefixes
-        if self._after(start, *_COMPARATORS) or (start and self._tokens[start - 1].text.upper() in standards):
+        if self._is_limit(start, end) or (start and self._tokens[start - 1].text.upper() in standards):
             return False
         if any(
             m.start == start and (m.quantity.low != int(m.quantity.low) or m.quantity.low < m.quantity.high)
@@ -272,7 +265,7 @@ class _Spotter:
     def _other(self, start: int) -> Mark | None:
         """A code that is not in the catalogue."""
         for end, text in self._starting(start):
-            if text not in self._coded or self._is_measure(start, end):
+            if text not in self._coded or self._is_measure(start, end) or self._is_limit(start, end):
                 continue
             whole = end == self._sentence.chunk_end(start) and looks_like_code(text)
             ordinary = self._tokens[start].stop and not whole and len(self._tokens[start].text) > 1

@@ -70,7 +70,8 @@ def approved(clauses: Sequence[Reading], remembered: Sequence[Node], context: Co
     context.consults("documents")
     context.notes.append({"step": "approved", "status": "answered"})
     fact = Fact("passage", text, Source(part.file, section=part.facts.title), exact=True)
-    return Finding("answered", (say("quote", fact, text=text),), about=reading.subjects or implied)
+    about = reading.subjects or implied
+    return Finding("answered", (say("quote", fact, text=text),), about=about, interpretation=say("query_approved"))
 
 
 def _as_asked(question: str, view: View) -> Reading:

@@ -6,11 +6,13 @@ from datetime import date
 
 from fonte.answering.assembly import assemble
 from fonte.answering.bounds import shortened
+from fonte.conversation.editing import undecided
 from fonte.domain.answer import Answer, Entity
 from fonte.domain.conversation import Memory
-from fonte.domain.finding import Finding
+from fonte.domain.finding import Finding, say
 from fonte.pacing import pause
 from fonte.parser.clauses import split_clauses
+from fonte.parser.courtesy import pleasantry, without_courtesy
 from fonte.parser.dialogue import completed
 from fonte.parser.reading import Reading
 from fonte.parser.rules import Carried
@@ -33,9 +35,14 @@ class Quoted:
 def quoted(question: str, memory: Memory, on: date | None, context: Context) -> Quoted:
     context.consults("identity")
     pause()
+    if not (asked := without_courtesy(question)):
+        findings = [Finding("clarify", (say(pleasantry(question)),))]
+        return Quoted(question, assemble(findings, context.language, context.settings.answers), findings, memory)
     with context.journal.stage("understand"):
-        reading = Reading(question, context.language, context.view)
-        if whole := completed(reading, memory):
+        reading, carried = Reading(asked, context.language, context.view), recalled(memory, context.view)
+        is_choosing = carried.query and undecided(carried.query)
+        context.language = memory.language if is_choosing and asked in memory.options else context.language
+        if whole := None if is_choosing else completed(reading, memory):
             context.language = memory.language if memory.asked_back else context.language
             context.notes.append({"understood_as": whole})
             check_size(whole, context.view)  # or follow-ups could make it ever longer
@@ -44,7 +51,6 @@ def quoted(question: str, memory: Memory, on: date | None, context: Context) -> 
         clauses = [Reading(text, reading.sentence.language, context.view) for text in texts] if texts[1:] else [reading]
 
     with context.journal.stage("gather"):
-        carried = recalled(memory, context.view)
         if clauses[1:] and reading.subjects:  # any clause may name the product for all
             carried = turned_to(reading.subjects, reading, carried)
         findings, carried = gathered(clauses, carried, on, context)

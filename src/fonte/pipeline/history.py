@@ -7,7 +7,11 @@ from typing import Any
 from fonte.sources.context import Context
 from fonte.store.state.conversations import Turn
 
-_ADDED_FIELDS: dict[str, Any] = {"related": [], "unapplied": []}  # absent from what an earlier Fonte stored
+_ADDED_FIELDS: dict[str, Any] = {
+    "related": [],
+    "unapplied": [],
+    "interpretation": "",
+}  # absent from what an earlier Fonte stored
 
 
 def rights(context: Context) -> str:

@@ -1,4 +1,4 @@
-"""Look-ups whose arguments are typed. They become plan steps directly, and no sentence has to be understood."""
+"""Look-ups whose arguments are typed. They become queries directly, and no sentence has to be understood."""
 
 import math
 import re
@@ -11,10 +11,13 @@ from fonte.answering.bounds import shortened
 from fonte.domain import plan
 from fonte.domain.answer import Answer, Entity
 from fonte.domain.catalogue import IndexedColumn, Node
+from fonte.domain.query import Code, Codes, Compare, Field, Query, Select, Traverse
 from fonte.domain.request import storable
 from fonte.errors import UsageError
-from fonte.parser.criteria import read_criteria
+from fonte.parser.live import argument_matches, argument_value
+from fonte.parser.parse import Parse
 from fonte.parser.reading import Reading
+from fonte.parser.respelling import respelled
 from fonte.pipeline.budget import check_size
 from fonte.pipeline.gathering import first_finding
 from fonte.settings.connections import LiveQuery
@@ -24,7 +27,7 @@ from fonte.text.glossary import detect_language
 from fonte.text.mentions import DEFINED
 from fonte.text.units import parse_unit
 
-Steps = Sequence[plan.Step]
+Steps = Sequence[Query]
 Direction = Literal["forward", "backward"]
 _DATED = ("price", "stock", "cost")  # columns that answer where no live query does
 
@@ -74,7 +77,7 @@ def answered(steps: Steps, context: Context) -> Answer:
     context.consults("identity")
     with context.journal.stage("gather"):
         findings = shortened([first_finding([step], context)[0] for step in steps])
-    nodes = dict.fromkeys(node for step in steps if isinstance(step.about, tuple) for node in step.about)
+    nodes = dict.fromkeys(context.nodes.values())
     return replace(
         assemble(findings, context.language, context.settings.answers),
         route=tuple(context.route),
@@ -83,15 +86,21 @@ def answered(steps: Steps, context: Context) -> Answer:
 
 
 def identify(code: str, attributes: Sequence[str], context: Context) -> Steps:
-    wanted = [frozenset(column.id for column in _columns(name, context)) for name in attributes]
+    wanted = [Field(_columns(name, context)[0].column.label) for name in attributes]
     found = _resolved(code, context)
     if isinstance(found, plan.Decline):
         return [found if found.reason == "collision" else _in_documents(found.typed, context) or found]
     if found.kind == "foreign":
-        return [plan.Follow((found,), (plan.Hop(("equivalent_to",)),))]
-    alias = context.view.products.resolve(code).alias
-    described = [plan.Describe((found,), columns=columns) for columns in wanted]  # apart, so that a gap shows
-    return described or [plan.Identify((found,), (alias,) if alias else ())]
+        return [Select(Traverse(_codes([found], context), (plan.Hop(("equivalent_to",)),)))]
+    own = replace(_codes([found], context).codes[0], alias=code if context.view.products.resolve(code).alias else "")
+    return [Select(Codes((own,)), fields=(field,)) for field in wanted] or [
+        Select(Codes((own,)))
+    ]  # apart, so that a gap shows
+
+
+def _codes(nodes: Sequence[Node], context: Context) -> Codes:
+    context.nodes |= {Code.of(node): node for node in nodes}
+    return Codes.of(nodes)
 
 
 def find(description: str, limits: Sequence[Limit], context: Context) -> Steps:
@@ -99,11 +108,11 @@ def find(description: str, limits: Sequence[Limit], context: Context) -> Steps:
     reading = Reading(storable(description), detect_language(description, context.language), context.view)
     for mark in reading.marked("subject", "collision", "foreign"):  # it would be passed over in silence
         raise UsageError(f"{mark.text!r:.60} is a product's code. Identify it, or follow a relation from it.")
-    step = read_criteria(reading, reading.words())
-    step = replace(step, constraints=(*step.constraints, *(_constraint(limit, context) for limit in limits)))
-    if not (step.words or step.constraints or step.extreme):
+    select = Parse(respelled(reading)).select()
+    select = replace(select, where=(*select.where, *(_limit(limit, context) for limit in limits)), by_meaning=True)
+    if not (select.where or select.order):
         raise UsageError("Give a description of the product, or a limit.")
-    return [replace(step, shopping=True)]
+    return [select]
 
 
 def follow(code: str, relation: str, direction: Direction, serial: str, context: Context) -> Steps:
@@ -116,7 +125,9 @@ def follow(code: str, relation: str, direction: Direction, serial: str, context:
     if isinstance(start, plan.Decline):
         return [start]
     outgoing = None if graph.ontology.types[relation].symmetric else direction == "forward"
-    return [plan.Follow((start,), (plan.Hop((relation,), outgoing),), plan.Situation(serial))]
+    return [
+        Select(Traverse(_codes([start], context), (plan.Hop((relation,), outgoing),)), situation=plan.Situation(serial))
+    ]
 
 
 def read_live(name: str, codes: Sequence[str], parameters: Mapping[str, str], serial: str, context: Context) -> Steps:
@@ -124,8 +135,7 @@ def read_live(name: str, codes: Sequence[str], parameters: Mapping[str, str], se
     query, offered = context.settings.live.get(name), choices(context).live_queries
     if not query and name not in offered:
         raise invalid(name, "a live query", offered)
-    if query and name in offered:
-        _check_parameters(parameters, query, offered[name])
+    arguments = _arguments(parameters, query, offered[name]) if query and name in offered else ()
     found = [_resolved(code, context) for code in dict.fromkeys(codes)]
     nodes = tuple(dict.fromkeys(each for each in found if isinstance(each, Node)))
     declined = [each for each in found if isinstance(each, plan.Decline)]
@@ -135,8 +145,8 @@ def read_live(name: str, codes: Sequence[str], parameters: Mapping[str, str], se
         return [plan.Decline("no_subject")]
     # What only the staff's form takes names a customer, whatever it is called.
     customer = next((value for key, value in parameters.items() if query and key not in query.binds), "")
-    step = plan.ReadLive(nodes, (name,), "\n".join(parameters.values()), plan.Situation(serial), customer=customer)
-    return [step, *declined]
+    select = Select(_codes(nodes, context), fields=(Field(name),), situation=plan.Situation(serial))
+    return [replace(select, arguments=arguments, customer=customer), *declined]
 
 
 def _in_documents(code: str, context: Context) -> plan.Step | None:
@@ -153,13 +163,16 @@ def _forms(query: LiveQuery) -> list[LiveQuery]:
     return [form for form in (query, query.staff) if form]
 
 
-def _check_parameters(parameters: Mapping[str, str], query: LiveQuery, needed: Sequence[str]) -> None:
+def _arguments(parameters: Mapping[str, str], query: LiveQuery, needed: Sequence[str]) -> tuple[tuple[str, str], ...]:
     patterns = {key: pattern for form in _forms(query) for key, pattern in form.parameters.items() if key in needed}
+    found = []
     for key, value in parameters.items():
         if key not in patterns:
             raise invalid(key, "a parameter of this query", patterns)
-        if not re.fullmatch(patterns[key], value, re.ASCII | re.IGNORECASE):
+        if not (matches := [m for m in argument_matches(patterns[key], value) if len(m[0]) == len(value)]):
             raise invalid(value, f'a value of "{key}"', [f"what matches {patterns[key]}"])
+        found.append((key, argument_value(matches[0])))
+    return tuple(found)
 
 
 def _resolved(code: str, context: Context) -> Node | plan.Decline:
@@ -193,7 +206,7 @@ def _columns(name: str, context: Context) -> list[IndexedColumn]:
     return named
 
 
-def _constraint(limit: Limit, context: Context) -> plan.Constraint:
+def _limit(limit: Limit, context: Context) -> Compare:
     columns = _columns(limit.attribute, context)
     low, high = -math.inf if limit.min is None else limit.min, math.inf if limit.max is None else limit.max
     if not (low <= high and (math.isfinite(low) or math.isfinite(high))):
@@ -209,4 +222,9 @@ def _constraint(limit: Limit, context: Context) -> plan.Constraint:
         raise invalid(written, f"a unit of {limit.attribute}", valid)
     bounds = " ".join(f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if math.isfinite(bound))
     text = f"{limit.attribute} {bounds} {written}".strip()
-    return plan.Constraint(text, low, high, unit, columns=frozenset(column.id for column in columns))
+    label, symbol = columns[0].column.label, unit.symbol if unit else ""
+    if math.isfinite(low) and math.isfinite(high):
+        return Compare(label, "between", float(low), symbol, float(high), text)
+    return Compare(
+        label, ">=" if math.isfinite(low) else "<=", float(low if math.isfinite(low) else high), symbol, said=text
+    )

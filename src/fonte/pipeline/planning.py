@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 from fonte.domain.answer import interleaved
 from fonte.domain.finding import NOTHING, Finding, say
-from fonte.domain.plan import Describe, Find, Follow, ReadLive, Step
+from fonte.domain.query import Code, Query
 from fonte.parser.choices import choices
 from fonte.parser.modelled import OTHER, can_plan, planned
 from fonte.parser.reading import LIVE_CUES, Reading
-from fonte.parser.rereading import plainer
 from fonte.parser.rules import Ask, Carried, plan
 from fonte.pipeline.approved import approved
 from fonte.pipeline.gathering import first_finding
@@ -45,7 +44,7 @@ def gathered(
             carried = after(clause, finding, carried.subjects, carried)
             continue
         ask = Ask(clause, replace(carried, within=n > 0), on, context.encoders)
-        finding, carried = _by_rule(ask, context)
+        finding, carried = _found(ask, plan(ask), context)
         modelled = _modelled(ask, finding, context) if _is_unsure(ask, finding, context) else None
         found, carried = modelled or ([finding], carried)
         found = [*found[:-1], *recalling.beside(found[-1])] if recalling else found
@@ -81,21 +80,9 @@ def _recalling(clause: Reading, carried: Carried, context: Context) -> "Recallin
     return Recalling(clause, carried, context.memory, context)
 
 
-def _by_rule(ask: Ask, context: Context) -> tuple[Finding, Carried]:
-    """Only facts may answer a plainer wording: what it leaves out could change what a manual has to say."""
-    finding, carried = _found(ask, plan(ask), context)
-    if finding == NOTHING and not ask.is_for_documents and (reading := plainer(ask.reading)):
-        again = Ask(reading, ask.carried, ask.situation.on, context.encoders)
-        context.notes.append({"understood_as": reading.sentence.original})
-        facts = (step for step in plan(again) if isinstance(step, Describe | Find | Follow | ReadLive))
-        second = _found(again, facts, context)
-        if second[0].status in ("answered", "denied") and not second[0].guessed:
-            return second
-    return finding, carried
-
-
-def _found(ask: Ask, steps: Iterable[Step], context: Context) -> tuple[Finding, Carried]:
-    finding, about = first_finding(steps, context)
+def _found(ask: Ask, queries: Iterable[Query], context: Context) -> tuple[Finding, Carried]:
+    context.nodes |= {Code.of(node): node for node in (*ask.carried.subjects, *ask.carried.results, *ask.subjects)}
+    finding, about = first_finding(queries, context)
     if ask.guessed:
         context.notes.append({"intent": ask.guessed.name, "score": round(ask.guessed.score, 3)})
     return finding, replace(after(ask.reading, finding, about, ask.carried), product=ask.product)
@@ -106,7 +93,7 @@ def _is_unsure(ask: Ask, finding: Finding, context: Context) -> bool:
     if not context.assistant.model_for("understand"):
         return False
     if finding.status == "not_found":
-        return not (finding.final or finding.statements)
+        return not finding.final and (bool(finding.unapplied) or not finding.statements)
     if finding.status != "answered" or not ask.subjects:
         return False
     said = " ".join(f"{fact.text} {fact.source.section or ''}" for s in finding.statements for fact in s.facts)
@@ -129,7 +116,9 @@ def _modelled(whole: Ask, by_rule: Finding, context: Context) -> tuple[list[Find
     for n, part in enumerate(parts if split or by_rule.status == "not_found" else ()):
         ask = Ask(part.reading, replace(carried, within=carried.within or n > 0), whole.situation.on, context.encoders)
         choice = offered.get(part.source)
-        chosen = [choice.step(ask, about) for about in ask.named_or_remembered()] if choice and choice.fits(ask) else []
+        chosen = (
+            [choice.query(ask, about) for about in ask.named_or_remembered()] if choice and choice.fits(ask) else []
+        )
         finding, carried = _found(ask, chain(plan(ask) if split else (), chosen), context)
         findings.append(finding)
     answered = sum(finding.status in ("answered", "denied") for finding in findings)

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from fonte.domain.catalogue import Node
 from fonte.domain.journal import Journal
-from fonte.domain.plan import Find, ReadLive
 from fonte.domain.quantity import CURRENCIES, Unit
+from fonte.domain.query import PRICE, Codes, Compare, Quote, Select, conditions
+from fonte.parser.claims import Claims
 from fonte.parser.live import asked_queries
 from fonte.parser.reading import Reading
 from fonte.parser.rules import Ask, Carried, plan
+from fonte.parser.rules.relations import is_commercial
 from fonte.pipeline.gathering import first_finding
 from fonte.sources.context import Context
 from fonte.store.view import View
@@ -38,26 +40,26 @@ def overriding_value(answer: str, clauses: Sequence[Reading], about: Sequence[No
 
 def _asked(clause: Reading, about: Sequence[Node], context: Context) -> Iterator[str]:
     """The queries that the question would run. "What does shipping cost?" names no product, so runs none."""
-    for step in plan(Ask(clause, Carried(tuple(about)), None, context.encoders)):
-        if isinstance(step, Find) and (rest := _without_price(step)) != step and _finds_products(rest, context):
-            yield "price"
-        elif isinstance(step, ReadLive) and (not isinstance(step.about, Find) or _finds_products(step.about, context)):
-            yield from step.queries
+    for query in plan(Ask(clause, Carried(tuple(about)), None, context.encoders)):
+        if isinstance(query, Quote):
+            yield PRICE
+        elif isinstance(query, Select):
+            names = [field.name for field in query.fields] + [PRICE] * bool(query.quantity)
+            names += [query.order.field] if query.order and query.order.field else []
+            limits = (each for each in conditions(*query.where) if isinstance(each, Compare) and is_commercial(each))
+            names += [each.field or PRICE for each in limits]
+            rest = Select(query.products, tuple(part for part in query.where if not is_commercial(part)))
+            if names and (isinstance(query.products, Codes) or _finds_products(rest, context)):
+                yield from names
 
 
-def _without_price(find: Find) -> Find:
-    """Less "the cheapest" and "under 900 euro"."""
-    extreme = None if find.extreme and find.extreme.of == "price" else find.extreme
-    return replace(find, extreme=extreme, constraints=tuple(c for c in find.constraints if not _is_money(c.unit)))
-
-
-def _finds_products(find: Find, context: Context) -> bool:
-    return first_finding([find], replace(context, route=[], journal=Journal()))[0].status == "answered"
+def _finds_products(select: Select, context: Context) -> bool:
+    return first_finding([select], replace(context, route=[], journal=Journal()))[0].status == "answered"
 
 
 def _stated(sentence: Reading) -> set[str]:
     """The queries whose value a sentence gives. "It is in stock" needs no figure."""
-    names = set(asked_queries(sentence)[0])
+    names = set(asked_queries(Claims(sentence)))
     if any(_is_money(measure.quantity.unit) for measure in sentence.measures):
         return names | _PRICES
     return names if sentence.measures else names & {"stock"}

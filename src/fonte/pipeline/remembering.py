@@ -1,12 +1,15 @@
 """What carries from one clause to the next, and from one question of a conversation to the next."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from fonte.conversation.stored import dump_query, load_query
 from fonte.domain.answer import Answer
 from fonte.domain.catalogue import Node
 from fonte.domain.conversation import Memory, Reference
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Situation
+from fonte.domain.query import Codes
 from fonte.parser.dialogue import named_before, template
 from fonte.parser.reading import Reading
 from fonte.parser.rules import Carried
@@ -21,10 +24,15 @@ def recalled(memory: Memory, view: View) -> Carried:
         return tuple(node for node, kind in found if node.kind == kind)
 
     situation = Situation(memory.serial, memory.firmware, memory.configuration)
-    return Carried(nodes(memory.subjects), nodes(memory.results), situation, product=named_before(memory, view))
+    product, query = named_before(memory, view), load_query(memory.query)
+    return Carried(nodes(memory.subjects), nodes(memory.results), situation, False, product, query, memory.options)
 
 
 def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
+    keeps = carried.query is not None and (
+        not isinstance(carried.query.products, Codes) or bool(carried.query.products.codes[1:])
+    )
+
     def references(nodes: Iterable[Node]) -> tuple[Reference, ...]:
         return tuple((node.name, node.kind, node.brand) for node in nodes)[:_REMEMBERED_RESULTS]
 
@@ -41,6 +49,7 @@ def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
         options=answer.options,
         files=tuple(sorted(reading.view.files[part] for part in product.parts)) if product else (),
         models=product.models if product else (),
+        query=dump_query(carried.query) if keeps else "",
     )
 
 
@@ -57,8 +66,14 @@ def after(clause: Reading, finding: Finding, about: tuple[Node, ...], carried: C
     subjects = clause.subjects or about or finding.nodes
     led_nowhere = not subjects and finding.status == "not_found" and not clause.marked("code")
     about_the_results = not clause.subjects and about and set(about) <= set(carried.results) and not finding.nodes
+    # A question about what was listed leaves the list to go on from.
+    is_aside = not clause.subjects and (
+        not finding.query
+        or (isinstance(finding.query.products, Codes) and not finding.query.order and not finding.query.where)
+    )
+    query = carried.query if is_aside and (finding.query or finding.status == "not_found") else finding.query
     if led_nowhere or about_the_results:
-        return carried
+        return replace(carried, query=query)
     turned = turned_to(subjects, clause, carried)
     results = tuple(node for node in finding.nodes if node not in subjects)
-    return Carried(subjects, results or turned.results, turned.situation, product=carried.product)
+    return Carried(subjects, results or turned.results, turned.situation, product=carried.product, query=query)

@@ -8,11 +8,11 @@ from typing import Literal
 from fonte.domain.catalogue import Attribute, Product
 from fonte.domain.plan import Constraint, Word
 from fonte.domain.quantity import Quantity
+from fonte.sources.senses import sort_of
 from fonte.sources.traits import Trait, words_in
-from fonte.store.schema import NAME
+from fonte.store.schema import NAME, NAME_TAIL
 from fonte.text.codes import lookup_key
 from fonte.text.headers import held
-from fonte.text.languages import language_data
 from fonte.text.product_terms import is_yes, measures_in, name_measures, searchable_terms
 from fonte.text.words import has_digit, words
 
@@ -101,24 +101,19 @@ def _by_word(
 ) -> Verdict:
     ours = next((attribute for attribute in attributes if attribute.column_id in fields), None)
     if fields:
-        said = product.name if NAME in fields else product.description
+        said = product.name if {NAME, NAME_TAIL}.intersection(fields) else product.description
         return Verdict(trait, "different" if word.negated else "equal", ours, said)
-    rival = next((a for a in attributes if _is_rival(word, a.text)), None) if not word.negated else None
-    if rival or (not word.negated and _is_rival(word, product.name)):
+    rival = next((a for a in attributes if is_rival(word, a.text)), None) if not word.negated else None
+    if rival or (not word.negated and is_rival(word, product.name)):
         return Verdict(trait, "different", rival, product.name)
     return Verdict(trait, "unknown")
 
 
-def _is_rival(word: Word, text: str) -> bool:
+def is_rival(word: Word, text: str) -> bool:
     """Whether the text names another of the same sort: IP54 for IP67, blue for red, steel for brass."""
     if word.kind == "code":
         letters = "".join(words(word.text)).rstrip("0123456789.")
         terms = searchable_terms(text, "")
         return bool(letters) and any(has_digit(term) and term.rstrip("0123456789.") == letters for term in terms)
-    sorts = {sort_of(key) for key in word.concepts} - {""} if word.kind == "value" else set()
-    return any(sort_of(key) in sorts for other in words_in(text) if other.kind == "value" for key in other.concepts)
-
-
-def sort_of(value: str) -> str:
-    """The property of which a value of the glossary is one choice, such as colour."""
-    return next((sort for sort, keys in language_data("choices")["en"].items() if value in keys), "")
+    sort = sort_of(word.concepts) if word.kind == "value" else ""
+    return bool(sort) and any(sort_of(other.concepts) == sort for other in words_in(text) if other.kind == "value")

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, Protocol
 
+from fonte.domain.catalogue import Node
 from fonte.domain.journal import Journal
 from fonte.domain.live import Profile
 from fonte.domain.plan import Filters, Principal
+from fonte.domain.query import Code
 from fonte.domain.search import CandidateSource, Retrieved, Shortlist
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
@@ -49,6 +51,7 @@ class Context:
     filters: Filters = field(default_factory=Filters)
     today: date = field(default_factory=date.today)
     route: list[str] = field(default_factory=list)
+    nodes: dict[Code, Node] = field(default_factory=dict)  # those that the question has already resolved
     memory: "OwnMemory | None" = None  # only where the asker has one, and may reach it
 
     @property

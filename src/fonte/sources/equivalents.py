@@ -8,14 +8,14 @@ from fonte.domain.answer import Certainty, Source
 from fonte.domain.catalogue import Node, Product
 from fonte.domain.finding import Fact, Finding, Statement, say
 from fonte.domain.live import Profile
-from fonte.domain.plan import Constraint, Find, Substitute
+from fonte.domain.plan import Constraint
 from fonte.sources.comparison import Verdict, compare
 from fonte.sources.context import Context
-from fonte.sources.described import described_as, holding
+from fonte.sources.described import MENTIONS, described_as, holding
 from fonte.sources.facts import attribute_facts, product_fact
-from fonte.sources.meaning import closest
+from fonte.sources.meaning import Description, closest
 from fonte.sources.traits import Trait, figure, labelled_traits, words_in
-from fonte.store.schema import DESCRIPTION, NAME
+from fonte.store.schema import NAME
 from fonte.text.product_terms import name_measures, split_purpose
 from fonte.text.words import has_digit, words
 
@@ -42,34 +42,27 @@ class _Comparison:
         return -len(self.having("equal")), -described, len(different), round(sum(v.gap for v in different), 6)
 
 
-def substitute(step: Substitute, nodes: Sequence[Node], context: Context) -> Finding:
-    wanted, profile = step.traits, None
-    traits = [_asked(constraint, context) for constraint in wanted.constraints]
+def substitute(foreign: Node, wanted: Description, limits: Sequence[Constraint], context: Context) -> Finding:
+    traits, profile = [Trait(limit.text, (limit,), columns=limit.columns or None) for limit in limits], None
     specific = bool(traits) or any(word.hard for word in wanted.words)
     if not specific and context.web:
         context.consults("web")
-        if profile := context.web(step.foreign.brand, step.foreign.name):
-            wanted, traits = _from_profile(profile, step, context)
+        if profile := context.web(foreign.brand, foreign.name):
+            wanted, traits = _from_profile(profile, foreign, wanted, context)
     search = _Search(wanted, traits, context)
     best = search.best(from_page=profile is not None) if specific or profile or len(wanted.words) > 1 else []
     if not best:
-        return Finding("not_found", (say("no_equivalent", foreign=step.foreign.title),), final=True)
+        return Finding("not_found", (say("no_equivalent", foreign=foreign.title),), final=True)
     certainty: Certainty = "probable"
     results = tuple((Node.of(comparison.product), certainty) for comparison in best)
-    unread = [say("unchecked", wanted=text) for text in step.traits.unread]
-    return Finding("answered", (*_statements(best[0], step.foreign, profile), *unread), results)
+    return Finding("answered", _statements(best[0], foreign, profile), results)
 
 
-def _asked(constraint: Constraint, context: Context) -> Trait:
-    """The word beside a figure may be another figure's label, as in "2 poles 16 A"."""
-    columns, unit = context.view.products.columns, constraint.unit
-    fitting = frozenset(n for n in constraint.columns if not unit or unit.dimension in columns[n].dimensions)
-    return Trait(constraint.text, (constraint,), columns=fitting or None)
-
-
-def _from_profile(profile: Profile, step: Substitute, context: Context) -> tuple[Find, list[Trait]]:
+def _from_profile(
+    profile: Profile, foreign: Node, wanted: Description, context: Context
+) -> tuple[Description, list[Trait]]:
     """The title says what kind of product it is, unless the question did. The page's text is only ever compared."""
-    naming = set(words(step.foreign.title))
+    naming = set(words(foreign.title))
     parts = [split_purpose(part)[0] for part in profile.title.split(", ")]
     parts += [value for label, value in profile.attributes if {"type", "category"} & _concepts(label)]
     spelled = [[word for word in words(part) if word not in naming and not has_digit(word)] for part in parts]
@@ -86,8 +79,8 @@ def _from_profile(profile: Profile, step: Substitute, context: Context) -> tuple
     labelled = {c.bounds for trait in traits if trait.columns for c in trait.figures}
     sizes = [figure(profile.title[q.start : q.end], q) for q in name_measures(profile.title) if q.unit]
     traits += [Trait(size.text, (size,)) for size in sizes if size.bounds not in labelled]
-    asked = any(word.kind in ("thing", "group") for word in step.traits.words)
-    return step.traits if asked else Find(tuple(found), text=" ".join(word.text for word in found)), traits
+    asked = any(word.kind in ("thing", "group") for word in wanted.words)
+    return wanted if asked else Description(" ".join(word.text for word in found), tuple(found)), traits
 
 
 def _is_measure(trait: Trait) -> bool:
@@ -100,7 +93,7 @@ def _concepts(label: str) -> frozenset[str]:
 
 
 class _Search:
-    def __init__(self, wanted: Find, traits: Sequence[Trait], context: Context) -> None:
+    def __init__(self, wanted: Description, traits: Sequence[Trait], context: Context) -> None:
         self._wanted, self._context, self._products = wanted, context, context.view.products
         self._held = {word: holding(word, context) for word in wanted.words}
         self._soft = {word: fields for word, fields in self._held.items() if not word.hard and not word.negated}
@@ -131,7 +124,7 @@ class _Search:
     def _kind(self, meeting: set[str]) -> list[str]:
         """The products that are the thing described, and do not just mention it."""
         being = {
-            word: {key for key, found in fields.items() if found - {DESCRIPTION}} for word, fields in self._soft.items()
+            word: {key for key, found in fields.items() if found - MENTIONS} for word, fields in self._soft.items()
         }
         things = [keys for word, keys in being.items() if word.kind in ("thing", "group")]
         named = set().union(*(things or being.values()))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from fonte.domain.catalogue import Attribute, Node, Product
 from fonte.domain.finding import Fact, Finding, Statement, say
-from fonte.domain.plan import Find, Situation
+from fonte.domain.plan import Situation
 from fonte.domain.records import PRICE, REGULAR_PRICE, SALE_PRICE, Edition
 
 MOST_OPTIONS = 8
@@ -54,10 +54,17 @@ def without_repeats(attributes: Iterable[Attribute]) -> list[Attribute]:
 def value_notes(attributes: Iterable[Attribute]) -> tuple[Statement, ...]:
     """The other reading of a number such as 1.250, and the date of a price or a stock."""
     listed = list(attributes)
-    readings = dict.fromkeys((a.text, q.low, q.alternative) for a in listed for q in a.quantities if q.alternative)
-    doubts = (say("two_readings", text=text, one=f"{one:g}", other=f"{other:.0f}") for text, one, other in readings)
-    figures = {(a.source.file, a.dated) for a in listed if a.column.role != "attribute"}
-    return *doubts, *(say("dated", file=file, date=str(day)) for file, day in figures)
+    return *reading_notes(listed), *date_notes(listed)
+
+
+def reading_notes(attributes: Iterable[Attribute]) -> tuple[Statement, ...]:
+    readings = dict.fromkeys((a.text, q.low, q.alternative) for a in attributes for q in a.quantities if q.alternative)
+    return tuple(say("two_readings", text=text, one=f"{one:g}", other=f"{other:.0f}") for text, one, other in readings)
+
+
+def date_notes(attributes: Iterable[Attribute], frame: str = "dated") -> tuple[Statement, ...]:
+    figures = dict.fromkeys((a.source.file, a.dated) for a in attributes if a.column.role != "attribute")
+    return tuple(say(frame, file=file, date=str(day)) for file, day in figures)
 
 
 def entry(product: Product, attributes: Sequence[Attribute] = (), notes: tuple[Statement, ...] = ()) -> Statement:
@@ -84,10 +91,6 @@ def which_of(nodes: Sequence[Node]) -> Finding:
     shown = nodes[:MOST_OPTIONS]
     question = say("which_of", options=tuple(node.title for node in shown))
     return Finding("clarify", (question,), options=tuple(node.name for node in shown))
-
-
-def unchecked(step: Find) -> Finding:
-    return Finding("not_found", (say("unchecked", wanted=", ".join(step.unchecked)),))
 
 
 def no_revision(product: str, situation: Situation) -> Finding:

@@ -7,11 +7,10 @@ from itertools import groupby
 from fonte.domain.answer import Certainty
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
-from fonte.domain.plan import Connect, Find, Follow
-from fonte.sources.catalogue import find
+from fonte.domain.plan import Connect, Follow
 from fonte.sources.context import Context
 from fonte.sources.explosion import Explosion, Reached
-from fonte.sources.facts import MOST_OPTIONS, range_notes, unchecked, which_of
+from fonte.sources.facts import MOST_OPTIONS, range_notes, which_of
 from fonte.sources.paths import Path, path_finding, shortest_path
 from fonte.sources.traversal import Traversal
 from fonte.sources.walk import Link, Walker
@@ -25,8 +24,6 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
     if not nodes:
         return NOTHING
     context.consults("graph")
-    if step.only and step.only.unchecked:
-        return NOTHING if step.hops[0].implied else replace(unchecked(step.only), final=True)
     if len(nodes) == len(step.hops) == 1 and (exploded := _through_levels(step, nodes[0], context)):
         return exploded
     traversal = Traversal(step, nodes, context)
@@ -35,9 +32,9 @@ def follow(step: Follow, nodes: Sequence[Node], context: Context) -> Finding:
     if not last:
         return _none(step, nodes)
     about = tuple(dict.fromkeys(link.start for link in levels[0] if link.start in nodes))
-    if isinstance(step.about, Find) and min(len(about), len({link.end for link in last})) > MOST_OPTIONS:
+    if step.described and min(len(about), len({link.end for link in last})) > MOST_OPTIONS:
         return which_of(about)
-    statements = [statement for level in levels for statement in _written(level)] + traversal.ranking
+    statements = [statement for level in levels for statement in _written(level)]
     replacements = [link for link in last if link.relation == "replaces" and not link.outgoing]
     if len({link.start for link in replacements}) > 1 and len(nodes) == 1:
         doubt = () if all(link.validated for link in replacements) else (say("unvalidated"),)
@@ -63,10 +60,7 @@ def _through_levels(step: Follow, start: Node, context: Context) -> Finding | No
     for upwards in () if not step.all_levels else (False, True) if hop.outgoing is None else (hop.outgoing,):
         explosion = Explosion(start, step.situation, context, upwards=upwards)
         ends = list(explosion.reached)
-        if step.only and ends:
-            kept = set(find(step.only, ends, context).nodes)
-            if not (ends := [end for end in ends if end in kept]):
-                return _none(step, [start])
+        ends = [end for end in ends if step.only is None or (end.product and end.product.key in step.only)]
         if ends:
             return _exploded(ends, explosion, "used_at_all_levels" if upwards else "all_levels")
     return None
@@ -151,7 +145,7 @@ def _none(step: Follow, nodes: Sequence[Node]) -> Finding:
         return Finding(
             "not_found", (say("no_link", start=start, other=step.other.title),), final=bool(step.other.product)
         )
-    narrowed = step.only or step.position or isinstance(step.about, Find)
+    narrowed = step.position or step.described
     final = not narrowed and _ALSO_ELSEWHERE.isdisjoint(step.hops[0].relations)
     return Finding("not_found", (say("none_recorded", start=start),), final=final)
 

@@ -1,11 +1,10 @@
 """Answers that a code alone settles: what it is, that it is unknown, or which of several is meant."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from fonte.domain.catalogue import Node
+from fonte.domain.catalogue import Attribute, Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
-from fonte.domain.plan import Decline, Identify
+from fonte.domain.plan import Decline
 from fonte.sources.context import Context
 from fonte.sources.facts import attribute_facts, entry, product_fact, value_notes, written
 from fonte.text.codes import lookup_key
@@ -14,7 +13,7 @@ _CARD_ATTRIBUTES = 8
 _CARD_CHARACTERS = 350
 
 
-def identify(step: Identify, nodes: Sequence[Node], context: Context) -> Finding:
+def identify(nodes: Sequence[Node], aliases: Sequence[Attribute], context: Context) -> Finding:
     statements = [
         say(
             "alias",
@@ -23,7 +22,7 @@ def identify(step: Identify, nodes: Sequence[Node], context: Context) -> Finding
             column=alias.column.label,
             code=node.name,
         )
-        for alias in step.aliases
+        for alias in aliases
         for node in nodes
         if node.product and alias in (*node.product.attributes, *node.product.overruled)
     ]
@@ -89,8 +88,6 @@ def _mentioned(node: Node, context: Context) -> list[Statement]:
 def decline(step: Decline, nodes: Sequence[Node], context: Context) -> Finding:
     if step.reason == "collision":
         return Finding("clarify", (say("which_code", typed=step.typed, options=step.options),), options=step.options)
-    if step.reason == "absent":
-        return replace(NOTHING, final=True)
     if step.reason == "no_subject":
         return Finding("clarify", (say("which_product"),))
     suggestion = (say("suggestion", options=step.options),) if step.options else ()

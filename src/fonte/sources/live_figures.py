@@ -27,6 +27,11 @@ def figures_of(query: str, reads: Sequence[LiveRows]) -> list[list[float]]:
     return [[sum(each)] if each and role == "stock" else each for each in figures]
 
 
+def currency_of(read: LiveRows) -> str:
+    cells = (value for row in read.rows for column, value in row.items() if column.lower() == "currency" and value)
+    return str(next(cells, "")).strip().upper()
+
+
 def _figure(value: object) -> float | None:
     if isinstance(value, int | Decimal) or (isinstance(value, str) and _FIGURE.fullmatch(value)):
         return float(value)

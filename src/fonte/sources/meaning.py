@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fonte.domain.catalogue import Product
-from fonte.domain.plan import Find, Word
+from fonte.domain.plan import Word
 from fonte.sources.context import Context
-from fonte.sources.described import Fields, described_as
+from fonte.sources.described import MENTIONS, Fields, described_as
 from fonte.sources.search import DenseSource, KeywordSource
 from fonte.sources.widened import Widened
-from fonte.store.schema import DESCRIPTION
 from fonte.text.words import has_digit, terms_of, words
 
 _PREFILTER_UP_TO = 3000  # products; a larger set is checked among the hits instead
@@ -35,12 +34,19 @@ class _Fit:
         return self.logit + _LEAD * self.lead + _HAS * self.has
 
 
+@dataclass(frozen=True, slots=True)
+class Description:
+    text: str
+    words: tuple[Word, ...]
+    is_limited: bool = False  # figures narrow it too
+
+
 def closest(
-    step: Find, held: Mapping[Word, Fields], among: set[str] | None, meeting: set[str] | None, context: Context
+    step: Description, held: Mapping[Word, Fields], among: set[str] | None, meeting: set[str] | None, context: Context
 ) -> list[str]:
     """The products of the kind described, best first. `meeting` are those that the hard conditions leave."""
     pools = [among]
-    named = {word: fields for word, fields in held.items() if any(found - {DESCRIPTION} for found in fields.values())}
+    named = {word: fields for word, fields in held.items() if any(found - MENTIONS for found in fields.values())}
     pools += [keys for keys in (described_as(named, among), meeting) if keys and keys not in pools]
     fits = sorted(_fits(step, held, pools, among is not None, context), key=lambda fit: -fit.strength)
     context.journal.notes += [
@@ -60,17 +66,17 @@ def closest(
     return list(dict.fromkeys([*(product.key for product in best), *alike]))
 
 
-def _convincing(step: Find, held: Mapping[Word, Fields], fits: Sequence[_Fit], needed: float) -> bool:
+def _convincing(step: Description, held: Mapping[Word, Fields], fits: Sequence[_Fit], needed: float) -> bool:
     best = fits[0]
     if len(held) <= _NOUN_PHRASE:
         # A thing that the glossary knows and no product has is probably not sold.
         unsold = any(word.kind in ("thing", "group") and not fields for word, fields in held.items())
-        return best.strength >= needed + (-_ALLOWANCE if step.constraints and best.has else _ALLOWANCE * unsold)
+        return best.strength >= needed + (-_ALLOWANCE if step.is_limited and best.has else _ALLOWANCE * unsold)
     # A purpose names no product, so none fits it well. One that fits far better than the rest is meant.
     rival = next((fit.strength for fit in fits if _kind(fit.product) != _kind(best.product)), best.strength)
     if not best.has and best.strength < min(needed, rival + _SAME_KIND):
         return False
-    return 2 * best.strength - rival >= needed - _ALLOWANCE * (2 if step.shopping else 0.5)
+    return 2 * best.strength - rival >= needed - 2 * _ALLOWANCE
 
 
 def _kind(product: Product) -> tuple[object, ...]:
@@ -78,7 +84,7 @@ def _kind(product: Product) -> tuple[object, ...]:
 
 
 def _fits(
-    step: Find, held: Mapping[Word, Fields], pools: Sequence[set[str] | None], related: bool, context: Context
+    step: Description, held: Mapping[Word, Fields], pools: Sequence[set[str] | None], related: bool, context: Context
 ) -> list[_Fit]:
     view = context.view
     logits: dict[int, float] = {}

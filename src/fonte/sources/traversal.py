@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.finding import Statement
-from fonte.domain.plan import Find, Follow, Hop
-from fonte.sources.catalogue import find
+from fonte.domain.plan import Follow, Hop
 from fonte.sources.context import Context
 from fonte.sources.walk import Link, Walker
 from fonte.text.codes import lookup_key
@@ -21,7 +19,6 @@ class Traversal:
     def __init__(self, step: Follow, nodes: Sequence[Node], context: Context) -> None:
         self._step, self._nodes, self._context = step, nodes, context
         self.walker = Walker(step.situation, context)
-        self.ranking: list[Statement] = []  # the values by which a superlative picked its ends
 
     def levels(self) -> list[list[Link]]:
         """The links of each hop, on the paths that lead to an answer."""
@@ -86,7 +83,7 @@ class Traversal:
         if step.common:
             pairs = {(link.start, link.end) for link in links}
             links = [link for link in links if all((node, link.end) in pairs for node in self._nodes)]
-        return self._described(step.only, links) if step.only else links
+        return links if step.only is None else self._only(step.only, links)
 
     def _to(self, other: Node, links: list[Link]) -> list[Link]:
         if not other.product:
@@ -98,19 +95,13 @@ class Traversal:
         back = replace(hop, outgoing=None if hop.outgoing is None else not hop.outgoing)
         return [link for link in self._hop(other, back) if link.end in self._nodes]
 
-    def _described(self, only: Find, links: list[Link]) -> list[Link]:
+    def _only(self, keys: frozenset[str], links: list[Link]) -> list[Link]:
         each = [
             link if member == link.end else replace(link, end=member, through=link.through or link.end.name)
             for link in links
             for member in self.walker.members(link.end)
         ]
-        ends = list(dict.fromkeys(link.end for link in each if link.end.product))
-        if not ends:
-            return []
-        found = find(only, ends, self._context)
-        kept = set(found.nodes)
-        self.ranking = [statement for statement in found.statements if statement.listed and only.extreme]
-        return [link for link in each if link.end in kept]
+        return [link for link in each if link.end.product and link.end.product.key in keys]
 
 
 def _position(written: str) -> str:

@@ -14,6 +14,8 @@ from fonte.domain.updates import Delivery
 
 # Fields of a product that are not attribute columns.
 NAME, GROUP, DESCRIPTION, CODE = -1, -2, -3, -4
+NAME_TAIL = -5  # what a name says that the product is for, or comes with
+PARENT = "^"  # begins the term that holds the key of a variant's product
 EXPLAINED = "0#"  # begins the mention of an explained code under its key; no lookup key has the sign
 
 

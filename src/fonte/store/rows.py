@@ -11,7 +11,7 @@ from fonte.domain.quantity import Quantity
 from fonte.domain.records import VARIANT_OF, Column, Place, ProductRecord, RelationRecord, TermRecord
 from fonte.domain.search import TextKind
 from fonte.store.codec import compact, dump_quantity
-from fonte.store.part import CODE, DESCRIPTION, EXPLAINED, GROUP, NAME
+from fonte.store.part import CODE, DESCRIPTION, EXPLAINED, GROUP, NAME, NAME_TAIL, PARENT
 from fonte.text.codes import canonical, lookup_key
 from fonte.text.glossary import phrase_key
 from fonte.text.mentions import PASSING, explained_keys
@@ -82,14 +82,19 @@ class PartRows:
         fields = {
             NAME: searchable_terms(" ".join([kind, *translated]), language) | {whole(product.name)} - {"="},
             GROUP: searchable_terms(" ".join([*groups, product.brand]), language) | set(map(whole, groups)),
-            DESCRIPTION: searchable_terms(f"{purpose} {product.description}", language),
+            NAME_TAIL: searchable_terms(purpose, language),
+            DESCRIPTION: searchable_terms(product.description, language),
         }
         fields[NAME] |= size_terms(product.name)
         self._measures(key, NAME, name_measures(product.name))
         for (field, value), found in zip(values, measures, strict=True):
-            self._measures(key, field, (reading for quantity in found for reading in quantity.readings))
-            self._columns[value.column][1].update(quantity.dimension for quantity in found)
-            if not value.quantities and not value.is_address and value.column.label != VARIANT_OF:
+            if value.column.label == VARIANT_OF:
+                fields[field] = frozenset({PARENT + canonical(value.text)})
+                continue
+            own = [q for q in found if "@" not in value.text[: q.start]]  # the rest is the test's condition
+            self._measures(key, field, (reading for quantity in own for reading in quantity.readings))
+            self._columns[value.column][1].update(quantity.dimension for quantity in own)
+            if not value.quantities and not value.is_address:
                 text = value.column.label if is_yes(value.text) else value.text[:_LONGEST_INDEXED_CELL]
                 fields[field] = fields.get(field, frozenset()) | searchable_terms(text, language)
         for field, terms in fields.items():

@@ -10,6 +10,7 @@ FORMAT = 2  # raised by a release that reads files into other rows; a store of a
 ROW_BITS = 32  # a row's id is its part, shifted, plus its place in the part
 
 NAME, GROUP, DESCRIPTION, CODE = part.NAME, part.GROUP, part.DESCRIPTION, part.CODE
+NAME_TAIL, PARENT = part.NAME_TAIL, part.PARENT
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")

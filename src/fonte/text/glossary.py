@@ -28,8 +28,15 @@ class Concept:
     section: str  # properties, values or things
 
     def wordings(self, language: str | None = None) -> list[str]:
-        chosen = [data for code, data in language_data("glossary").items() if language in (None, code)]
+        chosen = [_sections(code) for code in language_data("glossary") if language in (None, code)]
         return [entry for data in chosen for entry in entries(data.get(self.section, {}).get(self.key, ""))]
+
+
+@cache
+def _sections(language: str) -> dict[str, dict[str, str]]:
+    """The glossary, and the wider range of goods that only the catalogue is searched with."""
+    own, goods = (language_data(topic).get(language, {}) for topic in ("glossary", "goods"))
+    return {section: own.get(section, {}) | goods.get(section, {}) for section in {**own, **goods}}
 
 
 @lru_cache(maxsize=65536)
@@ -51,7 +58,7 @@ def phrase_runs(text: str) -> set[str]:
 @cache
 def _by_initial(language: str) -> dict[str, list[tuple[str, str, str]]]:
     index: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    for section, listings in language_data("glossary").get(language, {}).items():
+    for section, listings in _sections(language).items():
         for key, listing in listings.items():
             for entry in filter(None, map(str.strip, listing.split(","))):
                 index[initial(entry)].append((entry, key, section))
@@ -143,6 +150,7 @@ def _listed(language: str) -> tuple[frozenset[str], tuple[str, ...]]:
     """Every word that a language's files list, and the long stems among them that take any ending."""
     data = language_data("words")[language]
     listings = [*data["cues"].values(), *(text for forms in data["relations"].values() for text in forms.values())]
-    listings += [text for section in language_data("glossary").get(language, {}).values() for text in section.values()]
+    listings += [text for section in _sections(language).values() for text in section.values()]
+    listings += [text for section in ("negation", "most", "least") for text in data.get(section, {}).values()]
     text = " ".join(listings)
     return frozenset(words(text)), tuple({fold(stem) for stem in re.findall(r"\b(\w{6,})\*", text)})

@@ -1,9 +1,9 @@
 """Matches the words of a question to the catalogue's own headers."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise
 from math import isclose
 
 from fonte.domain.catalogue import IndexedColumn
@@ -14,6 +14,7 @@ from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit, terms_of, words
 
 QUALIFIERS = frozenset({"maximum", "minimum", "nominal"})
+PRICE_KINDS = frozenset({"sale_price", "regular_price", "with_tax", "without_tax"})
 _SAME_NAME = """area volume power voltage current frequency resistance capacitance energy pressure flow temperature
 torque force angle"""
 _LENGTHS = """length width height depth thickness diameter inner_diameter outer_diameter radius dimensions distance
@@ -22,7 +23,7 @@ _DIMENSIONS = {
     **{key: (key,) for key in _SAME_NAME.split()},
     **dict.fromkeys(_LENGTHS.split(), ("length",)),
     **dict.fromkeys(("weight", "net_weight", "gross_weight"), ("mass",)),
-    **dict.fromkeys(("service_life", "shelf_life", "runtime"), ("time",)),
+    **dict.fromkeys(("service_life", "shelf_life", "runtime", "time"), ("time",)),
     "speed": ("speed", "rotation"),
     "noise": ("sound",),
     "humidity": ("percent",),
@@ -52,6 +53,33 @@ def held(word: Word, terms: Collection[str]) -> set[str]:
     if not found and word.pieces and all(pieces := [held(piece, terms) for piece in word.pieces]):
         return set().union(*pieces)
     return found
+
+
+def names_column(word: Word, column: IndexedColumn) -> bool:
+    return any(held(part, column.terms) for part in (word, *word.pieces[-1:]))
+
+
+def as_in_headers(word: Word, columns: Iterable[IndexedColumn]) -> Word:
+    """With the headers' own spellings of it: "Vdss" for "vds", "Dissipation" for "dissipate", "Rds On" for "rdson"."""
+    if word.kind != "word" or len(word.wordings[0]) > 1 or len(own := word.wordings[0][0]) < 3:
+        return word
+    found: list[tuple[str, ...]] = []
+    for column in columns:
+        found += [(term,) for term in column.terms if _is_akin(own, term)]
+        found += [terms_of(a) + terms_of(b) for a, b in pairwise(words(column.column.label)) if a + b == own]
+    return replace(word, wordings=tuple(dict.fromkeys([*word.wordings, *found])))
+
+
+def _is_akin(asked: str, term: str) -> bool:
+    shared = next((n for n, (a, b) in enumerate(zip(asked, term, strict=False)) if a != b), min(len(asked), len(term)))
+    return shared >= 7 or (term == asked + asked[-1] and len(asked) <= 4)
+
+
+@lru_cache(maxsize=4096)
+def properties_of(label: str) -> frozenset[str]:
+    """The glossary's keys of the properties that a header names."""
+    terms = (term for word in label_words(label) for term in compound_parts(word) or terms_of(word))
+    return frozenset(c.key for term in terms for c in concepts((term,), "") if c.section == "properties")
 
 
 @lru_cache(maxsize=4096)
@@ -87,23 +115,6 @@ def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:
         for (rest, bound), low in ends.items()
         if bound == "minimum" and (rest, "maximum") in ends
     ]
-
-
-def specialised(named: Sequence[IndexedColumn], columns: Iterable[IndexedColumn]) -> dict[int, list[frozenset[str]]]:
-    """The columns that add words to one of these in any language, each with those words' terms and glossary keys."""
-    found = {}
-    for column, one in product(columns, named):
-        wider, own = _senses(column.column.label), _senses(one.column.label)
-        added = [sense for sense in wider if not any(sense & each for each in own)]
-        if added and len(wider) == len(own) + len(added) and column.dimensions & one.dimensions:
-            found[column.id] = added
-    return found
-
-
-@lru_cache(maxsize=4096)
-def _senses(label: str) -> tuple[frozenset[str], ...]:
-    terms = {term for word in label_words(label) for term in compound_parts(word) or terms_of(word)}
-    return tuple(frozenset({term, *(concept.key for concept in concepts((term,), ""))}) for term in terms)
 
 
 def is_header(word: Word, columns: Iterable[IndexedColumn]) -> bool:

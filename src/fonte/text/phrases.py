@@ -80,6 +80,11 @@ class Phrasebook:
         return [cue.name for cue in outermost(self.find(words(text)))]
 
 
+def negations(folded: Sequence[str], language: str) -> list[Cue]:
+    """Each named "plain" or "except"."""
+    return [cue for cue in outermost(phrasebook("negation", language).find(folded)) if cue.name != "harmless"]
+
+
 @cache
 def phrasebook(section: str, language: str | None = None) -> Phrasebook:
     """A section of `words.toml`, such as "documents.types", in one language or in all."""

@@ -54,8 +54,14 @@ def size_terms(name: str) -> set[str]:
     return {size_term(side.low for side in size[:n]) for size in sizes for n in range(2, len(size) + 1)}
 
 
+def break_quantity(label: str) -> int:
+    """From how many pieces the price under this label holds: 0 if it is a plain price."""
+    found = re.search(r" from (\d+) pcs$", label)
+    return int(found[1]) if found else 0
+
+
 def split_purpose(name: str) -> tuple[str, str]:
-    """What a product is, and what it is for: a "seal kit for pumps" is no pump."""
+    """What a product is, and what it is for or comes with: a "seal kit for pumps" is no pump."""
     for start, end in word_spans(name)[1:]:
         if not is_han(name[start]) and _is_purpose(fold(name[start:end])):
             return name[:start], name[end:]
@@ -64,7 +70,8 @@ def split_purpose(name: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=65536)
 def _is_purpose(word: str) -> bool:
-    return any(cue.name == "purpose" for cue in phrasebook("cues").find([word]))
+    found = [*phrasebook("cues").find([word]), *(phrasebook("selecting").find([word]) if len(word) > 2 else ())]
+    return any(cue.name in ("purpose", "with") for cue in found)
 
 
 @cache

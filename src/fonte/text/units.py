@@ -49,6 +49,10 @@ def currency_in(text: str) -> str:
     return next((code for code in re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text) if code in _currencies()), "")
 
 
+def is_currency(symbol: str) -> bool:
+    return symbol in _currencies()
+
+
 def symbol_for_code(text: str) -> str:
     """The symbol for a UN/CEFACT code such as KGM; any other text as it is."""
     return str(_table()["codes"].get(text, text))

@@ -74,7 +74,7 @@ def initial(text: str) -> str:
 
 @cache
 def _han_words() -> frozenset[str]:
-    return frozenset(_HAN.findall(repr([language_data(topic).get("zh") for topic in ("words", "glossary")])))
+    return frozenset(_HAN.findall(repr([language_data(topic).get("zh") for topic in ("words", "glossary", "goods")])))
 
 
 def _segment(run: str) -> list[tuple[int, int]]:

@@ -1,22 +1,30 @@
-"""Plans one question: the steps that may answer it, the likeliest first. The first that finds something wins."""
+"""Which sources may answer a question, the likeliest first. Each is asked the whole question, never a weaker one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from fonte.domain.plan import Decline, Describe, Follow, Step
-from fonte.parser.classes import class_bounds
-from fonte.parser.criteria import read_criteria
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Decline
+from fonte.domain.query import PRICE, Codes, Field, Query, Select, Traverse
+from fonte.parser.follow_ups import reply_to_choice
 from fonte.parser.live import asked_queries
-from fonte.parser.rules import documents, equivalents, guesses, live, notes, products, relations
+from fonte.parser.rules import documents, equivalents, guesses, notes, products, relations
 from fonte.parser.rules.ask import Ask, Carried
+from fonte.sources.senses import is_goods
 from fonte.store.view.graph import GraphView
+from fonte.text.codes import canonical
 
 __all__ = ["Ask", "Carried", "plan"]
+
 _SHORT_CLASS = 5  # characters of a size or class, such as M99
 
 
-def plan(ask: Ask) -> Iterator[Step]:
+def plan(ask: Ask) -> Iterator[Query]:
     """Lazy, so that a question which facts settle is never planned further."""
     reading = ask.reading
+    if reply := reply_to_choice(reading, ask.carried.query, ask.carried.options):
+        yield reply
+        return
     yield from notes.steps(ask)
     for mark in reading.marked("collision"):
         found = mark.resolution.products if mark.resolution else ()
@@ -24,52 +32,69 @@ def plan(ask: Ask) -> Iterator[Step]:
         yield Decline(
             "collision", mark.text, tuple(f"{p.brand} {p.code}".strip() if branded else p.code for p in found)
         )
-    queries, spent = asked_queries(reading)
     yield from documents.overviews(ask)
-    if ask.is_for_documents:
-        yield from _of_documents(ask, queries, spent)
+    yield from _of_documents(ask) if ask.is_for_documents else _of_catalogue(ask.respelled())
+
+
+def _of_catalogue(ask: Ask) -> Iterator[Query]:
+    if quote := products.quote(ask):
+        yield quote
         return
-    yield from equivalents.steps(ask, queries)
-    if queries:
-        yield from live.steps(ask, queries, spent)
-    if not reading.marked("error"):
+    yield from equivalents.steps(ask)
+    if not ask.reading.marked("error"):
         yield from _unknown_codes(ask)
-    yield from documents.listings(ask)
-    if documents.is_anchored(ask):
-        yield from documents.consults(ask)
+    yield from documents.listings(ask.original)
+    if documents.is_anchored(ask) and not ask.live:
+        yield from documents.consults(ask.original)
         return
     yield from relations.steps(ask)
-    yield from products.about(ask, ask.subjects) if ask.subjects else products.described(ask)
+    parse = ask.parse
+    yield from products.about(ask, parse, parse.subjects) if parse.subjects else products.described(ask, parse)
 
 
-def _of_documents(ask: Ask, queries: tuple[str, ...], spent: set[int]) -> Iterator[Step]:
+def _of_documents(ask: Ask) -> Iterator[Query]:
     """With no catalogue behind the product, only a live query or a recorded relation goes before its documents."""
-    reading, graph = ask.reading, ask.view.graph
-    if set(queries) & ask.view.settings.live.keys() or ("cost" in queries and ask.subjects):
-        yield from live.steps(ask, queries, spent)
+    reading, graph, live = ask.reading, ask.view.graph, ask.view.settings.live
+    queries = asked_queries(ask.claims) if live or reading.cued(PRICE, "customer_price", "cost") else {}
+    if queries.keys() & live.keys() or ("cost" in queries and ask.subjects):
+        yield from _unknown_codes(ask) if not ask.subjects else ()
+        parse = ask.parse
+        yield from products.about(ask, parse, parse.subjects) if parse.subjects else products.described(ask, parse)
     yield from documents.listings(ask)
-    if not reading.marked("error") and ask.named_or_remembered():
-        yield from (step for step in relations.steps(ask) if not isinstance(step, Follow) or _is_recorded(step, graph))
+    if not reading.marked("error") and ask.named_or_remembered() and graph.ontology.recorded:
+        yield from (query for query in relations.steps(ask) if _is_recorded(query, ask, graph))
     words = ask.words("compare", "between", beside=reading.positions_of(reading.naming))
     if ask.subjects and not (words or ask.advice or reading.dimensions or reading.measures or reading.anchors):
-        compares = len(ask.subjects) > 1 and reading.cued("compare")
-        yield Describe(ask.subjects, compare=True) if compares else ask.identify(ask.subjects)
-    yield from guesses.steps(ask, ask.subjects, sure=True) if ask.view.settings.live else ()
-    yield documents.consult(ask, ask.subjects, costs="price" in queries or "customer_price" in queries)
+        yield Select(ask.parse.codes, compare=len(ask.subjects) > 1 and bool(reading.cued("compare")))
+    yield from guesses.steps(ask, ask.subjects, sure=True) if live else ()
+    yield documents.consult(ask, ask.subjects, costs=PRICE in queries or "customer_price" in queries)
 
 
-def _is_recorded(step: Follow, graph: GraphView) -> bool:
+def _is_recorded(query: Query, ask: Ask, graph: GraphView) -> bool:
     """That no relation is recorded is no answer where manuals are all there is."""
-    nodes = step.about if isinstance(step.about, tuple) else ()
-    return any(graph.edges(node, step.hops[0].relations, outgoing=way) for node in nodes for way in (True, False))
+    if not (isinstance(query, Select) and isinstance(query.products, Traverse)):
+        return True
+    nodes, relation = (node for nodes in ask.named_or_remembered() for node in nodes), query.products.hops[0].relations
+    return any(graph.edges(node, relation, outgoing=way) for node in nodes for way in (True, False))
 
 
-def _unknown_codes(ask: Ask) -> Iterator[Step]:
-    for mark in ask.reading.unknown:
-        if any(mark.start in bound.positions for bound in class_bounds(ask.reading)):
-            continue  # no product need have the bound itself
+def _unknown_codes(ask: Ask) -> Iterator[Query]:
+    """A live system may know a code that the index lacks."""
+    unknown = [mark for mark in ask.reading.unknown if mark.start in ask.parse.described]
+    live = [Field(name) for name in ask.live if name in ask.view.settings.live]
+    if unknown and live and (not ask.subjects or ask.reading.cued("and")):
+        codes = Codes.of([*ask.subjects, *(Node(canonical(mark.text), "model") for mark in unknown)])
+        yield replace(ask.parse.select(codes, ask.situation), where=(), fields=tuple(live), count=False)
+    for mark in unknown:
         near = tuple(ask.view.products.near(mark.text))
-        described = any(word.is_noun for word in ask.words())
-        if described and not (ask.subjects or ask.advice or near) and len(mark.text) <= _SHORT_CLASS:
-            yield read_criteria(ask.reading, ask.words())  # a size or class that no product has
+        if not (ask.subjects or ask.advice or near) and (
+            (len(mark.text) <= _SHORT_CLASS and any(map(is_goods, ask.words()))) or ask.parse.is_optional(mark.text)
+        ):
+            continue  # a size or class that no product has
+        if (
+            not near
+            and (starting := ask.view.products.starting(mark.text, _SHORT_CLASS + 3))
+            and len(mark.text) > _SHORT_CLASS
+        ):
+            near = tuple(product.code for product in starting)
         yield Decline("unknown", mark.text, near)

@@ -6,12 +6,19 @@ from datetime import date
 
 from fonte.domain.cards import NamedProduct, merged
 from fonte.domain.catalogue import Node, Product
-from fonte.domain.plan import Identify, Situation, Word
+from fonte.domain.plan import Situation, Word
+from fonte.domain.query import Matches, Select
 from fonte.lazy import cached_property
 from fonte.models.encoders import Encoders
+from fonte.parser.claims import Claims
 from fonte.parser.intents import Intent, likeliest_intent
+from fonte.parser.live import asked_queries
 from fonte.parser.naming import Naming
+from fonte.parser.occasion import story_of
+from fonte.parser.parse import Parse
 from fonte.parser.reading import Reading
+from fonte.parser.respelling import respelled
+from fonte.sources.senses import word_of
 from fonte.text.words import text_terms
 
 Nodes = tuple[Node, ...]
@@ -27,6 +34,8 @@ class Carried:
     situation: Situation = field(default_factory=Situation)
     within: bool = False  # from a clause of the same question, where "it" is what that clause found
     product: NamedProduct | None = None  # the documents that were named
+    query: Select | None = None
+    options: tuple[str, ...] = ()  # of a question back
 
 
 class Ask:
@@ -39,6 +48,38 @@ class Ask:
         self.situation = reading.situation(carried.situation if same else Situation(), on)
         self.advice = bool(reading.cued("procedure", "advice"))  # how, when or whether to do something
         self.refers = bool(reading.cued("pronoun")) and not self.subjects
+        self.original = self  # as typed, which is how the documents are asked
+
+    def respelled(self) -> "Ask":
+        reading = respelled(self.reading)
+        other = self if reading is self.reading else Ask(reading, self.carried, self.situation.on, self._encoders)
+        other.original = self
+        return other
+
+    @cached_property
+    def parse(self) -> Parse:
+        """With no relation in mind. "Fits" and "suitable for" then only lead up to a purpose."""
+        linking = (cue for cue in self.reading.relation_cues() if cue.relation in ("compatible_with", "suitable_for"))
+        spent = (
+            {position for cue in linking for position in cue.positions} - self.claims.named if not self.subjects else ()
+        )
+        remembered = next((nodes for nodes in self.remembered(results_first=True) if len(nodes) == 1), ())
+        return Parse(self.reading, spent, remembered=remembered)
+
+    @cached_property
+    def claims(self) -> Claims:
+        """To look at, not to take from."""
+        return Claims(self.reading)
+
+    @cached_property
+    def live(self) -> list[str]:
+        return list(asked_queries(self.claims))
+
+    def in_story(self, positions: Iterable[int]) -> bool:
+        return story_of(self.claims).issuperset(positions) and not self.subjects
+
+    def word(self, match: Matches) -> Word:
+        return word_of(match.text, self.reading.sentence.language, self.view)
 
     @cached_property
     def naming(self) -> Naming:
@@ -82,27 +123,8 @@ class Ask:
     @property
     def intent(self) -> Intent:
         """Loads the encoder, so it is asked for only where the words have not settled the question."""
-        self.guessed = self.guessed or likeliest_intent(self.reading, self._encoders)
+        self.original.guessed = self.guessed = self.guessed or likeliest_intent(self.reading, self._encoders)
         return self.guessed
-
-    @property
-    def is_about_a_group(self) -> bool:
-        """In "what is the coil resistance on a Titan?" the other words are a topic, and describe no product."""
-        reading = self.reading
-        asks = {cue.end for cue in reading.cued("asks")}
-        groups = (word for word in reading.words() if word.kind == "group")
-        named = [word for word in groups if self.view.products.families([word.text], reading.sentence.language)]
-        selects = reading.cued("shopping") or any(word.positions[0] in asks for word in named)
-        return bool(named and asks) and not selects
-
-    @property
-    def customer(self) -> str:
-        after = {cue.end for cue in self.reading.cued("customer")}
-        return next((mark.text for mark in self.reading.marked("code") if mark.start in after), "")
-
-    def identify(self, about: Nodes) -> Identify:
-        aliases = (mark.resolution.alias for mark in self.reading.marked("subject") if mark.resolution)
-        return Identify(about, tuple(filter(None, aliases)))
 
     def words(self, *used: str, beside: Iterable[int] = ()) -> list[Word]:
         return self.reading.beyond(self.subjects, self.reading.words(*used, beside=beside))

@@ -1,12 +1,15 @@
 """Questions that ask which of a datasheet's models meets a limit, or has most of something."""
 
 from dataclasses import replace
+from typing import Literal
 
 from fonte.domain.plan import Consult, Extreme
-from fonte.parser.criteria import read_criteria
-from fonte.parser.degrees import read_degrees
+from fonte.domain.query import Compare, conditions
 from fonte.parser.naming import Naming
+from fonte.parser.parse import Parse
 from fonte.parser.reading import Reading
+from fonte.query.limits import constraint_of
+from fonte.text.phrases import Cue
 
 
 def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
@@ -15,20 +18,25 @@ def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
     several = all(len(product.models) != 1 for product in naming.products)
     if not several or view.cards.datasheets.isdisjoint(view.files[part] for part in parts):
         return step
-    degrees = read_degrees(reading)
-    if not _asks_which(reading, naming, {degree.cue.end for degree in degrees}):
+    degrees = degrees_in(reading)
+    if not _asks_which(reading, naming, {cue.end for _, cue in degrees}):
         return step
-    constraints = [c for c in read_criteria(reading, reading.words()).constraints if c.unit]
+    parse = Parse(reading)
+    limits = (constraint_of(each) for each in conditions(*parse.where) if isinstance(each, Compare))
+    constraints = [limit for limit in limits if limit and limit.unit]
     figures = [typed for typed, _ in step.measures]
     free = [c for c in constraints if any(typed in c.text for typed in figures)]
     limit = next((c for c in free if c.low != c.high), free[0] if free else None)
     # The "least" of "at least 40 m" is no superlative.
-    degrees = [d for d in degrees if not (limit and reading.sentence.between(d.cue.start, d.cue.end) in limit.text)]
-    extreme = next((Extreme(d.side, places=d.places, of=d.cue.name) for d in degrees), None)
+    degrees = [
+        (s, cue) for s, cue in degrees if not (limit and reading.sentence.between(cue.start, cue.end) in limit.text)
+    ]
+    places = range(parse.order.first, parse.order.last) if parse.order and parse.order.last else range(1)
+    extreme = next((Extreme(side, places, cue.name) for side, cue in degrees), None)
     if not (limit or extreme):
         return step
     spent = [typed for typed in figures if limit and typed in limit.text][:1]
-    spent += [reading.sentence.between(d.cue.start, d.cue.end) for d in degrees]
+    spent += [reading.sentence.between(cue.start, cue.end) for _, cue in degrees]
     text = step.text
     for typed in spent:
         text = text.replace(typed, "", 1)
@@ -42,6 +50,17 @@ def with_choice(step: Consult, reading: Reading, naming: Naming) -> Consult:
         measures=tuple(measure for measure in step.measures if measure[0] not in spent),
         dimensions=frozenset([limit.unit.dimension]) if limit and limit.unit else step.dimensions,
     )
+
+
+def degrees_in(reading: Reading) -> list[tuple[Literal["most", "least"], Cue]]:
+    """Superlatives and comparatives, each named by its property. "Highest" alone names none."""
+    sides: tuple[Literal["most", "least"], ...] = ("most", "least")
+    found = [(side, cue) for side in sides for cue in reading.section(side)]
+    vague = {cue.positions for _, cue in found if cue.name == "any"}
+    named = {
+        cue.positions: (side, cue) for side, cue in reversed(found) if cue.name == "any" or cue.positions not in vague
+    }
+    return list(reversed(named.values()))
 
 
 def _asks_which(reading: Reading, naming: Naming, after_degree: set[int]) -> bool:

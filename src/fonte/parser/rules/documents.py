@@ -7,10 +7,10 @@ from dataclasses import replace
 from fonte.domain.cards import NamedProduct
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Consult, ListDocuments, Situation, Step, Summarise
-from fonte.parser.criteria import read_criteria
-from fonte.parser.degrees import read_degrees
+from fonte.domain.query import DocumentsOf, Query
+from fonte.parser.parse import Parse
 from fonte.parser.rules.ask import Ask, Nodes
-from fonte.parser.rules.datasheets import with_choice
+from fonte.parser.rules.datasheets import degrees_in, with_choice
 from fonte.text.glossary import stop_words
 from fonte.text.model_names import TOKEN, is_model_like, is_standard
 from fonte.text.words import plain
@@ -68,7 +68,7 @@ def _files_named(ask: Ask, spent: set[int]) -> frozenset[int]:
     return frozenset(named.intersection(volume.part for volume in ask.view.volumes))
 
 
-def listings(ask: Ask) -> Iterator[Step]:
+def listings(ask: Ask) -> Iterator[Query]:
     reading = ask.reading
     typed = reading.section("documents.types")
     named = {position for cue in typed for position in cue.positions}
@@ -87,7 +87,9 @@ def listings(ask: Ask) -> Iterator[Step]:
     elif ask.is_for_documents:
         yield from [replace(step, named=ask.naming.products)] * bool(ask.naming.products or not words)
     elif any(word.kind != "word" for word in words) or not ask.remembered():
-        yield replace(step, about=read_criteria(reading, words)) if words else step
+        rest = set(range(len(reading.sentence))) - {position for word in words for position in word.positions}
+        rest -= {position for measure in reading.measures for position in range(measure.start, measure.end)}
+        yield DocumentsOf(Parse(reading, rest).select(), step) if words else step
     else:
         yield from (replace(step, about=about) for about in ask.remembered())
 
@@ -120,7 +122,7 @@ def consult(ask: Ask, about: Nodes, *, costs: bool = False) -> Consult:
     text = " ".join(
         [
             _GROUPED_CODE.sub(r"\1.", text),
-            *(degree.cue.name for degree in read_degrees(reading) if degree.cue.name != "any"),
+            *(cue.name for _, cue in degrees_in(reading) if cue.name != "any"),
         ]
     )
     measures = (measure.quantity for measure in reading.measures)

@@ -4,27 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fonte.domain.catalogue import Node
-from fonte.domain.plan import Describe, Follow, Hop, ReadLive, Step, Substitute, Word
-from fonte.parser.criteria import read_criteria
-from fonte.parser.rules.ask import Ask, Nodes
-from fonte.text.headers import is_header
+from fonte.domain.plan import Hop, Word
+from fonte.domain.query import Codes, Equivalent, Query, Select, Traverse
+from fonte.parser.parse import Parse
+from fonte.parser.rules.ask import Ask
+from fonte.parser.rules.products import alternative
+from fonte.parser.rules.relations import is_commercial
 
 _EQUIVALENT = Hop(("equivalent_to",))
 
 
-def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
+def steps(ask: Ask) -> Iterator[Query]:
     reading = ask.reading
-
-    def follow(about: Nodes, *hops: Hop) -> Step:
-        step = Follow(about, hops, ask.situation)
-        return ReadLive(step, queries, reading.sentence.text, ask.situation) if queries else step
-
     asked = bool(reading.cued("equivalent")) and not reading.cued("procedure")
     theirs = next(iter(reading.marked("foreign") or reading.unknown), None)
     if theirs is None:
-        if asked and (ask.subjects or not ask.words("equivalent")):
-            for about in ask.named_or_remembered():
-                yield from (follow(about, hop) for hop in (_EQUIVALENT, Hop(("replaces",), False)))
+        for about in ask.named_or_remembered() if asked and (ask.subjects or not ask.parse.has_kind) else ():
+            select = alternative(ask, ask.parse, Codes.of(about))
+            for hop in (_EQUIVALENT, Hop(("replaces",), False)) if select else ():
+                yield replace(select or Select(), products=Traverse(Codes.of(about), (hop,)))
         return
     replacing = [
         p for cue in reading.relation_cues() if cue.relation in ("replaces", "has_spare_part") for p in cue.positions
@@ -32,19 +30,16 @@ def steps(ask: Ask, queries: tuple[str, ...]) -> Iterator[Step]:
     words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
     brand = _brand([word for word in words if not ask.view.products.with_terms(word.wordings[:1])], theirs.start)
     parts = [cue for cue in reading.relation_cues() if cue.relation in ("has_spare_part", "has_accessory")]
-    if theirs.node and parts and any(max(parts[0].positions) < cue.start for cue in reading.cued("equivalent")):
-        hops = _EQUIVALENT, Hop((parts[0].relation,), True)  # "the spare parts of our equivalent of X"
-        yield follow((theirs.node,), *hops)
-    properties = tuple(word for word in words if is_header(word, ask.view.products.columns.values()))
-    if theirs.node and asked and properties and not (reading.measures or queries):
-        yield Describe(Follow((theirs.node,), (_EQUIVALENT,), ask.situation), properties)
+    spent = [*replacing, *theirs.positions, *(p for each in (*brand, *parts) for p in each.positions)]
     if theirs.node:
-        yield follow((theirs.node,), _EQUIVALENT)
+        is_of_ours = parts and any(max(parts[0].positions) < cue.start for cue in reading.cued("equivalent"))
+        hops = (_EQUIVALENT, Hop((parts[0].relation,), True)) if is_of_ours else (_EQUIVALENT,)
+        select = Parse(reading, spent).select(Traverse(Codes.of([theirs.node]), hops), ask.situation)
+        # Other words and figures describe their product, for which the record stands.
+        yield replace(select, where=tuple(part for part in select.where if is_commercial(part)), compare=False)
     if theirs.node or asked or (replacing and brand and not ask.view.products.near(theirs.text)):
         foreign = theirs.node or Node(theirs.text, "foreign", brand=" ".join(word.text for word in brand))
-        traits = read_criteria(reading, [word for word in words if word not in brand])
-        figures = tuple(side for constraint in traits.constraints for side in constraint.sides or [constraint])
-        yield Substitute(foreign, replace(traits, constraints=figures))
+        yield Equivalent(foreign, Parse(reading, spent).select())
 
 
 def _brand(words: Sequence[Word], code_at: int) -> list[Word]:

@@ -1,8 +1,10 @@
 """Steps for a question whose kind only the encoder recognises."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from fonte.domain.plan import Follow, Hop, ReadLive, Step
+from fonte.domain.plan import Hop
+from fonte.domain.query import Codes, Field, Matches, Select, Traverse
 from fonte.parser.intents import LIVE
 from fonte.parser.rules.ask import Ask, Nodes
 
@@ -16,20 +18,27 @@ HOPS = {
 }
 
 
-def steps(ask: Ask, about: Nodes, *, sure: bool) -> Iterator[Step]:
+def steps(ask: Ask, about: Nodes, *, sure: bool) -> Iterator[Select]:
     """A sure guess goes before the documents; a fair one only after they have had nothing to say."""
     live = ask.view.settings.live
     if ask.reading.cued("procedure") or not (about or any(query.examples for query in live.values())):
         return
+    parse = ask.parse
+    if (
+        parse.order
+        or parse.unapplied
+        or any(not isinstance(part, Matches) or ask.word(part).hard for part in parse.where)
+    ):
+        return  # a guess at the kind of question would drop its conditions
     intent, limits = ask.intent, ask.view.settings.intents
     if intent.score < (limits.sure if sure else limits.fair):
         return
     if not sure and any(word.kind == "property" and "barcode" not in word.concepts for word in ask.words()):
         return
-    name = intent.name.removeprefix(LIVE)
+    name, plain = intent.name.removeprefix(LIVE), Select(Codes.of(about), situation=ask.situation)
     if name in live and (about or "code" not in live[name].binds):
-        yield ReadLive(about, (name,), ask.reading.sentence.text, ask.situation, guessed=True, customer=ask.customer)
+        yield replace(plain, fields=(Field(name),), arguments=parse.arguments, customer=parse.customer, by_meaning=True)
     elif about and name in HOPS and not any(word.kind == "property" for word in ask.words()):
-        yield Follow(about, (HOPS[name],), ask.situation)
+        yield replace(plain, products=Traverse(plain.products, (HOPS[name],)))
     elif about and name == "identity" and not ask.reading.dimensions:
-        yield ask.identify(about)
+        yield plain

@@ -1,179 +1,229 @@
 """Questions that follow a relation: from which start, along what, and narrowed how."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fonte.domain.catalogue import Node
-from fonte.domain.plan import About, Decline, Describe, Follow, Hop, ReadLive, Step, Word
-from fonte.parser.criteria import read_criteria
+from fonte.domain.plan import Decline, Hop
+from fonte.domain.query import (
+    PRICE,
+    STOCK,
+    Among,
+    Code,
+    Codes,
+    Compare,
+    Field,
+    Matches,
+    Not,
+    Predicate,
+    Products,
+    Query,
+    Select,
+    Traverse,
+    conditions,
+)
+from fonte.parser.claims import Claims
 from fonte.parser.hops import RelationCue, read_hops
-from fonte.parser.rules.ask import Ask, Nodes
-from fonte.store.schema import GROUP, NAME
+from fonte.parser.parse import Parse
+from fonte.parser.requests import read_requests
+from fonte.parser.rules.ask import Ask
+from fonte.sources.senses import is_goods
 from fonte.text.headers import is_header
+from fonte.text.units import is_currency
 
-_TAKES = Hop(("has_spare_part", "has_accessory", "compatible_with", "component_of"), implied=True)
+TAKES = Hop(("has_spare_part", "has_accessory", "compatible_with", "component_of"), implied=True)
+_NEIGHBOURS = {
+    "has_accessory": ("compatible_with",),
+    "compatible_with": ("has_accessory", "has_spare_part"),
+    "component_of": ("has_accessory", "has_spare_part"),
+}
 
 
-def steps(ask: Ask, beside: Collection[int] = ()) -> Iterator[Step]:
+def steps(ask: Ask) -> Iterator[Query]:
     reading = ask.reading
     if position := reading.value("position"):
         for about in ask.named_or_remembered():
             for hop in (Hop(("component_of",), False), Hop(("has_spare_part",), True)):
-                yield Follow(about, (hop,), ask.situation, position=position)
+                yield Select(Traverse(Codes.of(about), (hop,), position=position), situation=ask.situation)
+    cues = relation_cues(ask)
+    if not cues:
+        yield from _unnamed(ask)
+        return
+    spent = {position for cue in (*cues, *reading.cued("all_levels")) for position in cue.positions}
+    words = ask.words("available", "advice", "all_levels", beside=spent)
+    columns = ask.view.products.columns.values()
+    if _is_about_doing(ask, cues):
+        return
+    is_own = cues[0].relation == "belongs_to" and any(word.concepts & {"family", "category"} for word in words)
+    is_fit = {cue.relation for cue in cues} == {"compatible_with"} and any(is_header(word, columns) for word in words)
+    if len(ask.subjects) == 1 and (is_own or (is_fit and not reading.measures)):  # "what shaft does it fit?"
+        yield Select(
+            Codes.of(ask.subjects), fields=read_requests(reading, ask.subjects, spent), situation=ask.situation
+        )
+    at = next((mark.start for mark in reading.marked("subject")), None)
+    if ask.subjects and cues[1:] and cues[0].outgoing is None and max(cues[0].positions) + 1 == at:
+        yield from _followed(ask, cues[1:], spent)  # "the spare part X" only says what X is
+    if not is_own:
+        yield from _followed(ask, cues, spent)
+
+
+def relation_cues(ask: Ask) -> list[RelationCue]:
+    """Without a product to start from, the wording of a relation that nobody recorded may be a product's name."""
+    reading = ask.reading
     at = next((mark.start for mark in reading.marked("subject")), None)
     cues = reading.relation_cues(reading.cued("pronoun")[0].start if ask.refers else at)
-    words = ask.words(
-        "available", "advice", "all_levels", beside=[*(position for cue in cues for position in cue.positions), *beside]
+    claims = ask.claims if cues else None
+    cues = [
+        cue for cue in cues if claims and claims.named.isdisjoint(cue.positions) and not ask.in_story(cue.positions)
+    ]
+    if (
+        ask.subjects
+        or ask.refers
+        or (ask.remembered() and not ask.words(beside=(p for cue in cues for p in cue.positions)))
+    ):
+        return cues
+    recorded = ask.view.graph.ontology.recorded
+    is_described = bool(ask.words(beside=(position for cue in cues for position in cue.positions)))
+    return [
+        cue
+        for cue in cues
+        if not is_described or any(name in recorded for name in (cue.relation, *_NEIGHBOURS.get(cue.relation, ())))
+    ]
+
+
+def implied(ask: Ask, parse: Parse, start: Products) -> Iterator[Select]:
+    """ "Which belt does X take?" names no relation, but one of X's neighbours. So does "the heaviest part of X"."""
+    named = [ask.word(each) for each in conditions(*parse.where) if isinstance(each, Matches)]
+    if ask.view.graph.ontology.recorded and (
+        any(is_goods(word) or word.hard or ask.claims.in_one_name([word]) for word in named)
+        or (parse.order and not parse.where)
+    ):
+        yield replace(parse.select(Traverse(start, (TAKES,)), ask.situation), count=False)
+
+
+def is_commercial(predicate: Predicate) -> bool:
+    """A price or a stock is asked of what is found, wherever the question puts it."""
+    return all(
+        isinstance(c, Compare) and (c.field in (PRICE, STOCK) or is_currency(c.unit)) for c in conditions(predicate)
     )
-    if (
-        len(ask.subjects) == 1
-        and {cue.relation for cue in cues} == {"compatible_with"}
-        and any(is_header(word, ask.view.products.columns.values()) for word in words)
-        and not reading.measures
-    ):
-        yield Describe(ask.subjects, tuple(words))  # "what shaft does it fit?"
-    if not cues and reading.cued("all_levels") and len(ask.subjects) == 1 and not words:
-        yield Follow(ask.subjects, (Hop(("component_of",), False),), ask.situation, all_levels=True)
-    if not cues:
+
+
+def _unnamed(ask: Ask) -> Iterator[Query]:
+    reading, codes = ask.reading, Codes.of(ask.subjects).codes
+    if reading.cued("all_levels") and len(codes) == 1 and not ask.words("all_levels"):
+        yield Select(Traverse(Codes(codes), (Hop(("component_of",), False),), all_levels=True), situation=ask.situation)
+    elif len(codes) == 2 and not reading.cued("compare", "procedure") and not reading.dimensions:
+        parse = ask.parse
         if (
-            len(ask.subjects) == 2
-            and not reading.cued("compare", "procedure")
-            and not reading.dimensions
-            and len(words) < 2
+            len(parse.subjects) == 2
+            and len(parse.where) < 2
+            and not (parse.fields or parse.order or parse.quantity)
+            and all(isinstance(part, Matches) and not ask.word(part).hard for part in parse.where)
         ):
-            yield Follow(
-                ask.subjects[:1], (_TAKES,), ask.situation, other=ask.subjects[1], counted=bool(reading.cued("count"))
-            )  # "how many A in a B?"
-    elif _is_about_doing(ask, cues, words):
-        return
-    elif reading.cued("asks") and any(reading.denies(min(cue.positions)) for cue in cues):
-        yield Decline("absent")  # only what holds is recorded
-    elif (
-        any(word.kind == "property" and word.concepts & {"family", "category"} for word in words)
-        and cues[0].relation == "belongs_to"
-    ):
-        yield Describe(ask.subjects, tuple(words))  # the catalogue's own column says
-    elif ask.subjects:
-        if cues[1:] and cues[0].outgoing is None and max(cues[0].positions) + 1 == at:
-            yield from _follow(ask, ask.subjects, cues[1:], words)  # "the spare part X" only says what X is
-        yield from _follow(ask, ask.subjects, cues, words)
-    elif not words or (
-        ask.remembered() and (ask.refers or ask.carried.within or all(word.kind == "word" for word in words))
-    ):
-        again = ask.carried.within and cues[0].relation == "replaces"  # "... and is the successor in stock?"
-        for about in [ask.carried.subjects] if again else ask.remembered():
-            yield from _follow(ask, about, cues, words)
-        if not ask.remembered() and (ask.refers or reading.cued("continues")):
-            yield Decline("no_subject")
-    else:
-        yield from _from_description(ask, cues, words)
+            # "how many A in a B?"
+            yield Select(
+                Traverse(Codes(codes[:1]), (TAKES,), codes[1], counted=bool(reading.cued("count"))),
+                situation=ask.situation,
+            )
 
 
-def implied(ask: Ask, about: Nodes, words: Sequence[Word], *, spare: int) -> Iterator[Follow]:
-    """ "Which belt does X take?" names no relation, but one of X's neighbours. `spare` words may be left."""
-    telling = [word for word in words if word.hard or _is_sold(ask, word)]
-    if (
-        telling
-        and len(words) - len(telling) <= spare
-        and not any(w.kind == "property" for w in words if w not in telling)
-    ):
-        only = replace(read_criteria(ask.reading, telling), by_meaning=False, count=False)
-        if only.words:
-            yield Follow(about, (_TAKES,), ask.situation, only=only)
-
-
-def ranked_parts(ask: Ask, about: Nodes, words: Sequence[Word]) -> Iterator[Follow]:
-    """ "The heaviest part of X" is not about X's own weight."""
-    reading = ask.reading
-    owners = {cue.end for cue in reading.cued("owner")}
-    if any(not owners.isdisjoint((mark.start, mark.start - 1)) for mark in reading.marked("subject")):
-        named = any(cue.name != "any" for side in ("most", "least") for cue in reading.section(side))
-        if named and (only := read_criteria(reading, words)).extreme and not only.words:
-            yield Follow(about, (_TAKES,), ask.situation, only=replace(only, by_meaning=False))
-
-
-def _is_about_doing(ask: Ask, cues: Sequence[RelationCue], words: Sequence[Word]) -> bool:
+def _is_about_doing(ask: Ask, cues: Sequence[RelationCue]) -> bool:
     """ "When do I replace the belt?" is for the manual; "can I fit A to B?" is for the graph."""
-    if ask.reading.dimensions and not ask.reading.measures and {cue.relation for cue in cues} == {"compatible_with"}:
+    reading, relations = ask.reading, {cue.relation for cue in cues}
+    if reading.dimensions and not reading.measures and relations == {"compatible_with"}:
         return True  # "how much fits in it?"
-    if "time" in ask.reading.dimensions and {cue.relation for cue in cues} == {"suitable_for"}:
+    if "time" in reading.dimensions and relations == {"suitable_for"}:
         return True  # "how long is it good for?"
-    if not ask.advice or (len(ask.subjects) == 2 and not ask.reading.cued("procedure")):
+    if not ask.advice or (len(ask.subjects) == 2 and not reading.cued("procedure")):
         return False
-    named = any(cue.relation in ("has_spare_part", "has_accessory", "variant_of") for cue in cues)
+    if all(ask.claims.cue_at(cue.end - 1, "plain") for cue in reading.cued("advice", "procedure")) and reading.cued(
+        "asks"
+    ):
+        return False  # "which filter doesn't fit it?"
+    words = ask.words("available", "advice", beside=(position for cue in cues for position in cue.positions))
+    named = not relations.isdisjoint(("has_spare_part", "has_accessory", "variant_of"))
     return (
-        not named
-        or bool(ask.reading.cued("procedure") or ask.reading.dimensions)
-        or sum(w.kind != "word" for w in words) > 1
+        not named or bool(reading.cued("procedure") or reading.dimensions) or sum(w.kind != "word" for w in words) > 1
     )
 
 
-def _follow(
-    ask: Ask, about: About, cues: list[RelationCue], words: list[Word], within: range | None = None
-) -> Iterator[Step]:
-    reading, hops = ask.reading, read_hops(cues, {cue.start for cue in ask.reading.cued("and")})
-    follow = Follow(about, hops, ask.situation, all_levels=bool(reading.cued("all_levels")))
-    if about == ask.subjects and len(ask.subjects) > 1:
-        if (
-            not reading.cued("asks", "shopping") and (reading.cued("opens", "advice") or not reading.cued("and"))
-        ) or reading.cued("count"):
-            yield replace(follow, about=ask.subjects[:1], other=ask.subjects[1], counted=bool(reading.cued("count")))
-            return
-        follow = replace(follow, common=any(cue.relation == "compatible_with" for cue in cues))
-    if [hop.relations for hop in hops] == [("suitable_for",)]:
-        others = [word for word in words if word.kind in ("term", "value", "group", "thing")]
-        if others and not reading.cued("asks"):
-            yield replace(follow, other=Node(others[0].text, "term"))
-            return
-        words = []  # in "for which material?" the word names the kind of the answer
-    only = replace(read_criteria(reading, words, within), count=False)
-    if only.extreme and only.extreme.of == "price" and "price" in ask.view.settings.live:
-        rest = replace(only, extreme=None, by_meaning=False)
-        priced = replace(follow, only=rest) if rest.words or rest.constraints or rest.unread else follow
-        yield ReadLive(priced, ("price",), reading.sentence.text, ask.situation, extreme=only.extreme)
-        return
-    if only.words or only.constraints or only.extreme or only.unread:
-        telling = tuple(word for word in only.words if word.kind != "word" or word.pieces)
-        yield replace(follow, only=replace(only, by_meaning=False))
-        if telling or only.constraints or only.extreme:
-            yield replace(follow, only=replace(only, words=telling))
-        # In "which pumps use X?" or "which model replaces X?" the noun need not be how the catalogue puts it.
-        generic = hops[-1].relations[0] in ("replaces", "component_of", "variant_of") or hops[-1].outgoing is False
-        named = (
-            not reading.cued("asks", "shopping")
-            and hops[-1].relations == ("compatible_with",)
-            and any(w.text[0].isupper() or w.is_noun for w in only.words)
-        )
-        if (
-            only.constraints
-            or only.unchecked
-            or (only.extreme and only.extreme.columns)
-            or named
-            or any(word.hard or (word.is_noun and not generic and _is_sold(ask, word)) for word in telling)
-        ):
-            return
-    yield follow
-
-
-def _is_sold(ask: Ask, word: Word) -> bool:
-    return any(
-        NAME in fields or GROUP in fields
-        for part in (word, *word.pieces[-1:])
-        for fields in ask.view.products.with_terms(part.wordings).values()
-    )
-
-
-def _from_description(ask: Ask, cues: list[RelationCue], words: list[Word]) -> Iterator[Step]:
-    """The start is named or described on one side of the relation's wording; the other side narrows the ends."""
-    reading = ask.reading
-    if all(cue.relation == "suitable_for" for cue in cues):
-        yield replace(read_criteria(reading, words), by_meaning=False)
+def _followed(ask: Ask, cues: list[RelationCue], spent: set[int]) -> Iterator[Query]:
+    reading, claims = ask.reading, ask.claims
+    hops = read_hops(cues, {cue.start for cue in reading.cued("and")})
     first = min(min(cue.positions) for cue in cues)
-    start = [word for word in words if word.positions[0] > first] or words
-    others = [word for word in words if word not in start]
-    span, rest = (range(first, len(reading.sentence)), range(first)) if others else (None, range(0))
-    cues = reading.relation_cues(start[0].positions[0]) or cues
-    if len(start) == 1 and start[0].kind in ("group", "term"):
-        yield from _follow(ask, (ask.view.graph.node(start[0].text),), cues, others, rest)
-    described = replace(read_criteria(reading, start, span), count=False, by_meaning=not ask.is_about_a_group)
-    yield from _follow(ask, described, cues, others, rest)
+    denials = [
+        cue
+        for cue in claims.negations()
+        if cue.end <= first <= claims.after_small(cue.end) or cue.start == max(spent) + 1 == len(claims.tokens) - 1
+    ]
+    parse = Parse(reading, spent | {position for cue in denials for position in cue.positions}, hops=hops)
+    starts: list[Products] = [parse.codes] if parse.subjects else []
+    if not starts and (not parse.has_kind or (ask.remembered() and (ask.refers or ask.carried.within))):
+        again = ask.carried.within and cues[0].relation == "replaces"  # "... and is the successor in stock?"
+        starts = [Codes.of(about) for about in ([ask.carried.subjects] if again else ask.remembered())]
+        if not starts and (ask.refers or reading.cued("continues")):
+            yield Decline("no_subject")
+    if not starts and parse.where and not ask.refers:
+        yield from _from_description(ask, cues, spent)
+    for start in starts:
+        traverse = Traverse(start, hops, all_levels=bool(reading.cued("all_levels")))
+        select = parse.select(traverse, ask.situation)
+        if denials and not parse.subjects[1:] and (parse.where or reading.cued("asks")):
+            yield replace(parse.select(situation=ask.situation), where=(*parse.where, Not(Among(traverse))))
+        else:
+            yield _asked_of(ask, select, traverse, cues)
+
+
+def _asked_of(ask: Ask, select: Select, traverse: Traverse, cues: Sequence[RelationCue]) -> Select:
+    """Two codes may ask whether they are related, and a material whether it is suited."""
+    reading, start = ask.reading, traverse.start
+    if isinstance(start, Codes) and start.codes[1:] and ask.subjects:
+        is_pair = not reading.cued("asks", "shopping") and (reading.cued("opens", "advice") or not reading.cued("and"))
+        if is_pair or reading.cued("count"):
+            pair = replace(traverse, start=Codes(start.codes[:1]), other=start.codes[1], counted=select.count)
+            return replace(select, products=pair, count=False)
+        return replace(
+            select, products=replace(traverse, common=any(cue.relation == "compatible_with" for cue in cues))
+        )
+    if [hop.relations for hop in traverse.hops] == [("suitable_for",)]:
+        # In "for which material?" the word names the kind of the answer.
+        terms = [part for part in select.where if isinstance(part, Matches)] * (not reading.cued("asks"))
+        other = Code(" ".join(part.text for part in terms), "term") if terms else None
+        return Select(replace(traverse, other=other), situation=select.situation, unapplied=select.unapplied)
+    return select
+
+
+def _from_description(ask: Ask, cues: list[RelationCue], spent: set[int]) -> Iterator[Query]:
+    """The start is described on one side of the relation's wording; the other side narrows the ends."""
+    reading, every = ask.reading, set(range(len(ask.reading.sentence)))
+    if all(cue.relation == "suitable_for" for cue in cues):
+        yield Parse(reading, spent).select(situation=ask.situation)
+    first = min(spent)
+    after = {position for position in every if position > first}
+    side = (
+        after
+        if any(word.positions[0] in after and not word.hard for word in Claims(reading, spent).words())
+        else every - after
+    )
+    named, rest = Parse(reading, spent | (every - side)), Parse(reading, spent | side)
+    sold = [part for part in named.where if is_commercial(part)]
+    where = tuple(part for part in named.where if part not in sold)
+    hops = read_hops(
+        reading.relation_cues(min(side - spent, default=0)) or cues, {cue.start for cue in reading.cued("and")}
+    )
+    starts: list[Products] = [Select(where=where, unapplied=named.unapplied)] * bool(where)
+    if (
+        len(where) == 1
+        and isinstance(where[0], Matches)
+        and (node := ask.view.graph.node(where[0].text)).kind in ("group", "term")
+    ):
+        starts.insert(0, Codes.of([node]))
+    for start in starts:
+        select = rest.select(Traverse(start, hops, all_levels=bool(reading.cued("all_levels"))), ask.situation)
+        fields: tuple[Field, ...] = (*select.fields, *named.fields)
+        yield replace(
+            select,
+            where=(*select.where, *sold),
+            fields=fields,
+            order=select.order or named.order,
+            count=select.count or named.count,
+        )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, Select, bindparam, func, select
 
@@ -16,11 +16,12 @@ from fonte.store import schema
 from fonte.store.codec import load_quantity
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
-from fonte.text.glossary import meant_in, phrase_key, phrase_runs
-from fonte.text.words import fold
+from fonte.text.glossary import compound_parts, meant_in, phrase_key, phrase_runs
+from fonte.text.words import fold, terms_of, words
 
 Among = Collection[str] | None  # product keys; None is the whole catalogue
 FEW_PRODUCTS = 20_000
+_SAMPLED_NAMES = 200
 _NAME_CHARS = 2000  # questions read every word and figure of a name
 
 
@@ -31,6 +32,16 @@ class Resolution:
     products: tuple[Product, ...] = ()
     match: str = "exact"
     alias: Attribute | None = None
+
+
+class Measured(NamedTuple):
+    key: str
+    field: int
+    dimension: str
+    unit: str
+    low: float  # in SI units
+    high: float
+    written: float  # the low end, in `unit`
 
 
 @dataclass(frozen=True)
@@ -180,17 +191,43 @@ class ProductView:
             )
         return {row.key for row in self._measures(statement, fields, among)}
 
-    def measured(
-        self, fields: Collection[int], unit: str | None = None, among: Among = None
-    ) -> dict[str, tuple[float, float]]:
-        """Each product's least and greatest value in these fields, in SI units."""
-        table = schema.measures
-        statement = self._sight.select(table, "key").add_columns(
-            func.min(table.c.low).label("low"), func.max(table.c.high).label("high")
-        )
-        statement = statement.where(table.c.unit == unit) if unit else statement
-        statement = statement.group_by(table.c.key).order_by(table.c.key)
-        return {row.key: (row.low, row.high) for row in self._measures(statement, fields, among)}
+    def measures(self, fields: Collection[int], among: Among = None) -> Sequence[Measured]:
+        names = ("key", "field", "dimension", "unit", "low", "high", "written")
+        rows = self._measures(self._sight.select(schema.measures, *names), fields, among) if fields else ()
+        return list(map(Measured._make, rows))
+
+    @staticmethod
+    def part_of(field: int) -> int:
+        return field >> schema.ROW_BITS
+
+    @cached_property
+    def is_german(self) -> bool:
+        """Whether its names join words into compounds."""
+        names = self._sight.rows(self._sight.select(schema.products, "name").limit(_SAMPLED_NAMES))
+        found = [word for row in names for word in words(row.name) if len(word) > 3 and word.isalpha()]
+        german = sum(bool(meant_in(terms_of(word), "de") or compound_parts(word)) for word in found)
+        return german > max(sum(bool(meant_in(terms_of(word), code)) for word in found) for code in ("en", "it"))
+
+    @cached_property
+    def parents(self) -> dict[str, str]:
+        """From the key of each variant in a shop to that of its product."""
+        table = schema.words
+        statement = self._sight.select(table, "term", "key").where(table.c.term.between(schema.PARENT, "^\uffff"))
+        return {row.key: row.term[1:] for row in self._sight.rows(statement) if row.term.startswith(schema.PARENT)}
+
+    @cached_property
+    def variants(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        for key, parent in self.parents.items():
+            found[parent].append(key)
+        return dict(found)
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        """The terms of names, groups and cells that are words."""
+        table = schema.words
+        statement = self._sight.select(table, "term").where(table.c.field != schema.DESCRIPTION).distinct()
+        return sorted(row.term for row in self._sight.rows(statement) if row.term.isalpha())
 
     def phrases(self, keys: Iterable[str]) -> dict[str, list[Phrase]]:
         table = schema.phrases

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from fonte.domain.plan import Word
-from fonte.parser.tokens import Sentence
 from fonte.store.view import View
 from fonte.store.view.products import Phrase
 from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
-from fonte.text.words import is_han, terms_of, words
+from fonte.text.languages import language_data
+from fonte.text.tokens import Sentence
+from fonte.text.words import entries, has_digit, is_han, terms_of, words
 
 _LONGEST_PHRASE = 5
 _KINDS: dict[str, Any] = {"values": "value", "properties": "property", "things": "thing"}
@@ -30,11 +31,44 @@ def code_word(text: str, positions: Sequence[int], view: View) -> Word:
     joined = "".join(words(text))
     pieces = tuple(words(text))
     split = tuple(re.split(r"(?<=\d)x(?=\d)", joined))
-    wordings = [(joined,), *([pieces] if "-" in text or len(pieces) > 2 else []), split]
+    wordings = [(joined,), *([pieces] if set(text) & set("-/") or len(pieces) > 2 else []), split]
     synonyms = tuple(view.products.synonyms(text))
     return Word(
         text, tuple(positions), tuple(dict.fromkeys([*wordings, *map(_wording, synonyms)])), synonyms, kind="code"
     )
+
+
+def word_of(text: str, language: str, view: View) -> Word:
+    """A query's text as one word, even if it is a small one."""
+    sentence = Sentence(text, language)
+    positions = tuple(range(len(sentence)))
+    found = content_words(sentence, positions, view)
+    if len(found) == 1 and found[0].positions == positions and (found[0].concepts or not has_digit(text)):
+        return found[0]
+    return code_word(text, positions, view) if has_digit(text) else _word(text, positions, [], [], view)
+
+
+def words_of(text: str, language: str, view: View) -> list[Word]:
+    """Those of a field's name. One that is all small words, such as "Id", keeps them."""
+    sentence = Sentence(text, language)
+    stated = {n for measure in sentence.measures if measure.quantity.unit for n in range(measure.start, measure.end)}
+    found = content_words(sentence, set(range(len(sentence))) - stated, view)
+    return found or ([word_of(text, language, view)] if len(sentence) > len(stated) else [])
+
+
+def is_goods(word: Word) -> bool:
+    """Whether it names a kind of product. The glossary's things include qualities and actions."""
+    return word.kind in ("group", "term") or (word.kind == "thing" and bool(word.concepts - kinds("not_goods")))
+
+
+@cache
+def kinds(name: str) -> frozenset[str]:
+    return frozenset(entries(language_data("kinds")["en"][name]))
+
+
+def sort_of(keys: Collection[str]) -> str:
+    """The property of which a value of the glossary is one choice, such as colour."""
+    return next((sort for sort, own in language_data("choices")["en"].items() if set(keys).intersection(own)), "")
 
 
 def content_words(sentence: Sentence, free: Collection[int], view: View) -> list[Word]:

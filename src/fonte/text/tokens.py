@@ -11,9 +11,11 @@ from fonte.text.glossary import stop_words
 from fonte.text.languages import language_data
 from fonte.text.phrases import Cue, outermost, phrasebook
 from fonte.text.quantities import find_quantities, sizes_among
-from fonte.text.words import fold, is_han, plain, word_spans
+from fonte.text.words import fold, has_digit, is_han, plain, word_spans
 
 _BORROWED_FROM = 5  # letters from which another language's cue is no accident
+SIGN = re.compile(r"(>=|=>|≥|<=|=<|≤|!=|≠|<>|(?<![-=])>|<|=|~) *[€$£¥]? *$")  # before a figure
+COMPARATORS = ("at_least", "at_most", "more_than", "less_than")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +97,7 @@ class Sentence:
                 len(self.between(cue.start, cue.end)) >= _BORROWED_FROM
                 or cue.name == "serial"
                 or is_han(self.folded[cue.start])
+                or (cue.name in COMPARATORS and has_digit("".join(self.folded[cue.end : cue.end + 1])[:1]))
             )
         ]
         return own + borrowed
@@ -102,6 +105,13 @@ class Sentence:
     @cached_property
     def cues(self) -> list[Cue]:
         return outermost(self.find("cues"))
+
+    @cached_property
+    def negations(self) -> list[Cue]:
+        """English ones too, since a product's name may have decided the language. "No. 5" denies nothing."""
+        found = outermost([*self.find("negation"), *phrasebook("negation", "en").find(self.folded)])
+        numbers = {n for n, token in enumerate(self.tokens) if re.match(r"(?i)no\. ?\d", self.text[token.start :])}
+        return [cue for cue in found if cue.name != "harmless" and cue.start not in numbers]
 
     @cached_property
     def measures(self) -> list[Measure]:

@@ -1,0 +1,18 @@
+"""One condition of a question, with its place, before "and", "or" and "not" join it to others."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fonte.domain.plan import Word
+from fonte.domain.query import Predicate
+
+Sort = Literal["kind", "word", "value", "figure", "stock", "code"]
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    predicate: Predicate
+    sort: Sort
+    start: int
+    end: int
+    word: Word | None = None

@@ -1,0 +1,70 @@
+"""A mail's headers, greeting and signature ask nothing, and neither does a "hello" or a "thanks"."""
+
+import re
+
+from fonte.text.phrases import Cue, outermost, phrasebook
+from fonte.text.words import fold, has_digit, plain, word_spans
+
+_LONGEST_ADDRESS = 5  # words
+_LONGEST_NAME = 3
+_AFTERWORD = re.compile(r"(?im)^\s*p\.? ?s\b\.?:?")
+
+
+def without_courtesy(question: str) -> str:
+    """Empty if there is nothing else."""
+    lines = [_without_header(line) for line in question.splitlines()] if "\n" in question else [question]
+    text = "\n".join(line for line in lines if line is not None).strip()
+    spans = word_spans(plain(text))
+    cues = outermost(phrasebook("courtesy").find([fold(plain(text[start:end])) for start, end in spans]))
+    start, end = _greeting_end(text, spans, cues), len(text)
+    for cue in (cue for cue in cues if cue.name in ("closing", "thanks") and spans[cue.start][0] >= start):
+        if _closes(text, spans, cue, start):
+            end = spans[cue.start][0]
+            break
+    afterword = _AFTERWORD.search(text, end)
+    kept = (text[start:end] + (text[afterword.end() :] if afterword else "")).lstrip(" ,!.:;，。！\n").rstrip(" ,\n，")
+    return question if (start, end) == (0, len(text)) and None not in lines else kept
+
+
+def pleasantry(question: str) -> str:
+    """The frame that replies to a question which is all courtesy."""
+    return "thanks" if {"thanks", "closing"}.intersection(phrasebook("courtesy").names(question)) else "greeting"
+
+
+def _without_header(line: str) -> str | None:
+    label, colon, rest = plain(line).partition(":")
+    names = phrasebook("courtesy").names(label) if colon and len(label.split()) == 1 else []
+    return None if "header" in names else line[len(label) + 1 :] + "." if "subject" in names and rest.strip() else line
+
+
+def _greeting_end(text: str, spans: list[tuple[int, int]], cues: list[Cue]) -> int:
+    """After the name that it addresses, if a comma or a line's end shows where that stops."""
+    greeting = next((cue for cue in cues if cue.start == 0 and cue.name == "greeting"), None)
+    if not greeting:
+        return 0
+    addressed = {position for cue in cues if cue.name == "addressee" for position in cue.positions}
+    for n in range(greeting.end - 1, min(greeting.end + _LONGEST_ADDRESS, len(spans))):
+        word = text[slice(*spans[n])]
+        if n >= greeting.end and (has_digit(word) or not (n in addressed or word[0].isupper())):
+            break
+        if re.match(r" *(?:[,!:，！\n]|$)", text[spans[n][1] :]) and (
+            n < greeting.end or n in addressed or text[spans[n][1] :].strip()
+        ):
+            return spans[n][1]
+    return (
+        spans[greeting.end - 1][1]
+        if text[spans[greeting.end - 1][1] :][:1] in (" ", ".", "。") and text[: spans[0][1]].lower() != "hi"
+        else 0
+    )
+
+
+def _closes(text: str, spans: list[tuple[int, int]], cue: Cue, body: int) -> bool:
+    before, after = text[body : spans[cue.start][0]], text[spans[cue.end - 1][1] :]
+    if not re.search(r"(?:^|[\n.?!,;。？！，]|\bok(?:ay)?)[ ,]*$", before, re.IGNORECASE):
+        return False
+    signature = _AFTERWORD.split(after)[0]
+    if re.match(r"[ ,.!，。！]*(?:\n|$)", after):
+        return "?" not in signature or bool(before.strip())
+    names = signature.split()
+    is_name = len(names) <= _LONGEST_NAME + 1 and all(not word[0].islower() and not has_digit(word) for word in names)
+    return bool(before.strip()) and "?" not in signature and (is_name or cue.name == "closing")

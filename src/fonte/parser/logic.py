@@ -1,0 +1,246 @@
+"""Joins conditions by the "and", "or" and "not" that stand between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from fonte.domain.plan import Word
+from fonte.domain.query import And, Compare, HasSize, Matches, Predicate, all_of, any_of, negated
+from fonte.parser.atoms import Atom
+from fonte.parser.claims import Claims
+from fonte.sources.senses import is_goods, sort_of
+from fonte.text.memory_words import head_first
+from fonte.text.phrases import Cue
+
+_LONGEST_BRANCH = 3
+
+
+@dataclass
+class _Unit:
+    """One condition, or words that stand together."""
+
+    atoms: list[Atom]
+    link: str = ""  # to the unit before it: "or", "and", "," or ", or"
+    is_denied: bool = False
+
+    @property
+    def sort(self) -> str:
+        return self.atoms[0].sort
+
+    @property
+    def words(self) -> list[Word]:
+        return [atom.word for atom in self.atoms if atom.word]
+
+
+def joined(atoms: Sequence[Atom], claims: Claims) -> tuple[tuple[Predicate, ...], list[str]]:
+    """The conditions that must all hold, and the negations that belong to none of them."""
+    units = _units(sorted(atoms, key=lambda atom: atom.start), claims)
+    cues = [*claims.negations(), *claims.cues("drops", "rejects")]
+    left = [
+        claims.said(cue.positions) for cue in cues if not _deny(cue, units, claims) and cue.name in ("plain", "except")
+    ]
+    _link_lists(units, is_comparison=bool(claims.every("compare")))
+    for before, unit in pairwise(units):
+        if unit.link == "or" and before.is_denied and (unit.is_denied or _are_alike(before, unit)):
+            unit.link, unit.is_denied = "and", True  # "not red or blue" is neither
+    whole = all_of(parts) if (parts := _by_kinds(units, claims)) else And(())
+    return whole.parts if isinstance(whole, And) else (whole,), left
+
+
+def _units(atoms: Sequence[Atom], claims: Claims) -> list[_Unit]:
+    units: list[_Unit] = []
+    for before, atom in zip([None, *atoms], atoms, strict=False):
+        between = range(before.end, atom.start) if before else range(0)
+        is_parted = before is not None and claims.segments[before.end - 1] != claims.segments[atom.start]
+        has_slash = (
+            before is not None and "/" in claims.tokens[atom.start].joint and before.sort == atom.sort == "value"
+        )
+        is_or = has_slash or any(claims.cue_at(position, "or") for position in between)
+        is_and = any(claims.cue_at(position, "and", "compare") for position in between)
+        link = ", or" if is_or and is_parted else "or" if is_or else "and" if is_and else "," * is_parted
+        is_denial = any(claims.cue_at(position, "plain", "except", "drops") for position in between)
+        if before and not (link or is_denial) and atom.sort == before.sort and atom.sort in ("kind", "word"):
+            units[-1].atoms.append(atom)
+        else:
+            units.append(_Unit([atom], link))
+    return units
+
+
+def _deny(cue: Cue, units: list[_Unit], claims: Claims) -> bool:
+    """A negation belongs to the condition that it stands in, or else to the next, or else to a limit just before it."""
+    segment = claims.segments[cue.start]
+    own = [
+        unit
+        for unit in units
+        if claims.segments[unit.atoms[0].start] == segment or claims.segments[unit.atoms[-1].end - 1] == segment
+    ]
+    inside = [unit for unit in own if unit.atoms[0].start < cue.start < unit.atoms[-1].end]
+    stop = min((each.start for each in claims.every("and") if each.start >= cue.end), default=len(claims.tokens))
+    after = [unit for unit in own if cue.end <= unit.atoms[0].start < stop and cue.name != "rejects"]
+    if after and after[0].sort == "kind" and after[0].atoms[1:]:  # "non-return flap valves"
+        at = units.index(after[0])
+        units[at : at + 1] = [
+            _Unit([replace(after[0].atoms[0], sort="word")], after[0].link),
+            _Unit(after[0].atoms[1:]),
+        ]
+        after = [units[at]]
+    after = [unit for unit in after if unit.sort != "kind"]
+    before = [unit for unit in own if unit.atoms[-1].end <= cue.start][-1:]
+    before = [
+        unit
+        for unit in before
+        if unit.sort in ("figure", "code", "stock", "value") or (unit.sort == "word" and cue.name != "plain")
+    ]
+    is_done = cue.name == "rejects" and any(each.positions == cue.positions for each in claims.every("plain"))
+    for unit in (inside or after or before)[:1] if not is_done else ():
+        unit.is_denied = not unit.is_denied or cue.name == "nor"
+        claims.take(cue.positions)
+        return True
+    return False
+
+
+def _link_lists(units: Sequence[_Unit], *, is_comparison: bool) -> None:
+    """ "Red, green or blue" is one choice. So is "pumps and hoses", since nothing is both."""
+    for n in reversed(range(1, len(units))):
+        before, unit, following = units[n - 1], units[n], units[n + 1] if units[n + 1 :] else None
+        if unit.link == ", or" and _are_alike(before, unit):
+            unit.link = "or"
+        elif unit.link in (",", "and") and not unit.is_denied:
+            goes_on = unit.link == "," and following and following.link == "or" and _are_alike(unit, following)
+            is_other = (
+                unit.link == "and"
+                and any(each.sort == "kind" for each in units[:n])
+                and _next_kind(units, n, is_comparison)
+            )
+            if (goes_on and _are_alike(before, unit)) or _exclude(before, unit) or is_other:
+                unit.link = "or"
+
+
+def _next_kind(units: Sequence[_Unit], n: int, is_comparison: bool) -> bool:
+    """Whether another kind of product is named from here on, before any further link."""
+    for unit in units[n:]:
+        if unit is not units[n] and unit.link:
+            return False
+        if unit.sort == "kind":
+            return is_comparison or any(map(is_goods, unit.words))
+    return False
+
+
+def _are_alike(one: _Unit, other: _Unit) -> bool:
+    return one.sort == other.sort or {one.sort, other.sort} == {"word", "value"}
+
+
+def _exclude(one: _Unit, other: _Unit) -> bool:
+    first, second = one.atoms[-1].predicate, other.atoms[0].predicate
+    if isinstance(first, Compare) and isinstance(second, Compare):
+        return (
+            first.op == second.op == "="
+            and (first.field, first.unit) == (second.field, second.unit)
+            and other.link == "and"
+        )
+    if one.sort == other.sort == "value" and one.words and other.words:
+        return bool(sort_of(one.words[-1].concepts)) and sort_of(one.words[-1].concepts) == sort_of(other.words[0].concepts)
+    return one.sort == other.sort == "code" or (isinstance(first, HasSize) and isinstance(second, HasSize))
+
+
+def _by_kinds(units: list[_Unit], claims: Claims) -> list[Predicate]:
+    """Each kind keeps its own conditions. Those before the first or after the last are shared, if the others have none."""
+    kinds = [n for n, unit in enumerate(units) if unit.sort == "kind"]
+    cuts = [
+        max(links)
+        for one, other in pairwise(kinds)
+        if (
+            links := [
+                n
+                for n in range(one + 1, other + 1)
+                if units[n].link.endswith("or")
+                and (n == other or not _are_alike(units[n - 1], units[n]) or n - 1 == one)
+            ]
+        )
+    ]
+    if not cuts:
+        return _chained(units, claims)
+    branches = [units[start:end] for start, end in pairwise([0, *cuts, len(units)])]
+    heads = [[n for n, unit in enumerate(branch) if unit.sort == "kind"] for branch in branches]
+    shared: list[_Unit] = []
+    if not any(own[0] for own in heads[1:]):
+        shared, branches[0] = branches[0][: heads[0][0]], branches[0][heads[0][0] :]
+        heads[0] = [n - len(shared) for n in heads[0]]
+    last = heads[-1][-1] + 1
+    if any(len(branch) > own[-1] + 1 for branch, own in zip(branches[:-1], heads, strict=False)):
+        last = next(
+            (n for n in range(last, len(branches[-1])) if branches[-1][n].link in (",", "and")), len(branches[-1])
+        )
+    shared, branches[-1] = [*shared, *branches[-1][last:]], branches[-1][:last]
+    for one, other in pairwise(branches):
+        if one[-1].sort == other[0].sort == "kind":
+            _share_words(one[-1], other[0], claims)
+    for branch in branches:
+        branch[0].link = ""
+    return [any_of(all_of(_chained(branch, claims)) for branch in branches), *_chained(shared, claims)]
+
+
+def _share_words(one: _Unit, other: _Unit, claims: Claims) -> None:
+    """In "Kestrel or Osprey wrenches" both are wrenches. In "trestles or ring wrenches" they are not."""
+    pieces = [piece for atom in other.atoms for piece in _pieces(atom)]
+    is_left_shorter = len(one.atoms) < len(pieces)
+    short, lent = (one, pieces[len(one.atoms) :]) if is_left_shorter else (other, one.atoms[: -len(other.atoms)])
+    words = [atom.word for atom in lent if atom.word]
+    if not lent or any(
+        word.wordings[0] == own.wordings[0]
+        for word in (*one.words, *(p.word for p in pieces if p.word))
+        for own in short.words
+        if word is not own
+    ):
+        return
+    is_bare = not any(map(is_goods, short.words)) and any(map(is_goods, words))
+    if is_bare or claims.in_one_name([*short.words, *words]):
+        short.atoms = [*short.atoms, *lent] if is_left_shorter else [*lent, *short.atoms]
+
+
+def _pieces(atom: Atom) -> list[Atom]:
+    pieces = atom.word.pieces if atom.word and atom.word.positions[1:] else ()
+    return [replace(atom, predicate=Matches(piece.text), word=piece) for piece in pieces] or [atom]
+
+
+def _chained(units: Sequence[_Unit], claims: Claims) -> list[Predicate]:
+    """An "or" joins its two neighbours, or as many on each side as run parallel: "red under 5 kg or blue over 9 kg"."""
+    parts: list[Predicate] = []
+    floor = at = 0  # units before `floor` are in a choice already
+    while at < len(units):
+        unit = units[at]
+        if not (parts and unit.link.endswith("or")):
+            parts.append(_predicate(unit, claims))
+            at += 1
+            continue
+        sizes = range(min(_LONGEST_BRANCH, at - floor, len(units) - at), 1, -1)
+        left = right = next((size for size in sizes if _run_parallel(units[at - size : at], units[at : at + size])), 1)
+        if unit.link == ", or" and left == 1:  # "light and quiet, or else cheap"
+            left = max(at - max([floor, *(n + 1 for n in range(at) if units[n].sort == "kind")]), 1)
+        branch = all_of(_predicate(each, claims) for each in units[at : at + right])
+        parts[-left:] = [any_of([all_of(parts[-left:]), branch])]
+        floor = at = at + right
+    return parts
+
+
+def _run_parallel(left: Sequence[_Unit], right: Sequence[_Unit]) -> bool:
+    def shape(unit: _Unit) -> tuple[str, str]:
+        predicate = unit.atoms[0].predicate
+        return unit.sort, predicate.unit or predicate.field if isinstance(predicate, Compare) else ""
+
+    is_whole = not any(unit.link.endswith(("or", ",")) for unit in (*left[1:], *right[1:]))
+    return is_whole and list(map(shape, left)) == list(map(shape, right)) and all(unit.sort != "kind" for unit in left)
+
+
+def _predicate(unit: _Unit, claims: Claims) -> Predicate:
+    parts = [atom.predicate for atom in unit.atoms]
+    if unit.sort == "kind":
+        nouns = [n for n, word in enumerate(unit.words) if any(map(is_goods, (word, *word.pieces[-1:])))] or range(
+            len(parts)
+        )
+        head = nouns[0 if head_first(claims.sentence.language) else -1]
+        parts = [
+            replace(part, role="kind") if n == head and isinstance(part, Matches) else part
+            for n, part in enumerate(parts)
+        ]
+    return negated(all_of(parts)) if unit.is_denied else all_of(parts)

@@ -1,0 +1,99 @@
+"""Tells a question from the story around it: "our pump stopped on Saturday, what does the AB-12 cost?"."""
+
+import re
+from collections import defaultdict
+
+from fonte.domain.plan import Word
+from fonte.parser.claims import POSTFIXES, Claims
+from fonte.text.tokens import COMPARATORS
+
+_ASKING = ("asks", "shopping", "count", "compare", "requires", "corrects", "sort", "narrows")
+
+
+def take_occasion(claims: Claims) -> tuple[range, set[str]]:
+    """Takes what only a story's words say. Codes, limits and values stay conditions wherever they stand.
+
+    Gives the words by which the story names a product, which stay too, and its complaints.
+    """
+    story = story_of(claims)
+    if not story:
+        return range(0), set()
+    complaints = {cue.name for cue in claims.cues("sold_out", "too_dear") if cue.start in story}
+    name = range(0) if claims.codes() else _name_in(story, claims)
+    asked = [word for word in claims.words() if word.positions[0] not in story and not word.hard]
+    is_named = not complaints and any(word.kind != "property" and claims.in_one_name([word]) for word in asked)
+    limited = {
+        claims.segments[cue.start]
+        for cue in claims.cues(*COMPARATORS, *POSTFIXES, "than")
+        if _has_figure(claims, cue.start)
+    }
+    values = [word for word in claims.words() if word.hard and claims.in_one_name([word]) and not claims.codes()]
+    purposes = {claims.after_small(cue.end) for cue in claims.cues("purpose")}
+    kept = {*(() if is_named else name), *(position for mark in claims.codes() for position in mark.positions)}
+    kept |= {position for word in values if not (is_named and word.positions[0] in name) for position in word.positions}
+    kept |= {
+        p for m in claims.reading.measures if m.quantity.unit and m.start in purposes for p in range(m.start, m.end)
+    }
+    kept |= {p for cue in claims.negations() if claims.after_small(cue.end) in kept for p in cue.positions}
+    unknown = {
+        p
+        for word in claims.words()
+        if not word.concepts and not claims.cue_at(word.positions[0], *_LIMITING)
+        for p in word.positions
+    }
+    claims.take(
+        p
+        for p in story - kept
+        if claims.segments[p] not in limited or (p in unknown and not claims.in_one_name(_words_at(claims, p)))
+    )
+    return range(0) if is_named else name, complaints
+
+
+_LIMITING = (*COMPARATORS, *POSTFIXES, "than", "most", "least", "plain", "except", "rejects", "price", "stock")
+
+
+def _words_at(claims: Claims, position: int) -> list[Word]:
+    return [word] if (word := claims.word_at(position)) else []
+
+
+def _has_figure(claims: Claims, position: int) -> bool:
+    return any(claims.segments[m.start] == claims.segments[position] for m in claims.reading.measures)
+
+
+def story_of(claims: Claims) -> set[int]:
+    """The clauses that tell rather than ask, if another one asks."""
+    clauses: dict[int, list[int]] = defaultdict(list)
+    for position, number in enumerate(claims.segments if claims.tokens else ()):
+        clauses[number].append(position)
+
+    def asks(positions: list[int]) -> bool:
+        ending = re.match(r"\W*\?", claims.sentence.text[claims.tokens[positions[-1]].end :])
+        opens = any(cue.start == positions[0] for cue in claims.every("opens"))
+        return bool(ending) or opens or any(cue.start in positions for cue in claims.every(*_ASKING))
+
+    def tells(positions: list[int]) -> bool:
+        return len(positions) > 2 and any(cue.start in positions for cue in claims.every("tells", "too_dear"))
+
+    told = [positions for positions in clauses.values() if tells(positions) and not asks(positions)]
+    is_asked = bool(told) and (any(map(asks, clauses.values())) or any(p not in told for p in clauses.values()))
+    return {position for positions in told for position in positions} if is_asked else set()
+
+
+def _name_in(story: set[int], claims: Claims) -> range:
+    """The longest run of words and bare numbers that one product's name has."""
+    numbers = [m for m in claims.reading.measures if m.start in story and not m.quantity.unit]
+    items = [word for word in claims.words() if word.positions[0] in story]
+    items += [
+        Word(claims.tokens[m.start].text, (m.start,), ((claims.tokens[m.start].folded,),), kind="code") for m in numbers
+    ]
+    items.sort(key=lambda word: word.positions)
+    best: list[Word] = []
+    for first in range(len(items)):
+        run: list[Word] = []
+        for word in items[first:]:
+            is_next = not run or word.positions[0] - run[-1].positions[-1] <= 2
+            if not (is_next and claims.in_one_name([*run, word])):
+                break
+            run.append(word)
+        best = run if len(run) >= len(best) and not all(word.hard for word in run) else best
+    return range(best[0].positions[0], best[-1].positions[-1] + 1) if best else range(0)

@@ -1,0 +1,156 @@
+"""Reads comparisons with another product: "lighter than the AB-12", "at least 20 kg heavier than it"."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from fonte.domain.query import PRICE, STOCK, And, Codes, Compare, Operator, Predicate, Select, ValueOf
+from fonte.parser.atoms import Atom
+from fonte.parser.claims import DEGREES, Claims
+from fonte.parser.limits import LimitReader, figures_of
+from fonte.parser.ordering import concept_of, field_beside
+from fonte.text.phrases import Cue
+
+_LONGEST_FIELD = 4  # words between "more" and "than"
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    op: Operator
+    field: str
+    positions: frozenset[int]
+
+
+def read_references(claims: Claims, described: Callable[[range], Select], remembered: Codes | None) -> Iterator[Atom]:
+    """`described` parses the words that name a product which has no code in the question."""
+    for than in (*claims.cues("than", "more_than", "less_than"), *claims.cues("exactly")):
+        other = _other(claims, than, described, remembered) if claims.is_free(than.positions) else None
+        comparison = other and (_after(claims, than, other[1]) or _before(claims, than))
+        if other and comparison:
+            positions = {*than.positions, *other[1], *comparison.positions}
+            claims.take(positions)
+            yield _atom(comparison, other[0], positions, claims)
+
+
+def _other(
+    claims: Claims, than: Cue, described: Callable[[range], Select], remembered: Codes | None
+) -> tuple[Select, range] | None:
+    start = claims.after_small(than.end)
+    may_own = than.name == "than" and claims.sentence.language in ("it", "fr", "es")
+    codes, words = claims.codes(), [word for word in claims.words() if word.positions[0] >= start]
+    named = [
+        mark
+        for mark in codes
+        if mark.start == start
+        or (words and words[0].positions[-1] + 1 == mark.start and words[0].positions[0] == start)
+    ]
+    if named and named[0].node:
+        article = any(0 <= than.start - cue.end <= 4 for cue in claims.cues("article"))
+        is_owner = may_own and not codes[1:] and (article or bool(claims.reading.relation_cues()))
+        return None if is_owner else (Select(Codes.of([named[0].node])), range(than.end, named[0].end))
+    if remembered and (pronoun := claims.cue_at(than.end, "pronoun")) and not may_own:
+        return Select(remembered), pronoun.positions
+    is_bare = than.name != "than" and not claims.cue_at(than.end - 1, "than") and not claims.cue_at(than.end, "article")
+    is_preposition = than.name != "than" and than.end == than.start + 1  # "under the counter"
+    if may_own or is_bare or is_preposition or not (words and words[0].positions[0] == start):
+        return None
+    end = start
+    while end < len(claims.tokens) and (claims.word_at(end) or any(f.start <= end < f.end for f in figures_of(claims))):
+        if (
+            claims.segments[end] != claims.segments[start]
+            or claims.cue_at(end, *DEGREES, "stock", "plain")
+            or _adjective(claims, end)
+        ):
+            break
+        end += 1
+    is_limit = any(figure.start == claims.after_small(end) or figure.start == start for figure in figures_of(claims))
+    return (
+        None
+        if end == start or (is_limit and not claims.cue_at(than.end, "article"))
+        else (described(range(start, end)), range(than.end, end))
+    )
+
+
+def _before(claims: Claims, than: Cue) -> _Comparison | None:
+    """ "Lighter than", "more flow than", "a flow higher than", "the same weight as"."""
+    if than.name in ("more_than", "less_than"):
+        degree = claims.cue_at(than.start, *DEGREES)
+        name, named = field_beside(claims, than.start - 1, -1)
+        name = concept_of(claims, degree) if degree and concept_of(claims, degree) else name
+        return _Comparison(
+            ">" if than.name == "more_than" else "<", name, frozenset({*named, *(degree.positions if degree else ())})
+        )
+    for at in range(than.start - 1, max(than.start - 2 - _LONGEST_FIELD, -1), -1):
+        if cue := claims.cue_at(at, *DEGREES, "same"):
+            op: Operator = "=" if cue.name == "same" else ">" if cue.name.startswith("most") else "<"
+            name, named = (
+                field_beside(claims, cue.end, 1) if cue.end < than.start else field_beside(claims, cue.start - 1, -1)
+            )
+            if cue.end < than.start and not named:
+                return None
+            is_own = not named or (
+                cue.end == than.start
+                and ":any" not in "".join(c.name for c in claims.every(*DEGREES) if c.start == cue.start)
+            )
+            return _Comparison(
+                op, concept_of(claims, cue) if is_own else name, frozenset({*cue.positions, *(() if is_own else named)})
+            )
+    return None
+
+
+def _after(claims: Claims, than: Cue, other: range) -> _Comparison | None:
+    """In Chinese the adjective follows the product: 比AB-12轻."""
+    if claims.sentence.language != "zh" or than.name != "than":
+        return None
+    name, named = field_beside(claims, other.stop, 1) if not _adjective(claims, other.stop) else ("", set[int]())
+    at = max(named, default=other.stop - 1) + 1
+    cue = next(filter(None, (_adjective(claims, n) or claims.cue_at(n, *DEGREES) for n in (at, at + 1))), None)
+    if not cue:
+        return None
+    name, named = (name, named) if named else field_beside(claims, than.start - 1, -1)
+    return _Comparison(
+        ">" if cue.name.startswith("most") else "<",
+        name or concept_of(claims, cue),
+        frozenset({*named, *range(at, cue.end)}),
+    )
+
+
+def _adjective(claims: Claims, position: int) -> Cue | None:
+    found = (
+        Cue(f"{side}:{cue.name}", cue.start, cue.end)
+        for side in DEGREES
+        for cue in claims.sentence.find(f"compared.{side}")
+    )
+    return max((cue for cue in found if cue.start == position), key=lambda cue: cue.name, default=None)
+
+
+def _atom(comparison: _Comparison, other: Select, positions: set[int], claims: Claims) -> Atom:
+    """With any figure by which it differs. "At most 5 kg lighter" is lighter, and within 5 kg."""
+    figures = (
+        f
+        for f in figures_of(claims)
+        if f.end == min(positions) or (f.start == max(positions) + 1 and claims.sentence.language == "zh")
+    )
+    figure = next(
+        (f for f in figures if f.quantity and (f.symbol or comparison.field in (PRICE, STOCK)) and f.symbol != "%"),
+        None,
+    )
+    name, op = comparison.field, comparison.op
+    if not (figure and figure.quantity) or op == "=":
+        return Atom(
+            Compare(name, op, ValueOf(other), said=claims.said(positions)), "figure", min(positions), max(positions) + 1
+        )
+    comparator, compared = LimitReader(claims).comparator_before(figure)
+    positions = positions | compared | set(range(figure.start, figure.end))
+    claims.take(positions)
+    said, shifted = claims.said(positions), ValueOf(other, figure.quantity.low * (1 if op == ">" else -1))
+    ops: dict[str, tuple[Operator, Operator]] = {
+        "more_than": (">", "<"),
+        "at_most": ("<=", ">="),
+        "less_than": ("<", ">"),
+    }
+    predicate: Predicate = Compare(
+        name, ops.get(comparator, (">=", "<="))[op == "<"], shifted, figure.symbol, said=said
+    )
+    if comparator in ("at_most", "less_than"):
+        predicate = And((Compare(name, op, ValueOf(other), figure.symbol, said=said), predicate))
+    return Atom(predicate, "figure", min(positions), max(positions) + 1)

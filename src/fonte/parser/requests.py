@@ -1,0 +1,70 @@
+"""Reads all that is said of a named product as the values that are wanted of it."""
+
+from collections.abc import Iterable, Sequence
+
+from fonte.domain.catalogue import Node
+from fonte.domain.plan import Word
+from fonte.domain.query import Field
+from fonte.parser.claims import DEGREES, POSTFIXES, Claims
+from fonte.parser.occasion import take_occasion
+from fonte.parser.ordering import concept_of
+from fonte.parser.reading import Reading
+from fonte.text.headers import QUALIFIERS
+from fonte.text.tokens import COMPARATORS
+
+
+def read_requests(reading: Reading, subjects: Sequence[Node], spent: Iterable[int] = ()) -> tuple[Field, ...]:
+    """ "The weight and the flow at 4 bar" are two. "Is it under 5 kg?" asks for the mass."""
+    claims = Claims(reading, spent)
+    take_occasion(claims)
+    measures = [measure for measure in reading.measures if claims.is_free([measure.start])]
+    bounds = [
+        cue
+        for cue in claims.cues(*COMPARATORS, *POSTFIXES)
+        if any(claims.after_small(cue.end) == m.start or cue.start == m.end for m in measures)
+    ]
+    compared = [
+        cue
+        for cue in claims.cues(*DEGREES)
+        if concept_of(claims, cue)
+        and not claims.cue_at(cue.start, "bare_degree")
+        and not (claims.word_at(cue.end) or _is_qualifier(claims.word_at(cue.start)))
+    ]
+    claims.take(*(cue.positions for cue in (*bounds, *compared)))
+    at = ""
+    if measures:
+        start, end = measures[0].quantity.start, measures[-1].quantity.end
+        at = reading.sentence.original[start:end]
+        claims.take(_naming_condition(claims, measures[0].start, measures[-1].end))
+    asking = {p for cue in reading.section("measures") if cue.end - cue.start > 1 for p in cue.positions}
+    timed = "time" in reading.dimensions and "length" not in reading.dimensions  # "how long until" asks for no length
+    words = [
+        word
+        for word in reading.beyond(subjects, claims.words())
+        if not asking.issuperset(word.positions) or (word.kind == "property" and not timed)
+    ]
+    groups: list[list[Word]] = []
+    for word in words:
+        between = range(groups[-1][-1].positions[-1] + 1, word.positions[0] + 1) if groups else range(0)
+        is_next = any(claims.cue_at(p, "and") or "," in claims.tokens[p].joint for p in between)
+        groups += [[]] * (not groups or is_next)
+        groups[-1] = [*groups[-1], word]
+    names = [" ".join(word.text for word in group) for group in groups]
+    names += dict.fromkeys(concept_of(claims, cue) for cue in compared)
+    dimensions = tuple(sorted(reading.dimensions))
+    fields = [Field(name, at, dimensions * (len(names) == 1), bool(reading.counted_in)) for name in names]
+    return tuple(fields or [Field("", at, dimensions, bool(reading.counted_in))] * bool(at or dimensions))
+
+
+def _is_qualifier(word: Word | None) -> bool:
+    return bool(word and word.concepts & QUALIFIERS)
+
+
+def _naming_condition(claims: Claims, start: int, end: int) -> range:
+    """The "gate drive" of "at 10 V gate drive" only names the figure, if a value was asked for before it."""
+    opening = next((cue for cue in reversed(claims.cues("at")) if 0 <= start - cue.end <= 2), None)
+    if not opening or not any(word.positions[0] < opening.start for word in claims.words()):
+        return range(0)
+    while (word := claims.word_at(end)) and claims.segments[end] == claims.segments[start] and not word.hard:
+        end = word.positions[-1] + 1
+    return range(opening.start, end)

@@ -1,0 +1,137 @@
+"""A question with its spelled numbers as figures, and its slips mended."""
+
+import re
+
+from fonte.domain.plan import Word
+from fonte.parser.claims import POSTFIXES, Claims
+from fonte.parser.reading import Reading
+from fonte.text.glossary import listed_words
+from fonte.text.headers import as_in_headers, names_column
+from fonte.text.number_words import spelled_numbers
+from fonte.text.quantities import find_quantities
+from fonte.text.tokens import COMPARATORS
+from fonte.text.words import fold, stem
+
+_TYPO_FROM = 5  # letters; a shorter word is one slip away from many
+_TWO_TYPOS_FROM = 10
+_THOUSANDS = re.compile(r"(?<![\w.,-])(\d{1,3}(?:[.,]\d)?)k\b")
+
+
+def respelled(reading: Reading) -> Reading:
+    for edits in (_figures, _slips):
+        if found := edits(reading):
+            text = reading.sentence.original
+            for (start, end), new in sorted(found.items(), reverse=True):
+                text = text[:start] + new + text[end:]
+            reading = Reading(text, reading.sentence.language, reading.view)
+    return reading
+
+
+def _figures(reading: Reading) -> dict[tuple[int, int], str]:
+    """Only beside a unit or a comparator, since "one" and "sei" are mostly other words."""
+    sentence, found = reading.sentence, {}
+    spelled = list(spelled_numbers(sentence.text, sentence.language))
+    abbreviated = [(*m.span(), float(m[1].replace(",", ".")) * 1000) for m in _THOUSANDS.finditer(sentence.text)]
+    opened = (
+        [sentence.tokens[cue.end - 1].end for cue in reading.cued(*COMPARATORS, "between", "than")]
+        if spelled or abbreviated
+        else []
+    )
+    closed = [sentence.tokens[cue.start].start for cue in reading.cued(*POSTFIXES)] if spelled else []
+    pieces = (
+        [sentence.tokens[cue.start].start for cue in sentence.find("selecting") if cue.name in ("pieces", "money")]
+        if spelled
+        else []
+    )
+    for start, end, value in spelled:
+        if digits := re.search(r"(\d+(?:[.,]\d)?) ?$", sentence.text[:start]):  # "2 thousand", "3千"
+            start, value = (digits.start(), float(digits[1].replace(",", ".")) * value) if value >= 12 else (end, 0)
+        figure, rest = f"{value:.12g}", sentence.text[end : end + 30]
+        is_unit = any(q.unit and not q.start for q in find_quantities(f"{figure} {rest.lstrip()}")[:1])
+        is_prefix = sentence.language == "zh" and any(
+            q.unit and q.end > 2 for q in find_quantities(f"1{sentence.text[end - 1 : end + 3]}")[:1]
+        )
+        if (is_prefix and end - start == 1) or (digits and is_prefix):
+            continue  # the 千 of 千瓦
+        if is_prefix:
+            (_, end, value), *_ = spelled_numbers(sentence.text[start : end - 1], "zh")
+            end, figure, is_unit = start + end, f"{value:.12g}", True
+        is_bound = any(0 <= start - at <= 4 and not sentence.text[at:start].strip(" ilg") for at in opened) or any(
+            0 <= at - end <= 1 for at in closed
+        )
+        is_ranged = re.match(r" ?(?:到|至|-)|(?: \w{1,3}){1,2} \d", rest) and value > 1
+        is_counted = value > 1 and any(0 <= at - end <= 1 for at in pieces) and sentence.language != "zh"
+        if start < end and (
+            (is_unit and (value != 1 or is_bound or len(rest.split()[0]) > 1))
+            or (is_bound and value != 1)
+            or is_ranged
+            or is_counted
+        ):
+            found[start, end] = figure
+    if not any(mark.start is None for mark in reading.marks):
+        found |= {
+            (start, end): f"{value:.12g}"
+            for start, end, value in abbreviated
+            if any(0 <= start - at <= 3 for at in opened)
+            and not re.match(r" ?(?i:ohm|Ω)", sentence.text[end:])
+            and reading.cued("price")
+        }
+    return found
+
+
+def _slips(reading: Reading) -> dict[tuple[int, int], str]:
+    plain = [word for word in reading.words() if word.kind == "word" and not word.concepts and not word.positions[1:]]
+    plain = [word for word in plain if len(word.text) >= _TYPO_FROM and word.text.isalpha() and not word.pieces]
+    unknown = [word for word in plain if not _is_known(word, reading)]
+    claims = Claims(reading) if unknown else None
+    mended = ((word, _mended(word, reading)) for word in unknown if claims and claims.word_at(word.positions[0]))
+    return {reading.span_of(word): new for word, new in mended if new}
+
+
+def _is_known(word: Word, reading: Reading) -> bool:
+    view, folded = reading.view, fold(word.text)
+    columns = view.products.columns.values()
+    if view.products.known_terms([stem(folded)]) or any(names_column(as_in_headers(word, columns), c) for c in columns):
+        return True
+    cued = (cue for section in ("cues", "selecting", "most", "least") for cue in reading.sentence.find(section))
+    related = (position for cue in reading.relation_cues() for position in cue.positions)
+    is_listed = folded in listed_words(reading.sentence.language) or any(
+        word.positions[0] in cue.positions for cue in cued
+    )
+    return is_listed or word.positions[0] in related or bool(view.passages.counts([stem(folded)]))
+
+
+def _mended(word: Word, reading: Reading) -> str | None:
+    """The one word of the catalogue or of the lists that is a slip away, or the two that were typed as one."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    products, folded = reading.view.products, fold(word.text)
+    slips = 1 + (len(folded) >= _TWO_TYPOS_FROM)
+    terms = [*products.vocabulary, *(term for column in products.columns.values() for term in column.terms)]
+    pools = ((stem(folded), terms), (folded, terms), (folded, sorted(listed_words(reading.sentence.language))))
+    for typed, pool in pools:
+        alike = [each for each in pool if each[0] == folded[0] and len(each) >= _TYPO_FROM - 1]
+        near = {stem(each): each for each, _, _ in extract(typed, alike, scorer=OSA.distance, score_cutoff=slips)}
+        if len(near) == 1 and len(typed) >= _TYPO_FROM:
+            return _spelled(near.popitem()[1], reading)
+    halves = ((folded[:cut], folded[cut:]) for cut in range(2, len(folded) - 1))
+    return next(
+        (
+            f"{a} {b}"
+            for a, b in halves
+            if len(products.known_terms([stem(a), stem(b)])) == 2
+            and Claims(Reading(f"{a} {b}", reading.sentence.language, reading.view)).is_in_a_name(range(2))
+        ),
+        None,
+    )
+
+
+def _spelled(term: str, reading: Reading) -> str:
+    """A stem as a name or a header has it."""
+    from fonte.text.words import words
+
+    products = reading.view.products
+    texts = [column.column.label for column in products.columns.values()]
+    texts += [" ".join([p.name, *p.groups, p.brand]) for p in products.load(list(products.with_terms([(term,)]))[:5])]
+    return next((word for text in texts for word in words(text) if stem(word) == term), term)

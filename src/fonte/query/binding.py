@@ -1,0 +1,217 @@
+"""Which columns a limit or an order is about. Each result is one field that may be meant."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from fonte.domain import records
+from fonte.domain.catalogue import IndexedColumn
+from fonte.domain.finding import say
+from fonte.domain.plan import Word
+from fonte.domain.quantity import Unit
+from fonte.domain.query import PRICE, STOCK
+from fonte.query.figures import Figures, counted_in_names, live_figures, stated_availability, without_overruled
+from fonte.sources.context import Context
+from fonte.sources.live import LiveReader
+from fonte.sources.senses import words_of
+from fonte.store.schema import NAME
+from fonte.store.view.products import Among, Measured
+from fonte.text.headers import (
+    PRICE_KINDS,
+    QUALIFIERS,
+    HeaderMatch,
+    as_in_headers,
+    conditions,
+    dimension_of,
+    held,
+    match_headers,
+    names_column,
+    properties_of,
+    range_pairs,
+)
+from fonte.text.product_terms import break_quantity
+from fonte.text.units import is_currency
+
+_VAGUE = frozenset({"capacity", "size", "nominal_size", "range"})  # properties that take their meaning from the unit
+_MANY_PROPERTIES = frozenset({"length", "mass", "time", "percent", ""})  # dimensions that do not tell the property
+
+
+class Binder:
+    def __init__(self, reader: LiveReader, context: Context) -> None:
+        self._reader, self._context, self._products = reader, context, context.view.products
+        self._columns = list(self._products.columns.values())
+
+    def words(self, name: str) -> list[Word]:
+        return [
+            as_in_headers(word, self._columns) for word in words_of(name, self._context.language, self._context.view)
+        ]
+
+    def role(self, name: str, unit: Unit | None) -> str:
+        """Price, stock, another live query's name, or "attribute"."""
+        if name in (PRICE, STOCK) or name in self._context.settings.live:
+            return name
+        if labelled := self._labelled(name):
+            return labelled[0].column.role
+        is_price = any(word.concepts & {PRICE, *PRICE_KINDS} for word in self.words(name))
+        return PRICE if is_price or (unit and is_currency(unit.symbol) and not name) else "attribute"
+
+    def is_live(self, name: str, unit: Unit | None) -> bool:
+        return (name or self.role(name, unit)) in self._context.settings.live
+
+    def has(self, role: str) -> bool:
+        return role in self._context.settings.live or any(column.column.role == role for column in self._columns)
+
+    def bind(self, name: str, unit: Unit | None, keys: Among) -> list[Figures]:
+        role = self.role(name, unit)
+        if self.is_live(name, unit):
+            most = self._context.settings.catalogue.results
+            return [live_figures(name or role, keys, self._reader, self._products, most)]
+        if role != "attribute":
+            return self._grouped(self.of_role(name or role, role), keys, None, role)
+        if labelled := self._labelled(name):
+            return self._grouped(labelled, keys, unit)
+        numeric = [column for column in self._columns if column.dimensions and column.column.role == "attribute"]
+        numeric = [column for column in numeric if not unit or unit.dimension in column.dimensions]
+        return self._named(name, unit, numeric, keys) if name else self._grouped(numeric, keys, unit)
+
+    def of_role(self, name: str, role: str) -> list[IndexedColumn]:
+        """A plain price is what a customer pays today for one, which a shop's regular price may not be."""
+        own = [column for column in self._columns if column.column.role == role]
+        if name != role:
+            asked = [word for word in self.words(name) if word.concepts != {PRICE}]
+            return self._labelled(name) or [c for c in own if asked and all(held(word, c.terms) for word in asked)]
+        own = [column for column in own if not break_quantity(column.column.label)]
+        plain = {self._products.part_of(c.id) for c in own if c.column.label.casefold() == role}
+        if role == PRICE:
+            return [c for c in own if c.column.label.casefold() == role or self._products.part_of(c.id) not in plain]
+        return own
+
+    def in_names(self, dimensions: Iterable[str], keys: Among) -> Figures:
+        wanted = set(dimensions)
+        return Figures.of(say("name"), (r for r in self._products.measures([NAME], keys) if r.dimension in wanted))
+
+    def _labelled(self, name: str) -> list[IndexedColumn]:
+        """A header that was chosen from a list, and so is spelled exactly. A typed word is bound by its meaning."""
+        return [column for column in self._columns if name and name in (column.column.label, column.column.header)]
+
+    def _named(self, name: str, unit: Unit | None, numeric: Sequence[IndexedColumn], keys: Among) -> list[Figures]:
+        asked = self.words(name)
+        dimensions = {unit.dimension} if unit else {dimension for word in asked for dimension in dimension_of(word)}
+        possible = [c for c in numeric if c.dimensions & dimensions or any(names_column(word, c) for word in asked)]
+        present = {row.field for row in self._products.measures([column.id for column in possible], keys)}
+        filled = [column for column in possible if column.id in present]
+        matches = [match for match in match_headers(asked, conditions(name), filled) if _explains(match)]
+        if matches:
+            found = self._grouped(self._with_namesakes([match.column for match in matches], filled), keys, unit)
+            ends = {key for match in matches for word in match.left for key in word.concepts}
+            return [_at_end(figures, ends) for figures in found]
+        telling = [word for word in asked if not word.concepts & {"maximum", "nominal"}]
+        if conditions(name) or not all(dimension_of(w) & dimensions or w.concepts & {*_VAGUE, "name"} for w in telling):
+            counted = counted_in_names(asked[0], keys, self._products) if len(asked) == 1 and not unit else []
+            return [Figures.of(name, counted)] if counted else []
+        is_vague = any(word.concepts & _VAGUE for word in telling)
+        if not any("name" in word.concepts for word in telling):
+            alike = [c for c in filled if c.dimensions & dimensions and (is_vague or _may_be_any(c, dimensions))]
+            if found := self._grouped(alike, keys, unit):
+                return found
+        # The 500 kg in a hoist's name is not its weight.
+        named = self.in_names(dimensions if is_vague else dimensions - {"mass"}, keys)
+        return [single_figures(named, unit)] if named.rows else []
+
+    def _with_namesakes(self, named: Sequence[IndexedColumn], others: Iterable[IndexedColumn]) -> list[IndexedColumn]:
+        """Another supplier's "ID" is this one's "Drain current (Id)"."""
+        parts = {self._products.part_of(column.id) for column in named}
+
+        def is_namesake(other: IndexedColumn) -> bool:
+            own = {term for term in other.terms if term.isalpha() and len(term) > 1}
+            fits = any(own and own <= column.terms and column.dimensions & other.dimensions for column in named)
+            return fits and self._products.part_of(other.id) not in parts
+
+        return [*named, *filter(is_namesake, others)]
+
+    def _grouped(
+        self, columns: Sequence[IndexedColumn], keys: Among, unit: Unit | None, role: str = "attribute"
+    ) -> list[Figures]:
+        """Columns are one field if they have one label, or if they are different tables' and do not contradict."""
+        labels = {column.id: column.column.label for column in columns}
+        rows = without_overruled(self._products.measures(labels, keys), self._products)
+        by_label: dict[str, list[Measured]] = defaultdict(list)
+        for row in sorted(rows, key=lambda row: row.field):
+            by_label[labels[row.field]] += [row] * (not unit or row.dimension == unit.dimension)
+        fields: list[Figures] = []
+        for label, own in by_label.items():
+            new = Figures.of(label, own, role)
+            same = next((n for n, old in enumerate(fields) if _are_one(old, new)), None)
+            if same is not None:
+                fields[same] = Figures.of(fields[same].label, [*fields[same].every, *own], role)
+            elif new.rows:
+                fields.append(new)
+        return fields
+
+    def availability(self, counted: Sequence[Figures], keys: Among) -> list[Figures]:
+        """Stock that is only to be told from none. Words count too, and any warehouse will do."""
+        worded = frozenset(c.id for c in self._columns if c.column.role == STOCK and not c.dimensions)
+        rows = [row for figures in counted for row in figures.every]
+        if worded:
+            rest = set(self._products.keys() if keys is None else keys).difference(row.key for row in rows)
+            rows += stated_availability(worded, rest, self._products)
+        every = Figures.of(counted[0].label if counted else say("query_stock"), rows, STOCK)
+        return [every.only(max(own, key=lambda row: row.high) for own in every.rows.values())] if rows else []
+
+    def ranges(self, fields: Sequence[Figures]) -> list[tuple[Figures, Figures]]:
+        """The minimum and the maximum columns among these that together hold a range."""
+        owner = {column: figures for figures in fields for column in figures.columns if column > 0}
+        pairs = range_pairs(self._products.columns[column] for column in owner)
+        return [(owner[low], owner[high]) for low, high in pairs if owner[low] is not owner[high]]
+
+
+def enclosed(low: Figures, high: Figures) -> Figures:
+    rows = (row._replace(high=high.rows[key][0].high) for key, (row, *_) in low.rows.items() if key in high.rows)
+    return replace(low.only(rows), label=f"{low.label} – {high.label}", columns=low.columns | high.columns)
+
+
+def single_figures(named: Figures, unit: Unit | None) -> Figures:
+    """A name with several lengths does not say which is meant, unless one alone is in the unit asked for."""
+
+    def meant(own: list[Measured]) -> list[Measured]:
+        alike = [row for row in own if unit and row.unit == unit.symbol] or own
+        return alike if len({row.low for row in alike}) == 1 or own[0].dimension != "length" else []
+
+    return named.only(row for own in named.rows.values() for row in meant(own))
+
+
+def _explains(match: HeaderMatch) -> bool:
+    """Whether the words that the header lacks leave it the one meant. A minimum is not a maximum."""
+    own = properties_of(match.column.column.label)
+
+    def is_implied(word: Word) -> bool:
+        if word.concepts & QUALIFIERS:
+            return own.isdisjoint({"minimum", "maximum"})
+        return bool(dimension_of(word) & match.column.dimensions or word.concepts & _VAGUE) and (
+            not own - QUALIFIERS or bool(match.column.dimensions - _MANY_PROPERTIES)
+        )
+
+    return all(map(is_implied, match.left))
+
+
+def _at_end(figures: Figures, ends: set[str]) -> Figures:
+    """The minimum or the maximum of cells that hold a range. A single value has no minimum of its own."""
+    if "minimum" in ends:
+        return figures.only(row._replace(high=row.low) for row in figures.every if row.low < row.high)
+    if "maximum" in ends:
+        return figures.only(
+            row._replace(low=row.high, written=row.written + row.high - row.low) for row in figures.every
+        )
+    return figures
+
+
+def _may_be_any(column: IndexedColumn, dimensions: set[str]) -> bool:
+    """A pressure is one under any header. A load is no weight, though."""
+    return not (dimensions & _MANY_PROPERTIES and properties_of(column.column.label) - QUALIFIERS)
+
+
+def _are_one(one: Figures, other: Figures) -> bool:
+    own, theirs = (properties_of(str(figures.label)) - {"net", "nominal", "maximum"} for figures in (one, other))
+    alike = not own or not theirs or own == theirs or one.role != "attribute"
+    is_shops = {one.label, other.label} <= {records.REGULAR_PRICE, records.SALE_PRICE}
+    return alike and not is_shops and one.rows.keys().isdisjoint(other.rows)

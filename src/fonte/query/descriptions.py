@@ -1,0 +1,142 @@
+"""Which products some words describe. A name, a group or a cell counts before a mention in a description."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fonte.domain.plan import Word
+from fonte.domain.query import Matches
+from fonte.query.errors import UnboundError
+from fonte.sources.attributes import OWN_FIELDS
+from fonte.sources.comparison import is_rival
+from fonte.sources.context import Context
+from fonte.sources.described import Fields, holding, holding_all
+from fonte.sources.kinds import of_kind
+from fonte.sources.senses import is_goods, sort_of, word_of, words_of
+from fonte.store.schema import DESCRIPTION, GROUP, NAME
+from fonte.store.view.products import Among
+from fonte.text.glossary import concepts
+from fonte.text.headers import match_headers, properties_of
+
+_SHORTEST_ENDING = 3  # letters of a word that is looked for at the end of longer ones, and of what precedes it there
+_MOST_READ = 500
+
+
+class Descriptions:
+    def __init__(self, context: Context) -> None:
+        self._context, self._products = context, context.view.products
+        self._words: dict[str, Word] = {}
+        self.held: dict[Matches, Fields] = {}
+        self.left: tuple[Matches, set[str]] | None = None  # the word that nothing met, and the products before it
+
+    def word(self, match: Matches) -> Word:
+        if match.text not in self._words:
+            self._words[match.text] = self._in_compounds(
+                word_of(match.text, self._context.language, self._context.view)
+            )
+        return self._words[match.text]
+
+    def is_known(self, match: Matches) -> bool:
+        """Whether it can be told of a product. That none is red is an answer where colours are recorded."""
+        word = self.word(match)
+        if any(len(self._products.known_terms(wording)) == len(set(wording)) for wording in word.wordings if wording):
+            return True
+        labels = (properties_of(column.column.label) for column in self._products.columns.values())
+        return bool(holding(word, self._context)) or (word.kind == "value" and any(sort_of(word.concepts) in p for p in labels))
+
+    def matching(self, wanted: Sequence[Matches], among: Among) -> set[str]:
+        for match in wanted:
+            if not self.is_known(match):
+                raise UnboundError(match.said or match.text)
+        found = self._matching(wanted, among)
+        phrases = [match for match in wanted if self.word(match).pieces and not self.word(match).hard]
+        if found or not phrases:
+            return found
+        left, apart = self.left, [each for match in wanted for each in self._apart(match, phrases)]
+        found = self._matching(apart, among)  # a "water pump" may be a pump that is described as for water
+        self.left = None if found else left
+        return found
+
+    def lacking(self, match: Matches, among: set[str]) -> set[str]:
+        """ "Not red" needs a recorded colour, where a column has them."""
+        if not self.is_known(match):
+            raise UnboundError(match.said or match.text)
+        held = self._in_its_field(match, holding(self.word(match), self._context))
+        held = self.held[match] = _stated(held) or held
+        if is_goods(self.word(match)) and (named := {key for key in among & held.keys() if NAME in held[key]}):
+            kept = named - of_kind(self.word(match), [self.word(match)], held, named, self._context)
+            return among - held.keys() | kept
+        fields, rest = {f for key in among & held.keys() for f in held[key]}, among - held.keys()
+        if not fields or min(fields) < 0:
+            return rest
+        return {p.key for p in self._products.load(rest) if not fields.isdisjoint(a.column_id for a in p.attributes)}
+
+    def _apart(self, match: Matches, phrases: Sequence[Matches]) -> list[Matches]:
+        pieces = [replace(match, text=piece.text, role="detail") for piece in self.word(match).pieces]
+        if match not in phrases:
+            return [match]
+        main = -1 if self._context.language in ("en", "de", "zh") else 0
+        pieces[main] = replace(pieces[main], role=match.role)
+        return pieces
+
+    def _matching(self, wanted: Sequence[Matches], among: Among) -> set[str]:
+        words = [self.word(match) for match in wanted]
+        by_word = holding_all(words, among, self._context)
+        held = {match: self._in_its_field(match, by_word[word]) for match, word in zip(wanted, words, strict=True)}
+        self.held |= held
+        keys = widest = None if among is None else set(among)
+        for match in sorted(wanted, key=lambda match: (match.role != "kind", self.word(match).hard)):
+            found = set(held[match]) if keys is None else keys & held[match].keys()
+            found = self._having_value(match, found, widest) if self.word(match).hard else found
+            if not found:
+                self.left = match, keys or set()
+                return set()
+            keys, widest = found, found if match.role == "kind" else widest
+        keys = keys or set()
+        for match in (match for match in wanted if match.role == "kind"):
+            if not (found := of_kind(self.word(match), words, held[match], keys, self._context)):
+                self.left = match, keys
+                return set()
+            keys = found
+        for match in wanted:
+            keys = {key for key in keys if held[match][key] != {DESCRIPTION}} or keys
+        return keys
+
+    def _having_value(self, match: Matches, found: set[str], kind: set[str] | None) -> set[str]:
+        """A description may name a colour that the product is not: "goes well with black"."""
+        stated = _stated(self.held[match])
+        if stated and (kind is None or not kind.isdisjoint(stated)):
+            return found & stated.keys()
+        word = self.word(match)
+        products = self._products.load(sorted(found)[:_MOST_READ])
+        return found - {
+            p.key for p in products if any(is_rival(word, t) for t in (p.name, *(a.text for a in p.attributes)))
+        }
+
+    def _in_its_field(self, match: Matches, held: Fields) -> Fields:
+        """The M of "size M" is the one in that column, if the column has any."""
+        if not match.field:
+            return held
+        asked = words_of(match.field, self._context.language, self._context.view)
+        fields = {found.column.id for found in match_headers(asked, (), self._products.columns.values())}
+        fields |= {GROUP} if any(word.concepts.intersection(OWN_FIELDS[1:]) for word in asked) else set()
+        return {key: own & fields for key, own in held.items() if own & fields} or held
+
+    def _in_compounds(self, word: Word) -> Word:
+        """A "Schraube" is also a "Sechskantschraube". In other languages this is a last resort: a "fet" for a MOSFET."""
+        endings = [wording[0] for wording in word.wordings if len(wording) == 1 and len(wording[0]) >= _SHORTEST_ENDING]
+        if word.hard or not endings:
+            return word
+        is_german = self._products.is_german
+        if not is_german and (word.concepts or self._products.with_terms(word.wordings)):
+            return word
+        longer = [
+            (term,)
+            for term in self._products.vocabulary
+            if any(term.endswith(ending) and len(term) >= len(ending) + _SHORTEST_ENDING for ending in endings)
+            and (is_german or not concepts((term,), "") or len(endings[0]) == _SHORTEST_ENDING)
+        ]
+        return replace(word, wordings=(*word.wordings, *longer))
+
+
+def _stated(held: Fields) -> Fields:
+    return {key: fields for key, fields in held.items() if fields != {DESCRIPTION}}

@@ -1,0 +1,54 @@
+"""Hands the conditions of a query to the comparison with another maker's product, as its characteristics."""
+
+from dataclasses import replace
+
+from fonte.domain.finding import Finding, say
+from fonte.domain.plan import Constraint, Word
+from fonte.domain.query import Compare, Equivalent, HasSize, Matches, Not, conditions
+from fonte.query.interpretation import describe_conditions, joined
+from fonte.query.limits import constraint, constraint_of, unit_of
+from fonte.sources.context import Context
+from fonte.sources.equivalents import substitute
+from fonte.sources.meaning import Description
+from fonte.sources.senses import word_of, words_of
+from fonte.text.headers import match_headers
+
+
+def run_equivalent(query: Equivalent, context: Context) -> Finding:
+    words: list[Word] = []
+    limits: list[Constraint] = []
+    unread = list(query.traits.unapplied)
+    for part in query.traits.where:
+        match part:
+            case Matches():
+                words.append(word_of(part.text, context.language, context.view))
+            case Not(part=Matches() as match):
+                words.append(replace(word_of(match.text, context.language, context.view), negated=True))
+            case HasSize():
+                limits += [constraint(part.op, value, unit_of(unit), text=part.said) for value, unit in part.sides]
+            case Compare() if limit := constraint_of(part):
+                limits.append(replace(limit, columns=_columns(part, context)))
+            case _:
+                unread += [each.said or getattr(each, "text", "") for each in conditions(part)]
+    text = " ".join(part.said or part.text for part in query.traits.where if isinstance(part, Matches))
+    found = substitute(query.foreign, Description(text, tuple(words), bool(limits)), limits, context)
+    if unread and found.status == "answered":
+        left = say("not_applied", wanted=", ".join(unread))
+        found = replace(
+            found, status="partial", statements=(*found.statements, left), unapplied=tuple(unread), final=True
+        )
+    traits = [describe_conditions(query.traits.where, {})] if query.traits.where else []
+    return replace(
+        found, interpretation=joined("query_then", [say("query_equivalent", part=query.foreign.title), *traits])
+    )
+
+
+def _columns(compare: Compare, context: Context) -> frozenset[int]:
+    unit = unit_of(compare.unit)
+    fitting = [
+        c
+        for c in context.view.products.columns.values()
+        if c.dimensions and (not unit or unit.dimension in c.dimensions)
+    ]
+    asked = words_of(compare.field, context.language, context.view)
+    return frozenset(match.column.id for match in match_headers(asked, (), fitting))

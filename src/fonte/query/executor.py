@@ -1,0 +1,363 @@
+"""Runs a query once, and states what it found."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fonte.domain.answer import Certainty, Status
+from fonte.domain.catalogue import Node, Product
+from fonte.domain.finding import NOTHING, Finding, Statement, say
+from fonte.domain.query import (
+    STOCK,
+    UNDECIDED,
+    Codes,
+    Compare,
+    Field,
+    Quote,
+    Select,
+    conditions,
+    names_kind,
+    with_field,
+)
+from fonte.query.errors import AmbiguousError, SettledError
+from fonte.query.interpretation import describe_select, joined
+from fonte.query.limits import constraint_of
+from fonte.query.offers import Offer, offer_lines, offers_of, shown_attributes, sold_as
+from fonte.query.overview import counted_facts, overview
+from fonte.query.selection import Selection, Selector
+from fonte.query.totals import Amount, amounts_for, dates_of, state_line, state_sum
+from fonte.query.values import Values, bind_fields, read_fields, state_fields
+from fonte.sources.attributes import side_by_side
+from fonte.sources.context import Context
+from fonte.sources.facts import MOST_OPTIONS, attribute_facts, date_notes
+from fonte.sources.identity import identify
+from fonte.sources.inheritance import or_their_variants
+from fonte.sources.live import BY_NAME, LiveError, LiveReader
+
+_WORST_FIRST: tuple[Status, ...] = ("clarify", "denied", "unavailable", "not_found", "answered")
+
+
+def run_select(select: Select, context: Context) -> Finding:
+    return _Run(select, context).finding()
+
+
+def run_quote(quote: Quote, context: Context) -> Finding:
+    runs = [_Run(line, context) for line in quote.lines]
+    findings = [run.finding() for run in runs]
+    statements = [s for finding in findings for s in finding.statements or (say("not_found"),)]
+    closing = [s for s in statements if s.frame in ("figures_dated", "live_read")]
+    is_whole = all(finding.status == "answered" for finding in findings)
+    total = state_sum([(run.quantity, run.amounts) for run in runs]) if is_whole else None
+    statuses = {finding.status for finding in findings}
+    statements += [say("not_applied", wanted=", ".join(quote.unapplied))] * bool(quote.unapplied)
+    return Finding(
+        "answered"
+        if total and not quote.unapplied
+        else "partial"
+        if statuses & {"answered", "partial"}
+        else min(statuses, key=_WORST_FIRST.index),
+        (
+            *(s for s in statements if s not in closing),
+            total or say("no_total"),
+            *{s.frame: s for s in closing}.values(),
+        ),
+        tuple(result for finding in findings for result in finding.results),
+        final=True,
+        unapplied=(*(part for finding in findings for part in finding.unapplied), *quote.unapplied),
+        interpretation=joined("query_and", (each.interpretation for each in findings if each.interpretation)),
+    )
+
+
+class _Run:
+    def __init__(self, select: Select, context: Context) -> None:
+        self._select, self._context, self._products = select, context, context.view.products
+        self._reader = LiveReader(select, context)
+        self._selector = Selector(select.situation, self._reader, context)
+        self._labels: list[str | Statement] = []
+        self._left: list[str] = []  # conditions on a named product that nothing records
+        self.quantity, self.amounts = select.quantity or 1, list[Amount]()
+
+    def finding(self) -> Finding:
+        select = self._select
+        try:
+            found = self._stated(self._selected())
+        except SettledError as error:
+            found = error.finding
+        except LiveError as error:
+            found = Finding(error.status, (error.statement,), final=True)
+        except AmbiguousError as error:
+            question = say("which_field", wanted=error.part.said, options=error.options)
+            found, select = (
+                Finding("clarify", (question,), options=error.options),
+                with_field(select, error.part, UNDECIDED),
+            )
+        interpretation = describe_select(self._select, self._selector.filter.outcomes, self._labels)
+        unbound = self._selector.filter.unbound  # a follow-up must not fail by the same words
+        kept = replace(select, where=tuple(part for part in select.where if part not in unbound), unapplied=())
+        return replace(found, interpretation=interpretation, query=None if any(map(names_kind, unbound)) else kept)
+
+    def _selected(self) -> Selection:
+        """What is asked of a named product is given, with any condition that it cannot be shown to meet set aside."""
+        select = self._select
+        if not (isinstance(select.products, Codes) and (select.fields or select.quantity)) or select.order:
+            return self._selector.select(select)
+        self._left, source = list(select.unapplied), self._selector.source(select.products)
+        if select.products.codes[1:] and select.where:
+            return self._selector.select(replace(select, unapplied=()))
+        keys = sold_as(source.keys or (), self._products)
+        for part in select.where:
+            narrowed = self._selector.filter.apply([part], keys)
+            is_met = narrowed and not self._selector.filter.unbound
+            self._left += [] if is_met else [" ".join(c.said or getattr(c, "text", "") for c in conditions(part))]
+            keys = narrowed if narrowed and is_met else keys
+            self._selector.filter.unbound.clear()
+        self._select = replace(select, where=select.where * (not self._left))
+        return (
+            replace(source, keys=tuple(sorted(keys)))
+            if self._products.variants.keys() & (source.keys or ())
+            else source
+        )
+
+    def _stated(self, selection: Selection) -> Finding:
+        select = self._select
+        if select == replace(Select(), situation=select.situation, by_meaning=select.by_meaning):
+            return overview(self._context)
+        is_bare = not (
+            select.where or select.order or select.fields or select.count or select.compare or select.quantity
+        )
+        if is_bare and isinstance(select.products, Codes):
+            aliases = (self._products.resolve(code.alias).alias for code in select.products.codes if code.alias)
+            return identify(selection.nodes, list(filter(None, aliases)), self._context)
+        if (
+            is_bare
+            and selection.path
+            and not self._selector.filter.outcomes
+            and not isinstance(select.products, Select)
+        ):
+            return selection.path(None)
+        is_free = isinstance(select.products, Codes) and not select.products.codes  # such as an order's status
+        nodes = self._selector.load(selection)
+        if not (nodes or is_free):
+            return Finding("partial", tuple(self._reader.closing())) if self._reader.gaps else NOTHING
+        offers = self._offers(nodes, selection)
+        if select.quantity:
+            found = self._totalled(offers)
+        elif select.compare and 1 < len(offers) <= MOST_OPTIONS:
+            found = self._compared(offers)
+        elif select.fields:
+            found = self._valued(offers, nodes, selection)
+        else:
+            found = self._listed(offers, selection)
+        return (
+            self._finished(found, selection)
+            if found.status in ("answered", "partial")
+            else self._failed(found, selection)
+        )
+
+    def _offers(self, nodes: Sequence[Node], selection: Selection) -> list[Offer]:
+        products = [node.product for node in nodes if node.product]
+        if parents := [product.key for product in products if product.key in self._products.variants]:
+            products = [p for p in products if p.key not in parents] + self._products.load(
+                sorted(sold_as(parents, self._products))
+            )
+        if isinstance(self._select.products, Codes) and not parents and selection.nodes == tuple(nodes):
+            return [Offer(product, (product,)) for product in products]  # variants that were asked for by their codes
+        return offers_of(products, self._products)
+
+    def _columns_for(self, offers: Sequence[Offer]) -> set[int]:
+        """A word is shown only in the cells of the products listed, and only where their names lack it."""
+        sieve, keys = self._selector.filter, [member.key for offer in offers for member in offer.members]
+        columns = {column for outcome in sieve.outcomes.values() for column in outcome.columns}
+        for held in sieve.descriptions.held.values():
+            own = [held[key] for key in keys if key in held]
+            is_variant = any(offer.total > 1 and not offer.is_whole for offer in offers)
+            fields = {f for found in own or held.values() if is_variant or min(found) > 0 or not own for f in found}
+            columns |= {field for field in fields if field > 0}
+        return columns
+
+    def _live_limits(self) -> list[str]:
+        return list(dict.fromkeys(outcome.live for outcome in self._selector.filter.outcomes.values() if outcome.live))
+
+    def _listed(self, offers: Sequence[Offer], selection: Selection) -> Finding:
+        sieve, columns, values = self._selector.filter, self._columns_for(offers), Values()
+        members = [member for offer in offers for member in offer.members]
+        read_fields(self._live_limits(), [Node.of(p) for p in members], 0, values, self._reader, named=False)
+        doubts = {key: notes for outcome in sieve.outcomes.values() for key, notes in outcome.doubts.items()}
+        lines = offer_lines(offers, columns, doubts)
+        has_details = any(line.frame == "offered" or line.notes for line in lines)
+        lines = lines if has_details or not (values.live or selection.path) else []
+        dates = date_notes((a for member in members for a in shown_attributes(member, columns)), "figures_dated")
+        if (
+            self._select.order and isinstance(self._select.products, Codes) and columns
+        ):  # all of the few that were ranked
+            ranked = [node.product for node in self._selector.source(self._select.products).nodes if node.product]
+            lines, dates = [*side_by_side(ranked[:MOST_OPTIONS], columns), *lines], ()
+        return Finding("answered", (*self._heading(offers, selection), *lines, *values.live, *dates))
+
+    def _heading(self, offers: Sequence[Offer], selection: Selection) -> list[Statement]:
+        parents = self._products.parents
+        total = max(len({parents.get(key, key) for key in self._selector.keys(selection)}), len(offers))
+        if self._select.count:
+            facts = counted_facts([offer.product for offer in offers], str(total))
+            return [say("counted", *facts, count=str(total))]
+        return [say("found", count=str(total))] if total > 1 and not (selection.lead or selection.path) else []
+
+    def _valued(self, offers: Sequence[Offer], nodes: Sequence[Node], selection: Selection) -> Finding:
+        select, context = self._select, self._context
+        members = [member for offer in offers for member in offer.members]
+        values = bind_fields(select, members, self._selector.binder, context)
+        if not values.having and not selection.path and (variants := self._recorded_variants(members)):
+            members, values = variants, bind_fields(select, variants, self._selector.binder, context)
+            offers = [Offer(product, (product,)) for product in members]
+        names = [field.name for field in select.fields if field.name in context.settings.live]
+        subjects = [*map(Node.of, members), *(node for node in nodes if not node.product)]
+        unlisted = max(len(self._selector.keys(selection)) - len(nodes), 0)
+        is_named = isinstance(select.products, Codes)
+        asked = list(dict.fromkeys([*names, *self._live_limits()]))
+        read_fields(asked, subjects, unlisted, values, self._reader, named=is_named)
+        statements, conflicts = state_fields(offers, values, self._columns_for(offers), context)
+        self._labels = values.labels
+        faults = [
+            statement
+            for status, statement in values.faults
+            if is_named or status != "answered" or statement.frame != "no_attribute"
+        ]
+        worst = min((status for status, _ in values.faults), key=_WORST_FIRST.index, default="answered")
+        is_live = any(field.name in (*BY_NAME, *names) for field in select.fields)
+        if not (statements or values.live):
+            if select.by_meaning and worst == "clarify":
+                return NOTHING
+            status = "not_found" if worst == "answered" else worst
+            return Finding(status, tuple(faults), about=tuple(nodes) if faults else (), final=is_live and bool(faults))
+        self._left += [*values.left, *(f"{field.name} {field.at}".strip() for field in values.unbound)]
+        heading = self._heading(offers, selection) if select.count else []
+        return Finding(
+            "answered" if worst == "answered" or (worst == "not_found" and not is_live) else "partial",
+            (*heading, *statements, *values.live, *self._stock_in_all(members), *faults),
+            about=tuple(
+                node
+                for offer in offers
+                if values.having.intersection(m.key for m in offer.members)
+                for node in offer.nodes(apart=False)
+            ),
+            conflicts=tuple(conflicts),
+            final=is_live,
+        )
+
+    def _recorded_variants(self, products: Sequence[Product]) -> list[Product]:
+        """A base model may leave its values to its variants."""
+        if len(products) > MOST_OPTIONS or all(
+            field.name in self._context.settings.live for field in self._select.fields
+        ):
+            return []
+        found = or_their_variants(map(Node.of, products), lambda product: product not in products, self._context)
+        return [node.product for node in found if node.product and node.product not in products]
+
+    def _stock_in_all(self, products: Sequence[Product]) -> list[Statement]:
+        if Field(STOCK) not in self._select.fields or STOCK in self._context.settings.live or len(products) < 2:
+            return []
+        cells = {p: [a for a in p.attributes if a.column.role == STOCK] for p in products}
+        if (
+            self._select.compare
+            or any(len(own) != 1 or len(own[0].quantities) != 1 for own in cells.values())
+            or len(products) > MOST_OPTIONS
+        ):
+            return []
+        facts = [fact for product, own in cells.items() for fact in attribute_facts(product, own)]
+        return [say("units_in_all", *facts, count=f"{sum(own[0].quantities[0].low for own in cells.values()):.12g}")]
+
+    def _compared(self, offers: Sequence[Offer]) -> Finding:
+        select, context = self._select, self._context
+        if any(offer.members[1:] for offer in offers):
+            self._select = replace(select, fields=select.fields or (Field("price"),), compare=False)
+            return self._valued(offers, [], Selection(()))
+        context.consults("catalog")
+        products = [offer.members[0] for offer in offers]
+        values = bind_fields(select, products, self._selector.binder, context)
+        names = [field.name for field in select.fields if field.name in context.settings.live]
+        usual = ["price"] * (not select.fields and "price" in context.settings.live)
+        read_fields([*names, *usual], [Node.of(p) for p in products], 0, values, self._reader, named=True)
+        if select.fields and not (values.having or values.faults):
+            return NOTHING
+        self._labels = values.labels
+        self._left += [*values.left, *(field.name for field in values.unbound)]
+        table = side_by_side(products, values.columns) if values.columns or not select.fields else []
+        faults = [(status, statement) for status, statement in values.faults if not (usual and status == "denied")]
+        if not (table or values.live):
+            return Finding(
+                min((status for status, _ in faults), key=_WORST_FIRST.index, default="not_found"),
+                tuple(s for _, s in faults),
+            )
+        is_whole = usual or all(status == "answered" for status, _ in faults)
+        return Finding("answered" if is_whole else "partial", (*table, *values.live, *(s for _, s in faults)))
+
+    def _totalled(self, offers: Sequence[Offer]) -> Finding:
+        self.amounts = amounts_for(self._select, offers, self._selector.binder, self._reader, self._context)
+        if not self.amounts:  # the price itself, or why there is none
+            self._select = replace(self._select, fields=self._select.fields or (Field("price"),))
+            found = self._valued(offers, [], Selection(()))
+            self._left += [f"{self.quantity:g} ×"] * (found.status == "answered")
+            return found
+        priced = [
+            f.name
+            for f in self._select.fields
+            if f.name != "price" and self._selector.binder.role(f.name, None) == "price"
+        ]
+        self._left += [name for name in priced if not self._selector.binder.of_role(name, "price")]
+        heading = [say("found", count=str(len(offers)))] * (len(offers) > 1)
+        return Finding(
+            "answered", (*heading, *state_line(self.quantity, self.amounts), *dates_of(self.amounts)), final=True
+        )
+
+    def _failed(self, found: Finding, selection: Selection) -> Finding:
+        if not (selection.path and found.statements) or (selection.is_guess and not found.final):
+            return found
+        path = selection.path(frozenset(selection.keys or ()))  # the path is half an answer
+        status = found.status if found.status in ("denied", "clarify") else "partial"
+        return replace(path, status=status, statements=(*path.statements, *found.statements))
+
+    def _finished(self, found: Finding, selection: Selection) -> Finding:
+        select, sieve = self._select, self._selector.filter
+        path = selection.path(frozenset(selection.keys or ())) if selection.path else NOTHING
+        left = [say("not_applied", wanted=", ".join(self._left))] if self._left else []
+        notes = [note for n, note in enumerate(sieve.notes) if note not in sieve.notes[:n]]
+        statements = (*selection.lead, *path.statements, *found.statements, *notes, *left, *self._reader.closing())
+        is_named = isinstance(select.products, Codes) and not (select.products.codes[1:] or select.quantity)
+        results = () if is_named and select.fields else self._results(selection)
+        return replace(
+            found,
+            status="partial" if left or self._reader.gaps else found.status,
+            statements=statements,
+            results=results,
+            about=path.about or found.about,
+            total=max(len(self._selector.keys(selection)) - self._context.settings.catalogue.results, 0) + len(results),
+            unapplied=tuple(self._left),
+        )
+
+    def _results(self, selection: Selection) -> tuple[tuple[Node, Certainty], ...]:
+        outcomes = self._selector.filter.outcomes
+        offers = self._offers(self._selector.load(selection), selection)
+        doubted = {key for outcome in outcomes.values() for key in outcome.doubts}
+        is_apart = any(not isinstance(part, Compare) or part.op != "=" for part in outcomes)
+
+        def certainty(node: Node) -> Certainty:
+            key = node.product.key if node.product else ""
+            is_open = key in doubted or (node.product and self._is_open(node.product))
+            variants = self._products.variants.get(key, [key])
+            return (
+                "probable"
+                if is_open
+                else selection.certainty.get(key, selection.certainty.get(variants[0], "validated"))
+            )
+
+        return tuple((node, certainty(node)) for offer in offers for node in offer.nodes(apart=is_apart))
+
+    def _is_open(self, product: Product) -> bool:
+        """Whether the other reading of a number such as 1.250 could take the product off the list."""
+        for part, outcome in self._selector.filter.outcomes.items():
+            limit = constraint_of(part) if isinstance(part, Compare) else None
+            for figure in (
+                q for a in shown_attributes(product, outcome.columns) for q in a.quantities if q.alternative
+            ):
+                if not limit or len({not limit.distance(reading) for reading in figure.readings}) > 1:
+                    return True
+        return False

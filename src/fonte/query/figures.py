@@ -1,0 +1,146 @@
+"""The values of one field for some products, from columns, names or a live query alike."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from fonte.domain.catalogue import Node
+from fonte.domain.finding import Statement, say
+from fonte.domain.plan import Constraint, Word
+from fonte.domain.query import PRICE, STOCK
+from fonte.pacing import pause
+from fonte.sources.live import LiveReader, title
+from fonte.sources.live_figures import currency_of, figures_of
+from fonte.store.schema import NAME
+from fonte.store.view.products import Among, Measured, ProductView
+from fonte.text.headers import held
+from fonte.text.phrases import negations, phrasebook
+from fonte.text.product_terms import is_yes, name_measures
+from fonte.text.units import parse_unit
+from fonte.text.words import terms_of, words
+
+_MOST_NAMES = 5000
+
+
+@dataclass(frozen=True)
+class Figures:
+    label: str | Statement
+    columns: frozenset[int]
+    rows: dict[str, list[Measured]]
+    live: str = ""  # the query's name
+    role: str = "attribute"
+
+    @staticmethod
+    def of(label: str | Statement, rows: Iterable[Measured], role: str = "attribute") -> "Figures":
+        by_key: dict[str, list[Measured]] = defaultdict(list)
+        for row in rows:
+            if role != PRICE or row.high > 0:  # shops write 0 for "on request"
+                by_key[row.key].append(row)
+        fields = frozenset(row.field for own in by_key.values() for row in own)
+        return Figures(label, fields, dict(by_key), role=role)
+
+    @property
+    def every(self) -> list[Measured]:
+        return [row for own in self.rows.values() for row in own]
+
+    @property
+    def units(self) -> list[str]:
+        """The most frequent first."""
+        return [unit for unit, _ in Counter(row.unit for row in self.every).most_common()]
+
+    def in_one_dimension(self) -> "Figures":
+        dimension = Counter(row.dimension for row in self.every).most_common(1)[0][0] if self.rows else ""
+        return self.only(row for row in self.every if row.dimension == dimension)
+
+    def only(self, rows: Iterable[Measured]) -> "Figures":
+        return replace(self, rows=Figures.of(self.label, rows).rows)
+
+    def gaps(self, limit: Constraint) -> dict[str, float]:
+        """How far each product is from the limit: 0 if it meets it."""
+        pause()
+        least, most = limit.bounds
+
+        def gap(row: Measured) -> float:
+            low, high = (row.low, row.high) if limit.unit else _as_written(row)
+            return max(least - high, low - most, 0.0)
+
+        return {key: min(map(gap, own)) for key, own in self.rows.items()}
+
+    def meeting(self, limit: Constraint) -> set[str]:
+        return {key for key, gap in self.gaps(limit).items() if not gap}
+
+    def ends(self, *, highest: bool) -> dict[str, float]:
+        return {key: max(r.high for r in own) if highest else min(r.low for r in own) for key, own in self.rows.items()}
+
+
+def _as_written(row: Measured) -> tuple[float, float]:
+    if row.low == row.high:
+        return row.written, row.written
+    unit = parse_unit(row.unit) if row.unit else None
+    return row.written, row.written + (row.high - row.low) / (unit.factor if unit else 1)
+
+
+def plain_figure(key: str, field: int, value: float, unit: str = "") -> Measured:
+    return Measured(key, field, unit, unit, value, value, value)
+
+
+def without_overruled(rows: Sequence[Measured], products: ProductView) -> list[Measured]:
+    """The index also holds the values that another file overrules."""
+    fields: dict[str, set[int]] = defaultdict(set)
+    for row in rows:
+        fields[row.key].add(row.field)
+    doubted = products.load(key for key, own in fields.items() if len({products.part_of(f) for f in own}) > 1)
+    lost = {(product.key, attribute.column_id) for product in doubted for attribute in product.overruled}
+    return [row for row in rows if (row.key, row.field) not in lost]
+
+
+def live_figures(name: str, keys: Among, reader: LiveReader, products: ProductView, most: int) -> Figures:
+    wanted = [key for key in sorted(products.keys() if keys is None else keys) if key not in products.variants]
+    nodes = [Node.of(product) for product in products.load(wanted[:most])]
+    reads = reader.read(name, nodes, unlisted=len(wanted[most:]))
+    rows, unsure = [], 0
+    for read, values in zip(reads, figures_of(name, [read.found for read in reads]), strict=True):
+        if read.found.cut or (read.found.rows and not values):
+            unsure += 1
+        elif read.node and read.node.product:
+            unit = "" if name == STOCK else currency_of(read.found)
+            rows += [plain_figure(read.node.product.key, 0, value, unit) for value in values]
+    if unsure and (gap := say("live_uncompared", query=title(name), count=str(unsure))) not in reader.gaps:
+        reader.gaps.append(gap)
+    return replace(Figures.of(title(name), rows, STOCK if name == STOCK else PRICE), columns=frozenset(), live=name)
+
+
+def stated_availability(columns: frozenset[int], keys: Iterable[str], products: ProductView) -> list[Measured]:
+    """1 or 0 for "in stock", "yes", "sold out". These say nothing of how many there are."""
+
+    def count(text: str) -> float | None:
+        folded = words(text)
+        if phrasebook("selecting").names(text) == ["sold_out"] or any(negations(folded, code) for code in _SPOKEN):
+            return 0.0
+        return 1.0 if is_yes(text) or {"stock", "available"}.intersection(phrasebook("cues").names(text)) else None
+
+    cells = ((p.key, a) for p in products.load(keys) for a in p.attributes if a.column_id in columns)
+    counts = ((key, attribute.column_id, count(attribute.text)) for key, attribute in cells)
+    return [plain_figure(key, field, value) for key, field, value in counts if value is not None]
+
+
+_SPOKEN = ("en", "de", "it", "zh")
+
+
+def counted_in_names(noun: Word, keys: Among, products: ProductView) -> list[Measured]:
+    """The 36 of "Panel 36 circuits"."""
+    holders = [key for key, fields in products.with_terms(noun.wordings, keys).items() if min(fields) < 0]
+    return [
+        plain_figure(product.key, NAME, quantity.low)
+        for product in products.load(holders[:_MOST_NAMES])
+        for quantity in name_measures(product.name)
+        if not quantity.unit and any(held(noun, terms_of(word)) for word in words(product.name[quantity.end :])[:1])
+    ]
+
+
+def is_within_reach(figures: Figures, limit: Constraint, margin: float) -> bool:
+    """Whether the limit is of the order of these values."""
+    values = [abs(end) for row in figures.every for end in (row.low, row.high)]
+    bounds = [abs(bound) for bound in limit.bounds if math.isfinite(bound)]
+    return any(min(values) / margin <= bound <= max(values) * margin for bound in bounds)

@@ -1,0 +1,84 @@
+"""Products as a shop lists them: one line for a product, with those of its variants that were selected."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from fonte.domain.catalogue import Attribute, Node, Product
+from fonte.domain.finding import Statement, say
+from fonte.sources.facts import attribute_facts, product_fact, reading_notes, without_repeats
+from fonte.store.view.products import ProductView
+
+_MOST_VALUES = 8
+
+
+@dataclass(frozen=True)
+class Offer:
+    product: Product
+    members: tuple[Product, ...]  # the product itself, if it has no variants
+    total: int = 1  # of its variants
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.members) == self.total
+
+    def nodes(self, *, apart: bool) -> list[Node]:
+        """The product stands for its variants, unless the question tells them apart."""
+        return [Node.of(product) for product in (self.members if apart or not self.is_whole else (self.product,))]
+
+
+def sold_as(keys: Iterable[str], products: ProductView) -> set[str]:
+    """Each product, or in its place its variants, which have the prices and the stock."""
+    return {each for key in keys for each in products.variants.get(key, (key,))}
+
+
+def offers_of(selected: Sequence[Product], products: ProductView) -> list[Offer]:
+    groups: dict[tuple[str, str], list[Product]] = {}
+    for product in selected:
+        parent = products.parents.get(product.key)
+        groups.setdefault((parent, "") if parent else (product.key, product.brand), []).append(product)
+    parents = {p.key: p for p in products.load(key for key, _ in groups if key in products.variants)}
+    return [
+        Offer(parents[key], tuple(own), len(products.variants[key])) if key in parents else Offer(member, (member,))
+        for (key, _), own in groups.items()
+        for member in (own[:1] if key in parents else own)
+    ]
+
+
+def shown_attributes(product: Product, columns: Collection[int]) -> list[Attribute]:
+    return without_repeats(attribute for attribute in product.attributes if attribute.column_id in columns)
+
+
+def offer_lines(
+    offers: Sequence[Offer], columns: Collection[int], doubts: Mapping[str, tuple[Statement, ...]]
+) -> list[Statement]:
+    """A lone product's variants get a line each, where their figures differ."""
+    if len(offers) == 1:
+        figures = {
+            tuple(a.text for a in shown_attributes(member, columns) if a.quantities or a.column.role != "attribute")
+            for member in offers[0].members
+        }
+        offers = [Offer(member, (member,)) for member in offers[0].members] if len(figures) > 1 else offers
+    return [_line(offer, columns, doubts) for offer in offers]
+
+
+def _line(offer: Offer, columns: Collection[int], doubts: Mapping[str, tuple[Statement, ...]]) -> Statement:
+    product = offer.members[0] if len(offer.members) == 1 and not offer.is_whole else offer.product
+    cells = {member: shown_attributes(member, columns) for member in offer.members}
+    values: dict[str, dict[str, Product]] = {}
+    for member, attributes in cells.items():
+        for attribute in attributes:
+            values.setdefault(attribute.column.label, {}).setdefault(attribute.value, member)
+    notes = [*doubts.get(offer.members[0].key, ()), *reading_notes(a for own in cells.values() for a in own)]
+    if len(offer.members) > 1 and not offer.is_whole:
+        notes.append(say("some_variants", count=str(len(offer.members)), total=str(offer.total)))
+    if not values:
+        return say("offered_plain", product_fact(product), product=product.title, notes=tuple(notes), listed=True)
+    cited = list(dict.fromkeys(member for own in values.values() for member in list(own.values())[:_MOST_VALUES]))
+    facts = [fact for member in cited for fact in attribute_facts(member, cells[member])]
+    details = "; ".join(f"{label}: {_joined(list(own))}" for label, own in values.items())
+    return say("offered", *facts, product=product.title, details=details, notes=tuple(notes), listed=True)
+
+
+def _joined(values: Sequence[str]) -> str:
+    separator = " / " if any("," in value for value in values) else ", "
+    return separator.join([*values[:_MOST_VALUES], *["…"] * (len(values) > _MOST_VALUES)])

@@ -1,0 +1,287 @@
+"""Resolves a query's products: its source, then its conditions, then its order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from fonte.domain.answer import Certainty
+from fonte.domain.catalogue import Node
+from fonte.domain.finding import NOTHING, Finding, Statement, say
+from fonte.domain.plan import Extreme, Follow, Situation
+from fonte.domain.query import (
+    Alternatives,
+    Catalogue,
+    Code,
+    Codes,
+    Matches,
+    Not,
+    Order,
+    Predicate,
+    Products,
+    Select,
+    Traverse,
+    Variants,
+    conditions,
+    names_kind,
+)
+from fonte.query.binding import Binder
+from fonte.query.errors import SettledError, UnboundError
+from fonte.query.filtering import Filter
+from fonte.query.limits import Outcome
+from fonte.query.offers import offer_lines, offers_of, sold_as
+from fonte.query.relatives import alternatives, most_alike, variant_pools
+from fonte.sources.context import Context
+from fonte.sources.graph import follow
+from fonte.sources.live import LiveReader
+from fonte.sources.senses import is_goods
+from fonte.store.schema import NAME
+from fonte.text.glossary import phrase_terms
+from fonte.text.headers import held, label_words
+from fonte.text.words import terms_of
+
+_NEAREST = 3
+_MOST_NAMES = 300
+
+
+@dataclass(frozen=True)
+class Selection:
+    keys: tuple[str, ...] | None  # in order; None is the whole catalogue
+    nodes: tuple[Node, ...] = ()  # those that are at hand, which need not be products
+    certainty: dict[str, Certainty] = field(default_factory=dict)  # by key, where it is less than validated
+    lead: tuple[Statement, ...] = ()
+    path: Callable[[frozenset[str] | None], Finding] | None = None  # states the relations that lead to some of them
+    is_guess: bool = False  # by a relation that the question does not name
+
+    @staticmethod
+    def of(nodes: Sequence[Node]) -> "Selection":
+        return Selection(tuple(dict.fromkeys(node.product.key for node in nodes if node.product)), tuple(nodes))
+
+
+class Selector:
+    def __init__(self, situation: Situation, reader: LiveReader, context: Context) -> None:
+        self._situation, self._reader, self._context, self._products = situation, reader, context, context.view.products
+        self.binder = Binder(reader, context)
+        self.filter = Filter(self.binder, self._keys_of, context)
+
+    def select(self, select: Select) -> Selection:
+        if isinstance(select.products, Variants) and select.where:
+            found = self._variants(select.products, select)
+        else:
+            found = self._narrowed(self.source(select.products), select)
+        if isinstance(select.products, Alternatives) and not select.order:
+            found = replace(
+                found, keys=most_alike(found.keys or (), self.load(self.source(select.products.to)), self._products)
+            )
+        return self._ordered(found, select.order, select) if select.order else found
+
+    def source(self, products: Products) -> Selection:
+        match products:
+            case Catalogue():
+                return Selection(None)
+            case Codes():
+                return Selection.of([self.node(code) for code in products.codes])
+            case Traverse():
+                return self._traversed(products)
+            case Variants():
+                return Selection(variant_pools(self.load(self.source(products.of)), self._context)[0])
+            case Alternatives():
+                own = self.load(self.source(products.to))
+                keys = alternatives(own, self._context)
+                lead = (say("similar", product=", ".join(node.title for node in own[:_NEAREST])),)
+                return Selection(keys, (), dict.fromkeys(keys, "probable"), lead)
+        return self.select(products)
+
+    def node(self, code: Code) -> Node:
+        if code not in self._context.nodes:
+            is_sold = code.kind == "product"
+            found = self._context.view.graph.node(code.code, code.brand) if is_sold else None
+            if found and not found.product:  # it has left the catalogue, or is closed to this user now
+                raise SettledError(Finding("not_found", (say("unknown_code", typed=code.code),), final=True))
+            self._context.nodes[code] = found or Node(code.code, code.kind, brand=code.brand)
+        return self._context.nodes[code]
+
+    def load(self, selection: Selection) -> list[Node]:
+        """Up to the most that an answer lists."""
+        at_hand = {node.product.key: node for node in selection.nodes if node.product}
+        keys = self.keys(selection)[: self._context.settings.catalogue.results]
+        if tuple(at_hand) == keys:
+            return list(selection.nodes)
+        loaded: dict[str, list[Node]] = {key: [at_hand[key]] if key in at_hand else [] for key in keys}
+        for product in self._products.load(key for key in keys if key not in at_hand):
+            loaded[product.key].append(Node.of(product))
+        return [node for nodes in loaded.values() for node in nodes]
+
+    def keys(self, selection: Selection) -> tuple[str, ...]:
+        every = selection.keys is None
+        return (
+            tuple(key for key in self._products.keys() if key not in self._products.variants)
+            if every
+            else selection.keys or ()
+        )
+
+    def _keys_of(self, products: Products) -> set[str]:
+        """Of the products that a condition refers to. What was found of those is no part of the answer."""
+        try:
+            found = Selector(self._situation, self._reader, self._context).source(products)
+        except SettledError as error:
+            if error.finding.status != "not_found":
+                raise
+            return set()
+        return sold_as(found.keys or (), self._products)
+
+    def _traversed(self, traverse: Traverse) -> Selection:
+        start = self.source(traverse.start)
+        nodes = self.load(start)
+        if isinstance(traverse.start, Select):  # relations are recorded for a product rather than its variants
+            offers = offers_of([node.product for node in nodes if node.product], self._products)
+            nodes = [node for offer in offers for node in offer.nodes(apart=False)]
+        other = self.node(traverse.other) if traverse.other else None
+        step = Follow(
+            traverse.hops,
+            self._situation,
+            described=not isinstance(traverse.start, Codes),
+            other=other,
+            common=traverse.common,
+            position=traverse.position,
+            counted=traverse.counted,
+            all_levels=traverse.all_levels,
+        )
+        whole = follow(step, nodes, self._context)
+        if whole.status != "answered":
+            raise SettledError(whole)
+
+        def path(only: frozenset[str] | None) -> Finding:
+            found = whole if only is None else follow(replace(step, only=only), nodes, self._context)
+            return replace(found, statements=(*start.lead, *found.statements))
+
+        doubts = {node.product.key: sure for node, sure in whole.results if node.product and sure != "validated"}
+        return replace(Selection.of(whole.nodes), certainty=doubts, path=path, is_guess=traverse.hops[0].implied)
+
+    def _variants(self, source: Variants, select: Select) -> Selection:
+        """Among recorded variants, then in the family, then among products of the same name."""
+        own = self.load(self.source(source.of))
+        *nearer, widest = variant_pools(own, self._context)
+        for pool in filter(None, nearer):
+            self.filter = Filter(self.binder, self._keys_of, self._context)
+            if self.filter.apply(select.where, set(pool)) and not self.filter.unbound:
+                widest = pool
+                break
+        self.filter = Filter(self.binder, self._keys_of, self._context)
+        found = self._narrowed(Selection(widest), select)
+        return replace(found, keys=most_alike(found.keys or (), own, self._products))
+
+    def _narrowed(self, source: Selection, select: Select) -> Selection:
+        if not (select.where or select.unapplied):
+            return source
+        self._context.consults("catalog")
+        among = None if source.keys is None else sold_as(source.keys, self._products)
+        keys = self.filter.apply(select.where, among, by_meaning=select.by_meaning)
+        keys = keys if keys is None else keys - self._products.variants.keys() or sold_as(keys, self._products)
+        if self.filter.unbound or select.unapplied or not keys:
+            raise SettledError(self._failure(select, source, keys))
+        if closest := self.filter.closest:
+            certainty = dict[str, Certainty].fromkeys(keys, "probable")
+            source = replace(source, keys=tuple(closest), certainty=certainty, lead=(say("closest"),))
+        if select.fields or select.quantity:
+            keys = self._named_so(keys, select.where)
+        parents, place = self._products.parents, {key: n for n, key in enumerate(source.keys or ())}
+        held_in = [fields for match, fields in self.filter.descriptions.held.items() if match in select.where]
+
+        def rank(key: str) -> tuple[int, int, str]:
+            named = sum(NAME in fields.get(key, ()) for fields in held_in)
+            return place.get(key, place.get(parents.get(key, ""), 0)), -named, key
+
+        return replace(source, keys=tuple(sorted(keys, key=rank)))
+
+    def _named_so(self, keys: set[str], where: Sequence[Predicate]) -> set[str]:
+        """Whoever asks the price of a "socket tester" does not mean the "socket tester pro" too."""
+        asked = [self.filter.descriptions.word(match) for match in where if isinstance(match, Matches)]
+        figures = {
+            term
+            for part in where
+            if not isinstance(part, Matches | Not)
+            for c in conditions(part)
+            for term in phrase_terms(c.said)
+        }
+        groups = {self._products.parents.get(key, key) for key in keys}
+        if (
+            len(groups) < 2
+            or len(groups) > _MOST_NAMES
+            or sum(len(word.positions) for word in asked) + len(figures) < 2
+        ):
+            return keys
+
+        def is_whole_name(name: str) -> bool:
+            terms = set(phrase_terms(name))
+            said = figures.union(*(held(word, terms) for word in asked))
+            telling = {term for word in label_words(name) for term in terms_of(word)} | {
+                t for t in terms if not t.isalpha()
+            }
+            return bool(terms) and telling <= said
+
+        exact = {product.key for product in self._products.load(groups) if is_whole_name(product.name)}
+        return {key for key in keys if self._products.parents.get(key, key) in exact} or keys
+
+    def _ordered(self, found: Selection, order: Order, select: Select) -> Selection:
+        parents = self._products.parents
+        keys = sorted(sold_as(found.keys, self._products), key=_places(found.keys, parents)) if found.keys else None
+        if order.field is None:
+            groups = list(dict.fromkeys(parents.get(key, key) for key in keys or self.keys(found)))
+            wanted = groups[order.first : order.last]
+            return replace(found, keys=tuple(k for k in keys or self.keys(found) if parents.get(k, k) in wanted))
+        self._context.consults("catalog")
+        try:
+            figures = self.filter.limits.values(order, keys)
+        except UnboundError as error:
+            raise SettledError(self._failure(select, found, set(keys or ()), error)) from None
+        values = figures.ends(highest=order.descending)
+        outcome = self.filter.outcomes[order] = Outcome(
+            set(), set(values), figures.label, figures.columns, figures.live
+        )
+        self.filter.note_missing(outcome, set(keys) if keys and order.last is not None else None)
+        ranked = sorted(sorted(values), key=values.__getitem__, reverse=order.descending)
+        if order.last is None:
+            return replace(found, keys=(*ranked, *(key for key in keys or () if key not in values)))
+        best = {parents.get(key, key): values[key] for key in reversed(ranked)}
+        picked = set(Extreme("most" if order.descending else "least", range(order.first, order.last)).picked(best))
+        kept = (key for key in ranked if parents.get(key, key) in picked and values[key] == best[parents.get(key, key)])
+        return replace(found, keys=tuple(kept))
+
+    def _failure(self, select: Select, source: Selection, rest: set[str] | None, *errors: UnboundError) -> Finding:
+        """Says which condition nothing meets, or cannot be checked, and offers what comes nearest."""
+        if source.is_guess:
+            return NOTHING
+        sieve, words = self.filter, self.filter.descriptions
+        unbound = [*sieve.unbound.values(), *errors]
+        unapplied = (*select.unapplied, *(error.said for error in unbound))
+        lacks_kind = any(map(names_kind, [*sieve.unbound, *([sieve.unmet] if sieve.unmet else [])]))
+        nearest = [] if lacks_kind and unbound else sorted(rest)[:_NEAREST] if rest else sieve.nearest
+        described = [part for part in conditions(*select.where) if isinstance(part, Matches)]
+        if not nearest and self._context.view.volumes and not any(is_goods(words.word(each)) for each in described):
+            if not sieve.outcomes:
+                return NOTHING  # the question may not be for the catalogue at all
+        if self._reader.gaps and not unapplied:
+            return Finding("partial", tuple(self._reader.closing()))
+        if lacks_kind:
+            statement = say("not_described", wanted=" ".join(match.said or match.text for match in described))
+        elif unapplied:
+            statement = say("unchecked", wanted=", ".join(unapplied))
+        else:
+            statement = say("unmet", wanted=self.describe(select))
+        columns = {column for outcome in sieve.outcomes.values() for column in outcome.columns}
+        lines = offer_lines(offers_of(self._products.load(nearest), self._products), columns, {}) if nearest else []
+        notes = [note for error in unbound for note in error.notes]
+        is_soft = isinstance(sieve.unmet, Matches) and not words.word(sieve.unmet).hard
+        is_final = bool(nearest) and not (select.fields or sieve.unbound or errors or is_soft or lacks_kind)
+        is_final = (is_final and not select.unapplied) or bool(notes)
+        statements = (statement, *notes, *[say("nearest")] * bool(lines), *lines)
+        return Finding("not_found", statements, final=is_final, unapplied=unapplied)
+
+    def describe(self, select: Select) -> Statement:
+        from fonte.query.interpretation import describe_conditions
+
+        return describe_conditions(select.where, self.filter.outcomes)
+
+
+def _places(keys: Sequence[str], parents: dict[str, str]) -> Callable[[str], tuple[int, str]]:
+    place = {key: n for n, key in enumerate(keys)}
+    return lambda key: (place.get(key, place.get(parents.get(key, ""), 0)), key)

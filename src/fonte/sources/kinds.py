@@ -1,0 +1,77 @@
+"""Which products are the thing that a noun names: "compressor oil" is no compressor, nor a "kit for pumps" a pump."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from fonte.domain.catalogue import Product
+from fonte.domain.plan import Word
+from fonte.sources.context import Context
+from fonte.sources.described import MENTIONS, WHOLE_GROUP, Fields
+from fonte.sources.senses import is_goods, kinds
+from fonte.sources.traits import words_in
+from fonte.store.schema import DESCRIPTION, GROUP, NAME
+from fonte.text.glossary import concepts, detect_language
+from fonte.text.headers import held
+from fonte.text.memory_words import head_first
+from fonte.text.product_terms import searchable_terms, split_purpose
+from fonte.text.words import has_digit
+
+_MOST_READ = 500  # products whose names are read for their main word
+_OPENING = 8  # words of a description that say what the product is
+_PAUSE = re.compile(r"[,;:(/，（]| - | – ")
+
+
+def of_kind(noun: Word, asked: Collection[Word], fields: Fields, keys: set[str], context: Context) -> set[str]:
+    """`fields` hold the noun, and `asked` are all the words of the description."""
+    load = context.view.products.load
+    named = {key for key in keys if fields[key] - MENTIONS}
+    if not named:
+        described = [key for key in sorted(keys) if fields[key] == {DESCRIPTION}][:_MOST_READ]
+        return {p.key for p in load(described) if _is(_opening(p), noun, asked, context.language, filed=False)}
+    doubted = [key for key in named if NAME in fields[key]] if any(map(is_goods, (noun, *noun.pieces[-1:]))) else []
+    others = {
+        product.key
+        for product in load(doubted if len(doubted) <= _MOST_READ else ())
+        if not any(
+            _is(name, noun, asked, context.language, filed=bool(fields[product.key] & {GROUP, WHOLE_GROUP}))
+            for name in (split_purpose(product.name)[0], *(text for _, text in product.translations))
+        )
+    }
+    return named - others
+
+
+def _opening(product: Product) -> str:
+    return split_purpose(" ".join(re.split(r"[.;\n]", product.description)[0].split()[:_OPENING]))[0]
+
+
+def _is(name: str, noun: Word, asked: Collection[Word], language: str, *, filed: bool) -> bool:
+    """A product that is `filed` under the noun is one, unless its name makes it an accessory."""
+    pieces = [piece for piece in _PAUSE.split(name) if held(noun, searchable_terms(piece, "de"))]
+    if not pieces:
+        return bool(held(noun, searchable_terms(name, "de")))  # "Valve, ball"
+    mains = [_main_word(piece, noun, asked, language) for piece in pieces]
+    return any(not main or (filed and main.concepts.isdisjoint(kinds("accessories"))) for main in mains)
+
+
+def _main_word(text: str, noun: Word, asked: Collection[Word], language: str) -> Word | None:
+    """The other thing that the text names, if the noun only says what kind of it this is."""
+    terms = searchable_terms(text, "de")  # German, so that compounds are split
+    covered = {term for word in asked for term in held(word, terms)}
+    found, spoken = words_in(text), detect_language(text, language)
+    if spoken == "de":  # a compound ends in its main word, but a name begins with it: "Dichtung Kreiselpumpe"
+        parts = [part for word in reversed(found) for part in _german_parts(word, covered)]
+    else:
+        parts = [part for word in found for part in word.pieces or (word,)][:: -1 if head_first(spoken) else 1]
+    after = parts[max((n + 1 for n, p in enumerate(parts) if covered.issuperset(p.wordings[0])), default=len(parts)) :]
+    # In "compressor belt driven" the belt is not the last word on what the thing is.
+    is_last = not after[1:] or after[1].kind == "value" or has_digit(after[1].text)
+    if not (after and is_goods(after[0]) and is_last):
+        return None
+    is_inverted = any(concepts((*after[0].wordings[0], *wording), spoken) for wording in noun.wordings)  # "VALVE BALL"
+    return None if is_inverted else after[0]
+
+
+def _german_parts(word: Word, asked: set[str]) -> Sequence[Word]:
+    """A compound that was not asked about counts as its last part."""
+    parts = (word,) if asked.issuperset(word.wordings[0]) else word.pieces or (word,)
+    return parts if any(asked.issuperset(part.wordings[0]) for part in parts) else parts[-1:]
