@@ -116,6 +116,16 @@ def test_a_copy_or_another_version_keeps_the_roles(company, fonte, files, name, 
     assert name in {hit.id for hit in fonte.search("yearly rebate", user="clerk")}
 
 
+@pytest.mark.parametrize(("kept", "seen"), [(1, set()), (0, {"wombat"})])
+def test_a_file_that_is_moved_renamed_and_mostly_rewritten_keeps_the_roles(company, fonte, files, kept, seen):
+    """With none of its lines left, it is another file."""
+    company({"internal/other.md": "Nothing of note."})
+    (files / "internal/rebates.md").unlink()
+    lines = ["Dealers get a yearly rebate named wombat.", "It is now paid in June.", "It is two in a hundred."]
+    company({"bonus.md": "\n\n".join(["# Bonus", *lines, *REBATES.splitlines()[-1:] * kept])})
+    assert visible(fonte) == seen
+
+
 def test_a_link_is_closed_from_the_first_ingest(company, files):
     fonte = company(FILES, ingest=False)
     (files / "link.md").symlink_to(files / "internal/rebates.md")

@@ -13,7 +13,7 @@ from fonte.access.rules import by_key, row_rules, settings_rules
 from fonte.domain.records import Edition
 from fonte.errors import FonteError, SettingsError, StoreError, UnreadableError
 from fonte.readers.register import is_register, read_register
-from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE, has_settings, load_settings, parse_settings
+from fonte.settings.file import ONTOLOGY_FILE, SETTINGS_FILE, load_settings, parse_settings, read_settings_file
 from fonte.store.index import Index, Snapshot, stamp
 from fonte.store.ledger import HISTORY, HISTORY_BEFORE_RESTORE
 
@@ -24,9 +24,10 @@ class FolderState:
     def __init__(self, index: Index, meta: Mapping[str, Any], snapshot: Snapshot) -> None:
         self._index, self._snapshot, self.path = index, snapshot, Path(meta["folder"])
         self.version = self.current_version()  # first, so that an edit during the reading is noticed later
-        self._has_settings = has_settings(self.path)
+        stated = read_settings_file(self.path)
+        self._has_settings = bool(stated)
         self.is_recalled = bool(meta["configured"]) and not self._has_settings  # gone, or emptied by a failed save
-        self.settings = parse_settings(meta["settings"]) if self.is_recalled else load_settings(self.path)
+        self.settings = parse_settings(meta["settings"]) if self.is_recalled else load_settings(self.path, stated)
 
     def current_version(self) -> Hashable:
         return tuple((file, stamp(self.path / file)) for file in (SETTINGS_FILE, ONTOLOGY_FILE, *self._registers()))

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from fonte.access.likeness import Lookalikes
-from fonte.access.rules import FileNames, Rule, implies
+from fonte.access.rules import Rule, RuleTargets, implies
 from fonte.errors import StoreError
 from fonte.readers.containers import containers_of
 from fonte.settings.file import IMPORTS
@@ -116,7 +116,7 @@ class _Update:
         self._old, self._rules, self._folder = old, rules, folder
         self._parts = {part.file: part for part in parts}
         self._contents = {part.file: part.facts.content[:_DIGITS] for part in parts}
-        self._names: dict[str, tuple[FileNames, dict[str, str]]] = {}
+        self._names: dict[str, tuple[RuleTargets, dict[str, str]]] = {}
         self._naming: dict[str, list[Rule]] = defaultdict(list)
         for key, rule in rules.items():
             if rule.state != "lifted" or old.rules[key].state == "stated":
@@ -152,7 +152,7 @@ class _Update:
         for folder in {rule.folder, str(self._folder)}:
             if folder not in self._names:
                 files = {_renamed(file, self._folder, folder): file for file in self._parts}
-                self._names[folder] = FileNames(files), files
+                self._names[folder] = RuleTargets(files), files
             names, files = self._names[folder]
             found.update(files[name] for name in names.of(rule))
         return found
@@ -217,7 +217,10 @@ class _Update:
 
     def _lookalikes(self, traces: Mapping[str, Trace]) -> Lookalikes:
         sketches = {file: trace.sketch for file, trace in traces.items()}
-        return Lookalikes(sketches, [file for file in self._old.known if file not in traces])
+        present = set(self._contents.values())
+        missing = (file for file, content in self._old.known.items() if content not in present)
+        departed = {file for file in missing if file not in self._contents}
+        return Lookalikes(sketches, [file for file in self._old.known if file not in traces], departed)
 
 
 def _renamed(file: str, folder: Path, other: str) -> str:

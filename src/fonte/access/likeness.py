@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -11,17 +11,19 @@ from fonte.text.sketches import Sketch, resemblance
 from fonte.text.words import CJK, fold
 
 _ALIKE = 0.5  # the share of their lines that two versions have in common
+_SUCCEEDING = 0.1  # enough if the closed file leaves the folder as the new one arrives
 _WORD = re.compile(rf"[{CJK}]+|[^\W\d_{CJK}]+|\d+")
 
 
 class Lookalikes:
-    def __init__(self, closed: Mapping[str, Sketch], open_files: Iterable[str]) -> None:
-        self._closed, self._open = closed, open_files
+    def __init__(self, closed: Mapping[str, Sketch], open_files: Iterable[str], departed: Container[str]) -> None:
+        self._closed, self._open, self._departed = closed, open_files, departed
 
     def of(self, file: str, sketch: Sketch, *, by_name: bool) -> list[str]:
         """The closed files that it is like."""
         sharing = {other for line in sketch for other in self._by_line.get(line, ())}
-        found = {other for other in sharing if resemblance(sketch, self._closed[other]) >= _ALIKE}
+        least = {other: _SUCCEEDING if other in self._departed else _ALIKE for other in sharing}
+        found = {other for other in sharing if resemblance(sketch, self._closed[other]) >= least[other]}
         words, numbers = _name(file)
         for other, own in self._by_name.get(words, ()) if by_name and words else ():
             if own <= numbers and (words, own) not in self._open_names:  # else every folder may have a "manual.pdf"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fonte.access.history import History, kept_rules
 from fonte.access.holds import Hold, column_hold, file_hold, sensitive_hold
-from fonte.access.rules import ANYONE, NOBODY, FileNames, Roles, Rule, implies
+from fonte.access.rules import ANYONE, NOBODY, Roles, Rule, implies
 from fonte.domain.catalogue import Volume
 from fonte.domain.plan import Principal
 from fonte.domain.records import Column, Edition
@@ -14,6 +14,7 @@ from fonte.domain.search import Scope
 from fonte.errors import SettingsError, UsageError
 from fonte.ingest.approved import sources_of
 from fonte.readers.containers import containers_of
+from fonte.readers.file_names import FileNames
 from fonte.settings.file import IMPORTS, SETTINGS_FILE, Settings, file_key, matches
 from fonte.store.index import Index, Part, Snapshot, stamp
 from fonte.store.schema import ROW_BITS

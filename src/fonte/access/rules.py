@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 from typing import Literal
 
 from fonte.domain.records import Edition
 from fonte.readers.containers import containers_of
+from fonte.readers.file_names import FileNames
 from fonte.settings.file import IMPORTS, Settings, file_key, matches
 from fonte.text.words import column_key
 
@@ -88,27 +88,18 @@ def implies(guards: Iterable[Roles], other: Roles) -> bool:
     return not other or ANYONE in other or any(narrower)
 
 
-class FileNames:
+class RuleTargets:
     """Finds the files that a rule names."""
 
     def __init__(self, files: Iterable[str]) -> None:
         self._files = list(files)
-        self._by_ending: dict[str, list[str]] = defaultdict(list)
+        self._names = FileNames(self._files)
         self._inside: dict[str, list[str]] = defaultdict(list)
         for file in self._files:
             for container in containers_of(file):
                 self._inside[container].append(file)
-            steps = file_key(file).split("/")
-            for depth in range(len(steps)):
-                self._by_ending["/".join(steps[depth:])].append(file)
-
-    def of_row(self, written: str) -> list[str]:
-        """A row may leave out the folders, unless a file has just that name."""
-        name = PurePosixPath(file_key(written)).as_posix()
-        found = self._by_ending.get(name, [])
-        return [file for file in found if file_key(file) == name] or found
 
     def of(self, rule: Rule) -> list[str]:
         if rule.kind in ("row", "draft"):
-            return [each for file in self.of_row(rule.name) for each in (file, *self._inside.get(file, ()))]
+            return [each for file in self._names.of_row(rule.name) for each in (file, *self._inside.get(file, ()))]
         return [file for file in self._files if matches(file, rule.name)] if rule.kind in ("files", "import") else []

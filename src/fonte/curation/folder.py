@@ -9,7 +9,6 @@ import time
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from fonte.access.rules import FileNames
 from fonte.atomic import move_into_place
 from fonte.curation.guarded import lost_column
 from fonte.domain.plan import Principal
@@ -18,6 +17,7 @@ from fonte.errors import FonteError, UnreadableError, UsageError
 from fonte.ingest.folder import is_readable
 from fonte.pipeline.company import Company
 from fonte.readers.containers import containers_of
+from fonte.readers.file_names import FileNames
 from fonte.readers.register import is_register, table_options
 from fonte.readers.tables import read_tables, table_suffix
 from fonte.settings.file import IMPORTS, SETTINGS_FILE, file_key, matches

@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
 from typing import TextIO
 
 from fonte.domain.records import Edition
 from fonte.errors import FonteError
 from fonte.pipeline.company import Company
+from fonte.readers.file_names import FileNames
 from fonte.readers.register import is_register, read_register
 
 _FIELDS = [name for name in Edition.__dataclass_fields__ if name not in ("states_roles", "place")]
@@ -21,10 +21,9 @@ _NOT_TEXT = re.compile(r"[-+=@].*|0\d+|\d+[.,]\d*0|\d+[eE]\d+|\d{12,}", re.DOTAL
 def editions(company: Company) -> list[Edition]:
     """Those of the store, and the listed ones that it does not hold: they may carry roles."""
     found = [volume.edition for volume in company.view(None).volumes]
-    steps = (PurePosixPath(edition.file.casefold()).parts for edition in found)
-    held = {"/".join(path[depth:]) for path in steps for depth in range(len(path))}
+    held = FileNames(edition.file for edition in found)
     for row in _listed(company):
-        if PurePosixPath(row.file.casefold()).as_posix().lstrip("/") in held:
+        if held.of_row(row.file):
             continue
         if row.roles and not (company.folder / row.file).is_file():
             raise FonteError(

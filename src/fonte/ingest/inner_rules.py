@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 
 from fonte.errors import FonteError, UnreadableError
 from fonte.readers.containers import Member
+from fonte.readers.file_names import FileNames
 from fonte.readers.register import is_register, read_register
-from fonte.settings.file import SETTINGS_FILE, Settings, file_key, matches, parse_settings
+from fonte.settings.file import SETTINGS_FILE, Settings, matches, parse_settings
 from fonte.settings.reading import Limits
 from fonte.text.decoding import decode_utf8
 
@@ -23,8 +24,10 @@ class InnerRules:
         for name, member in members:
             path = PurePosixPath(name)
             if is_register(path.name) or path.name.lower() == SETTINGS_FILE:
+                paths = (PurePosixPath(other) for other, _ in members)
+                files = [str(other.relative_to(path.parent)) for other in paths if other.is_relative_to(path.parent)]
                 try:
-                    self._rules.append((path, _read_rules(path.name, member, limits)))
+                    self._rules.append((path, _read_rules(path.name, member, files, limits)))
                 except (FonteError, tomllib.TOMLDecodeError, RecursionError):
                     self._rules.append((path, lambda _: True))
 
@@ -39,7 +42,8 @@ class InnerRules:
         return ""
 
 
-def _read_rules(name: str, member: Member, limits: Limits) -> _Closes:
+def _read_rules(name: str, member: Member, files: Sequence[str], limits: Limits) -> _Closes:
+    """`files` are the members beside and below it, by their names from there."""
     if member.size > _LARGEST:
         raise UnreadableError("it is too large")
     data = b"".join(member.blocks())
@@ -51,5 +55,6 @@ def _read_rules(name: str, member: Member, limits: Limits) -> _Closes:
     with TemporaryDirectory(prefix="fonte-") as folder:
         Path(folder, name).write_bytes(data)
         rows = read_register(Path(folder), name, Settings(limits=limits.model_copy(update={"unpacked_mb": 64})))
-    names = {file_key(row.file) for row in rows if (row.roles and "*" not in row.roles) or row.status != "current"}
-    return lambda file: any(f"/{file_key(file)}".endswith(f"/{name}") for name in names)
+    names = {row.file for row in rows if (row.roles and "*" not in row.roles) or row.status != "current"}
+    named = FileNames(files)
+    return {file for name in names for file in named.of_row(name)}.__contains__

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from fonte.domain.cards import Section
 from fonte.domain.records import Edition
 from fonte.domain.report import FileReport
+from fonte.readers.file_names import FileNames
 
 _NAMING = (
     "document",
@@ -38,16 +38,14 @@ def describe_sections(sections: Sequence[Section]) -> dict[str, str]:
 
 def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Edition]]) -> Iterator[FileReport]:
     """A document's rows in a documents table take the place of what was guessed from the file."""
-    rows: dict[tuple[str, ...], list[tuple[str, Edition]]] = defaultdict(list)
+    reports = list(reports)
+    names, rows = FileNames(report.file for report in reports), defaultdict[str, list[tuple[str, Edition]]](list)
     for register, editions in registers.items():
         for edition in editions:
-            rows[_steps(edition.file)].append((register, edition))
-    reports = list(reports)
-    whole = {_steps(report.file) for report in reports}
+            for file in names.of_row(edition.file):
+                rows[file].append((register, edition))
     for report in reports:
-        steps = _steps(report.file)
-        names = [steps, *(steps[depth:] for depth in range(1, len(steps)) if steps[depth:] not in whole)]
-        listed = [row for name in names for row in rows.get(name, ())]
+        listed = rows.get(report.file)
         if listed and report.kind in ("document", "note", "canvas") and report.status != "removed":
             guessed = {
                 name: value
@@ -57,7 +55,3 @@ def as_listed(reports: Iterable[FileReport], registers: Mapping[str, Sequence[Ed
             understood = guessed | describe([edition for _, edition in listed]) | {"listed_in": listed[0][0]}
             report = replace(report, understood=understood)
         yield report
-
-
-def _steps(file: str) -> tuple[str, ...]:
-    return PurePosixPath(file.casefold().lstrip("/")).parts

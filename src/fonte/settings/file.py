@@ -132,12 +132,18 @@ _NO_SECRETS = set(Settings.model_fields) - {
 
 def has_settings(folder: Path) -> bool:
     """False if the file is gone, or has nothing but space and comments."""
+    return bool(read_settings_file(folder))
+
+
+def read_settings_file(folder: Path) -> dict[str, Any]:
+    """Empty if the file is gone or out of reach."""
     path = folder / SETTINGS_FILE
-    return os.path.isfile(path) and bool(_read_toml(path))  # noqa: PTH113  # unlike Path.is_file, it never raises
+    return _read_toml(path) if os.path.isfile(path) else {}  # noqa: PTH113  # unlike Path.is_file, it never raises
 
 
-def load_settings(folder: Path) -> Settings:
-    data = _read_toml(folder / SETTINGS_FILE)
+def load_settings(folder: Path, data: dict[str, Any] | None = None) -> Settings:
+    """`data` is the settings file's, if that has just been read."""
+    data = data or _read_toml(folder / SETTINGS_FILE)
     ontology = parse_settings(_read_toml(folder / ONTOLOGY_FILE), ONTOLOGY_FILE)
     if stray := ontology.model_fields_set - {"relations"}:
         raise SettingsError(f"{ONTOLOGY_FILE} holds only [relations.*]; move [{min(stray)}] to {SETTINGS_FILE}.")
