@@ -85,6 +85,7 @@ class Paging(Section):
 class Import(Query):
     paging: Paging | None = None
     not_paging: tuple[str, ...] = ()  # dotted paths and headers that only look like a total, a next page or an error
+    exactly: PositiveInt | None = None  # a round number of rows that is known to be the whole list
     seconds: float = Field(300, gt=0, le=DAY_SECONDS)  # for each batch of rows
     rows: PositiveInt = 10_000_000
 

@@ -85,9 +85,13 @@ def transaction(engine: Engine) -> Iterator[Connection]:
     try:
         with engine.begin() as connection:
             yield connection
-    except (DBAPIError, json.JSONDecodeError) as error:
+    except (DBAPIError, sqlite3.Error, json.JSONDecodeError) as error:
         file = Path(engine.url.database or "")
         raise fault_in(file.parent, f"The store's file {file}", getattr(error, "orig", error)) from error
+
+
+def driver_of(connection: Connection) -> Any:
+    return connection.connection.driver_connection
 
 
 def delete_database(path: Path) -> None:

@@ -187,3 +187,18 @@ def test_retry_after_is_obeyed_more_often_than_tries_allows(imported):
 def test_a_pause_beyond_the_time_limit_is_named(imported):
     with pytest.raises(SourceError, match="pause of 3600 s"):
         imported(Response(status=503, headers={"Retry-After": "3600"}))
+
+
+def test_a_list_that_ends_at_a_round_number_fails_until_that_is_confirmed(imported):
+    rows = [{"sku": f"P{number}"} for number in range(101)]
+    for route, paging in ((lambda _: rows[:100], ""), (lambda asked: page(asked, size=50, rows=rows[:100]), BY_PAGE)):
+        with pytest.raises(SourceError, match="set exactly = 100"):
+            imported(route, paging)
+        assert len(imported(route, paging + "exactly = 100")) == 100
+    assert len(imported(lambda _: {"items": rows[:100], "total": 100}, ITEMS)) == 100
+    assert len(imported(lambda _: rows)) == 101
+
+
+def test_a_default_page_size_with_no_paging_is_noticed(imported):
+    with pytest.raises(SourceError, match="limit=21 gives more rows"):
+        imported(lambda request: ROWS[: int(request.query.get("limit", 20))])

@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Engine, event
 
 from fonte.errors import SourceError
 from fonte.store.connections.system import Rows, Values
+from fonte.store.sqlite import driver_of
 
 CONNECT_SECONDS = 5
 _MYSQL_BIT = 16
@@ -53,7 +54,7 @@ class Sqlite(Dialect):
     def restrict(self, connection: Connection, seconds: float, rows: int, overdue: Callable[[], bool]) -> None:
         # Reading the schema's version tells a file that is no database from an empty one.
         _run(connection, f"PRAGMA busy_timeout = {_ms(seconds) // 4}", "PRAGMA query_only = 1", "PRAGMA schema_version")
-        driver: sqlite3.Connection = _driver(connection)
+        driver: sqlite3.Connection = driver_of(connection)
         driver.set_progress_handler(overdue, 10_000)
 
 
@@ -112,7 +113,7 @@ class SqlServer(Dialect):
 
     def restrict(self, connection: Connection, seconds: float, rows: int, overdue: Callable[[], bool]) -> None:
         if connection.dialect.driver == "pyodbc":
-            _driver(connection).timeout = math.ceil(seconds)
+            driver_of(connection).timeout = math.ceil(seconds)
         # A driver's own TEXTSIZE cuts long text in silence.
         _run(connection, f"SET LOCK_TIMEOUT {_ms(seconds)}", f"SET TEXTSIZE {2**31 - 1}")
 
@@ -129,7 +130,7 @@ class Oracle(Dialect):
 
     def restrict(self, connection: Connection, seconds: float, rows: int, overdue: Callable[[], bool]) -> None:
         with suppress(connection.dialect.loaded_dbapi.Error):  # clients before version 18 have no such limit
-            _driver(connection).call_timeout = _ms(seconds)
+            driver_of(connection).call_timeout = _ms(seconds)
 
 
 _DIALECTS: dict[str, type[Dialect]] = {
@@ -149,10 +150,6 @@ def dialect_of(url: URL) -> Dialect:
 
 def _with_defaults(url: URL, **seconds: float) -> URL:
     return url.set(query={**{name: str(math.ceil(value)) for name, value in seconds.items()}, **url.query})
-
-
-def _driver(connection: Connection) -> Any:
-    return connection.connection.driver_connection
 
 
 def _run(connection: Connection, *statements: str) -> None:

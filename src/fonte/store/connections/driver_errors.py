@@ -21,14 +21,15 @@ _PACKAGES = {
 # These match the codes that `_code` gives.
 _LOGIN = re.compile(
     r"state 28...|(mysql (1044|1045|1698|1862|3118|3955|4151))|mssql (18452|18456|18470|1848[678])"
-    r"|ORA-(01005|01017|28000|28001)"
+    r"|DPY-4001|ORA-(01005|01017|28000|28001)"
 )
 _LATE = re.compile(
     r"state (57014|HYT0[01])|mysql (1969|3024)|mssql (1222|20003)|DPY-4024|DPI-1067|ORA-(03156|12170)|SQLITE_INTERRUPT"
 )
 _PASSING = re.compile(
     r"state (08|40|53|57P).*|mysql (1040|1205|1213|2002|2003|2006|2013)|mssql (1205|20009|40197|40501|40613)"
-    r"|DPY-(4011|6005)|ORA-(00060|01033|01089|03113|03114|12516|12541)|SQLITE_(BUSY|LOCKED).*"
+    r"|mssql (4221|4991[89]|49920)|DPY-(4011|600[05])|ORA-(00060|0103[34]|01089|01090|0311[34]|1251[469]|12541|12571)"
+    r"|SQLITE_(BUSY|LOCKED).*"
 )
 # libpq gives no code for a connection that failed.
 _LOGIN_WORDS = re.compile(r"password|login failed|authentication failed", re.IGNORECASE)
@@ -75,5 +76,8 @@ def _code(error: exc.DBAPIError) -> str:
         return f"{'mssql' if 'mssql' in driver else 'mysql'} {first}"
     if oracle := re.match(r"(?:ORA|DPY|DPI)-\d+", str(cause)):
         return oracle[0]
+    # ODBC gives a general state for most of SQL Server's errors, and ends the message with the server's own number.
+    if "odbc" in driver and first in ("42000", "HY000") and (number := re.search(r"\((\d+)\) \(SQL\w+\)", str(cause))):
+        return f"mssql {number[1]}"
     state = getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None) or ("odbc" in driver and first)
     return f"state {state}" if state else getattr(cause, "sqlite_errorname", "")

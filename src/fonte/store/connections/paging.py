@@ -20,6 +20,7 @@ _NO_PAGE = (404, 410, 416)
 _REFUSED = (400, 422)
 _PAST_THE_END = re.compile(rb"invalid.page|page.{0,40}(out.of.range|larger than the number)", re.IGNORECASE)
 _USUAL_SIZES = (10, 12, 15, 20, 24, 25, 30, 40, 50, 60, 100, 200, 250, 300, 500, 1000, 2000, 5000, 10_000)
+_USUAL_CAPS = (100, 200, 250, 500, 1000, 2000, 2500, 5000, 10_000, 20_000, 25_000, 50_000, 100_000)
 _MOST_EMPTY_PAGES = 100  # in a row, each with no new row but a link to the next
 
 
@@ -52,6 +53,9 @@ class Listing:
         """Each page's rows, and whether they belong before all the others."""
         paging = self._query.paging or Paging(by="link")
         yield from self._read_counted(paging) if paging.by in ("page", "offset") else self._read_linked(paging)
+        if self._count in _USUAL_CAPS and self._count != self._query.exactly and not self._is_confirmed():
+            remedy = f"narrow the query, or set exactly = {self._count} if that is the whole list"
+            raise _incomplete(f"it ends at {self._count} rows, where APIs often cut a list, with no total", remedy)
 
     def _read_linked(self, paging: Paging) -> Iterator[tuple[list[Record], bool]]:
         url: httpx.URL | None = self._url
@@ -99,6 +103,9 @@ class Listing:
         for name, value in (("page", 2), ("page", 1), ("offset", count)) if full or count in _USUAL_SIZES else ():
             if self._has_other_rows(self._url.copy_set_param(name, value), self._url):
                 raise _incomplete(f"{name}={value} gives other rows", f'set paging = {{ by = "{name}" }}')
+        for name in ("limit", "per_page") if count in _USUAL_SIZES and not self._size_parameter else ():
+            if self._has_other_rows(self._url.copy_set_param(name, count + 1), self._url):
+                raise _incomplete(f"{name}={count + 1} gives more rows", f"ask for a larger {name} in the path")
 
     def _read_counted(self, paging: Paging) -> Iterator[tuple[list[Record], bool]]:
         def url_at(position: int) -> httpx.URL:
@@ -163,6 +170,10 @@ class Listing:
 
     def _is_whole(self) -> bool:
         return self._total_is_of_all and self._count == self._total
+
+    def _is_confirmed(self) -> bool:
+        """Whether the API itself says that the list ends here."""
+        return self._count == self._total or self._last.last or self._pages == len(self._sizes)
 
     def _is_news(self, page: _Page) -> bool:
         return not self._seen.issuperset(page.keys)
