@@ -2,10 +2,12 @@ import json
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from observed import PRICE, SEARCH, asked, observe
 from stores import files_holding
 
@@ -13,7 +15,7 @@ from fonte.domain.conversation import Memory
 from fonte.errors import SettingsError
 from fonte.observing import Observer
 from fonte.observing.summary import summarise
-from fonte.store.logs import days_ago
+from fonte.store.logs import LOCK_FILE, days_ago
 from fonte.store.state import State
 
 
@@ -137,3 +139,14 @@ def test_expiry_runs_once_a_day_or_when_its_settings_change(tmp_path, aged):
     assert old.exists()
     observer.record(*asked(log={"keep_days": 7}))
     assert not old.exists()
+
+
+def test_a_writer_waits_for_another_since_a_share_does_not_keep_appends_apart(tmp_path):
+    observe(tmp_path, asked("first"))
+    writer = threading.Thread(target=observe, args=(tmp_path, asked("second")))
+    with FileLock(tmp_path / LOCK_FILE):
+        writer.start()
+        writer.join(0.2)
+        assert len(logged(tmp_path)) == 1
+    writer.join()
+    assert len(logged(tmp_path)) == 2

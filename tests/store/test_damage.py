@@ -302,3 +302,20 @@ def test_a_check_during_an_ingest_and_a_clean_up_finds_nothing(store, folder, mo
     command(store, "clean", "--now")
     assert len(found) >= 4
     assert not any(found)
+
+
+@pytest.mark.parametrize("decayed", [b"owner-b", b"owner-\xff"])
+def test_a_changed_byte_in_the_state_is_noticed_and_costs_only_its_row(store, folder, decayed):
+    with closing(State(store)) as state:
+        altered, kept = state.tokens.create("owner-a"), state.tokens.create("other")
+        state.tokens.create("gone")
+        state.tokens.revoke("gone")
+    assert is_whole(store)
+    (file := store / "state.sqlite").write_bytes(file.read_bytes().replace(b"owner-a", decayed))
+    with pytest.raises(DamageError):
+        command(store, "status")
+    with Fonte(store) as fonte:
+        assert "tokens holds an altered row" in str(fonte.ingest(folder).warnings)
+    with closing(State(store)) as state:
+        assert (state.tokens.user_of(altered), state.tokens.user_of(kept)) == (None, "other")
+    assert is_whole(store)

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -215,6 +216,21 @@ def test_the_next_ingest_does_not_pay_for_the_proposals_again(store, tmp_path, m
         (folder / "fonte.toml").write_text(model.toml().replace("scripted", "other") + "[assist]\nrelations = true\n")
         fonte.ingest(folder)
         assert model.requests
+
+
+def test_the_state_is_migrated_only_once_the_index_is_upgraded(store):
+    def revision():
+        with closing(sqlite3.connect(store / "state.sqlite")) as database:
+            return database.execute("SELECT * FROM alembic_version").fetchone()[0]
+
+    with closing(State(store)) as running:
+        before = running.tokens.create("anna")
+        assert revision() == "0001"  # which the earlier release opens
+        command(store, "status")
+        after = running.tokens.create("anna")
+        assert (running.tokens.user_of(before), running.tokens.user_of(after)) == ("anna", "anna")
+    assert revision() != "0001"
+    assert json.loads(command(store, "status", "--json"))["damage"] == []
 
 
 def test_a_kill_leaves_the_earlier_format_whole_and_the_next_opening_starts_again(store):

@@ -15,8 +15,9 @@ from fonte.store.index import Index
 from fonte.store.inventory import ROWS, Entry, Record, expected_digest, published_contents, row_digest
 from fonte.store.part import load_facts
 from fonte.store.place import ORIGINALS, SEARCH, STATE_MADE, Database, FileStamp, stamp
-from fonte.store.sqlite import open_sqlite, transaction
-from fonte.store.state.tables import json_columns
+from fonte.store.sqlite import driver_of, open_sqlite, transaction
+from fonte.store.state.checksums import altered_table
+from fonte.store.state.tables import checksums, json_columns
 
 _QUICK_BYTES = 32 * 2**20  # a quick check goes through a database up to this size, and only opens a larger one
 _MOST_NAMED = 5
@@ -104,6 +105,8 @@ def _check_state(connection: Connection, deep: bool) -> str:
         statement = f"SELECT 1 FROM {table} WHERE NOT json_valid({column}) LIMIT 1"
         if inspect(connection).has_table(table) and connection.exec_driver_sql(statement).first():
             return f"its table {table} holds a value that cannot be read"
+    if deep and inspect(connection).has_table(checksums.name) and (altered := altered_table(driver_of(connection))):
+        return f"its table {altered} holds an altered row"
     return ""
 
 

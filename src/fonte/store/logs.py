@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+LOCK_FILE = "logs.lock"
+_WAIT_SECONDS = 2
 _FOLDER = "logs"
 _DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].jsonl"
 
@@ -16,10 +18,15 @@ def days_ago(days: int) -> str:
 
 
 def append(store: Path, day: str, line: str) -> None:
-    """In a single write, which the system keeps apart from those of other processes."""
+    """Under a lock, since Windows and network shares let two appends overwrite each other."""
+    from filelock import FileLock
+
     (store / _FOLDER).mkdir(exist_ok=True)
     data = line.encode(errors="replace") + b"\n"
-    with (store / _FOLDER / f"{day}.jsonl").open("a+b", buffering=0) as file:
+    with (
+        FileLock(store / LOCK_FILE).acquire(_WAIT_SECONDS, poll_interval=0.002),
+        (store / _FOLDER / f"{day}.jsonl").open("a+b", buffering=0) as file,
+    ):
         if file.seek(0, os.SEEK_END):
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":

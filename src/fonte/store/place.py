@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Engine, MetaData
 from fonte.atomic import sync
 from fonte.errors import StoreError
 from fonte.store.faults import REPAIR, BusyError, DamageError, fault, suspect
+from fonte.store.ledger import Ledger
 from fonte.store.sqlite import open_sqlite, transaction
 from fonte.store.vectors import VectorStore
 
@@ -30,6 +31,14 @@ class FileStamp(NamedTuple):
     stamp: str  # changes when the file is written
 
 
+class Erasures(Protocol):
+    """The digests of what was revoked or erased, kept where no restore reaches."""
+
+    def erased(self) -> set[str]: ...
+
+    def add_erased(self, digests: Collection[str]) -> None: ...
+
+
 class Place(Protocol):
     """All that differs between an embedded store and a shared one."""
 
@@ -41,6 +50,11 @@ class Place(Protocol):
         """None if a server keeps it."""
 
     def vectors(self) -> VectorStore: ...
+
+    def erasures(self) -> Erasures: ...
+
+    def state_identity(self, connection: Connection) -> str:
+        """Changes when a tool other than Fonte may have restored the state."""
 
     def lock(self, name: Lock, wait_seconds: float, busy: str) -> AbstractContextManager[Engine | None]:
         """It dies with its process. If it can be lost sooner, it gives an engine that works only while it is held."""
@@ -157,6 +171,12 @@ class Embedded:
 
     def vectors(self) -> VectorStore:
         return VectorStore(str(self._store / SEARCH))
+
+    def erasures(self) -> Erasures:
+        return Ledger(self._store)
+
+    def state_identity(self, connection: Connection) -> str:
+        return ""
 
     @contextmanager
     def lock(self, name: Lock, wait_seconds: float, busy: str) -> Iterator[None]:

@@ -15,9 +15,10 @@ from fonte.store.index import Index
 from fonte.store.ledger import Ledger
 from fonte.store.place import SCRATCH, STATE_FILE
 from fonte.store.sqlite import replace_database
+from fonte.store.state.checksums import drop_altered_rows, renew_checksums
 from fonte.store.state.database import StateDatabase
 from fonte.store.state.erasures import erase_again
-from fonte.store.state.tables import json_columns, metadata
+from fonte.store.state.tables import checksums, json_columns, metadata
 
 _WAIT_SECONDS = 600  # for a backup
 
@@ -56,6 +57,9 @@ def _salvage_state(store: Path) -> str:
                 salvage.copy_readable_rows(file, target, table)
             for table, column in json_columns():
                 target.execute(f"DELETE FROM {table} WHERE NOT json_valid({column})")
+            if salvage.is_table_whole(file, checksums.name):  # else whole rows would go with their lost checksums
+                drop_altered_rows(target)
+            renew_checksums(target)
         with closing(StateDatabase(draft.parent)) as database, database.transaction() as connection:
             erase_again(connection, ledger.erased())  # a lost journal brings deleted rows back
         ledger.add_loss()

@@ -14,6 +14,7 @@ from fonte.store.place import (
     SEARCH,
     SHARED_FILE,
     Database,
+    Erasures,
     FileStamp,
     Lock,
     checked_original,
@@ -24,6 +25,7 @@ from fonte.store.place import (
 from fonte.store.shared import dialect
 from fonte.store.shared.address import read_address
 from fonte.store.shared.bucket import Bucket, SharedVectors
+from fonte.store.shared.erasures import SharedErasures
 from fonte.store.shared.postgres import Postgres
 from fonte.store.vectors import VectorStore
 
@@ -47,6 +49,12 @@ class Shared:
 
     def vectors(self) -> VectorStore:
         return SharedVectors(self._bucket, SEARCH)
+
+    def erasures(self) -> Erasures:
+        return SharedErasures(self._bucket)
+
+    def state_identity(self, connection: Connection) -> str:
+        return self._postgres.identity("state", connection)
 
     def lock(self, name: Lock, wait_seconds: float, busy: str) -> AbstractContextManager[Engine]:
         return self._postgres.lock(name, wait_seconds, busy)

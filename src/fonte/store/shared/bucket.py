@@ -72,6 +72,15 @@ class Bucket:
             return digest.hexdigest()
         return None
 
+    def read(self, name: str) -> bytes | None:
+        with guarded(self.secrets), suppress(FileNotFoundError):
+            return bytes(self._objects.get(name).bytes())
+        return None
+
+    def write(self, name: str, content: bytes) -> None:
+        with guarded(self.secrets):
+            self._objects.put(name, content)
+
     def upload(self, files: Collection[Path], folder: str) -> None:
         """Also over an object of that name, which may be damaged."""
         with guarded(self.secrets), ThreadPoolExecutor(_AT_ONCE) as pool:

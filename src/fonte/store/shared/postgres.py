@@ -78,6 +78,12 @@ class Postgres:
         if not connection.scalar(made):
             connection.exec_driver_sql(f"CREATE SCHEMA {self.schema(database)}")
 
+    def identity(self, database: str, connection: Connection) -> str:
+        """pg_restore gives the tables and then their indexes new files. A restored disk needs a new start."""
+        files = "SELECT sum(relfilenode::bigint) FROM pg_class WHERE relnamespace = to_regnamespace(:name)"
+        found = text(f"SELECT concat(extract(epoch FROM pg_postmaster_start_time()), ' ', ({files}))")
+        return str(connection.scalar(found.bindparams(name=self.schema(database))))
+
     def maintain(self, engine: Engine, command: str) -> None:
         own = text("SELECT string_agg(quote_ident(tablename), ',') FROM pg_tables WHERE schemaname = current_schema()")
         with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,12 +10,14 @@ from sqlalchemy import Column, Connection, Engine, MetaData, Table, Text, inspec
 
 from fonte.errors import StoreError
 from fonte.store.faults import fault_in
-from fonte.store.ledger import Ledger
+from fonte.store.index import Index, is_outdated
 from fonte.store.place import STATE_MADE, Place, place_of
-from fonte.store.sqlite import transaction
-from fonte.store.state.erasures import record_erasures
+from fonte.store.sqlite import driver_of, transaction
+from fonte.store.state.checksums import keep_checksums, renew_checksums
+from fonte.store.state.erasures import erase_again, record_erasures
 
-REVISIONS = ("0001",)  # of the migrations, oldest first
+REVISIONS = ("0001", "0002")  # of the migrations, oldest first
+_CHECKED = "state.checked"  # holds the identity of the last shared state that this machine checked
 _version = Table("alembic_version", MetaData(), Column("version_num", Text))
 
 
@@ -24,6 +26,7 @@ class StateDatabase:
         self._store = store
         self._engine: Engine | None = None
         self._lock = threading.Lock()
+        self._is_migrated, self._checked = False, ""
 
     @cached_property
     def _place(self) -> Place:
@@ -34,8 +37,16 @@ class StateDatabase:
         """Reading need not create it."""
         return self._place.exists("state")
 
-    def transaction(self) -> AbstractContextManager[Connection]:
-        return transaction(self._open())
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        engine = self._open()
+        with transaction(engine) as connection:
+            if (identity := self._place.state_identity(connection)) == self._checked:
+                yield connection
+                return
+        self._erase_restored(engine, identity)
+        with transaction(engine) as connection:
+            yield connection
 
     @contextmanager
     def in_turn(self) -> Iterator[Connection]:
@@ -55,20 +66,43 @@ class StateDatabase:
     def _open(self) -> Engine:
         with self._lock:
             if self._engine is None:
-                engine, file = self._place.open("state"), self._place.database_file("state")
-                made = (self._store / STATE_MADE).exists()
-                if (revision := self._revision(engine)) is None and file and made:
-                    engine.dispose()
-                    raise fault_in(self._store, f"The store's file {file}", ValueError("it is missing or empty"))
-                if revision != REVISIONS[-1]:
-                    self._migrate(engine)
-                if file:
-                    record_erasures(engine, Ledger(self._store))
-                if file and not made:
-                    with suppress(OSError):  # a read-only store still answers
-                        (self._store / STATE_MADE).touch()
-                self._engine = engine
+                self._engine = self._place.open("state")
+                record_erasures(self._engine, self._place.erasures())
+            self._is_migrated = self._is_migrated or self._prepare(self._engine)
             return self._engine
+
+    def _prepare(self, engine: Engine) -> bool:
+        """False while the index awaits its upgrade: until then, the earlier release must be able to open the store."""
+        file, made = self._place.database_file("state"), (self._store / STATE_MADE).exists()
+        if (revision := self._revision(engine)) is None and file and made:
+            engine.dispose()
+            raise fault_in(self._store, f"The store's file {file}", ValueError("it is missing or empty"))
+        if revision != REVISIONS[-1]:
+            if revision and self._awaits_upgrade():
+                return False
+            self._migrate(engine)
+        if file:
+            keep_checksums(engine)
+        if file and not made:
+            with suppress(OSError):  # a read-only store still answers
+                (self._store / STATE_MADE).touch()
+        return True
+
+    def _awaits_upgrade(self) -> bool:
+        with suppress(StoreError), closing(Index(self._store)) as index:
+            return is_outdated(index.meta())
+        return False
+
+    def _erase_restored(self, engine: Engine, identity: str) -> None:
+        """Before anything reads a state that may come from the past."""
+        with suppress(OSError, ValueError):
+            self._checked = (self._store / _CHECKED).read_text()
+        if self._checked != identity:
+            with transaction(engine) as connection:
+                erase_again(connection, self._place.erasures().erased())
+            self._checked = identity
+            with suppress(OSError):
+                (self._store / _CHECKED).write_text(identity)
 
     def _revision(self, engine: Engine) -> str | None:
         with transaction(engine) as connection:
@@ -89,3 +123,5 @@ class StateDatabase:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "fonte.store:migrations")
             command.upgrade(config, "head")
+            if self._place.database_file("state"):
+                renew_checksums(driver_of(connection))

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Delete, Engine, Table, bindparam, delete, event, select
 
-from fonte.store.ledger import Ledger
+from fonte.store.place import Erasures
 from fonte.store.state.tables import episodes, facts, tokens, turns
 
 # What tells a row from any other. A turn's own id does not, since SQLite uses it again.
@@ -19,7 +19,7 @@ _IDENTITY: dict[Any, tuple[Column[Any], ...]] = {
 UNRECORDED = {"unrecorded": True}  # execution options of a deletion that nobody asked for
 
 
-def record_erasures(engine: Engine, ledger: Ledger) -> None:
+def record_erasures(engine: Engine, ledger: Erasures) -> None:
     """On the engine, so that no way of deleting can forget it. The ledger is written first."""
 
     @event.listens_for(engine, "before_execute")
@@ -27,6 +27,8 @@ def record_erasures(engine: Engine, ledger: Ledger) -> None:
         if isinstance(statement, Delete) and statement.table in _IDENTITY and not options.get("unrecorded"):
             doomed = select(*_IDENTITY[statement.table])
             doomed = doomed if statement.whereclause is None else doomed.where(statement.whereclause)
+            if statement.table is turns:  # one with no question is replaced at each follow-up, and soon expires
+                doomed = doomed.where(turns.c.question != "")
             ledger.add_erased([_digest(row) for each in many or [values] for row in connection.execute(doomed, each)])
 
 

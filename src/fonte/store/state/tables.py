@@ -84,6 +84,7 @@ facts = Table(
     Column("valid_from", Date, nullable=False),
     Column("valid_until", Date),  # only if stated: a newer fact's closing is not stored
 )
+checksums = Table("checksums", metadata, Column("digest", LargeBinary, primary_key=True))  # of the other tables' rows
 
 
 def json_columns() -> list[tuple[str, str]]:
