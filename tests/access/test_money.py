@@ -45,6 +45,12 @@ def test_money_is_closed_in_a_table_without_a_price(cells):
     assert closed(Zorbl=cells) == {"Zorbl"}
 
 
+def test_whole_numbers_with_no_price_are_closed_by_a_cost_beside_them_or_by_their_header():
+    assert closed(Cost=PRICES, Zorbl=WHOLE) == {"Cost", "Zorbl"}
+    assert closed(Netto_fornitore=WHOLE, Supplier=WHOLE[::-1]) >= {"Netto fornitore"}
+    assert closed(Supplier=WHOLE, Zorbl=WHOLE) == set()
+
+
 @pytest.mark.parametrize(
     "header",
     [

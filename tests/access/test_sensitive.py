@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from fonte import Strategy
 from fonte.ingest.sensitive import SensitiveContent
 
 IBANS = ["DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432"]
@@ -79,3 +80,26 @@ def test_any_text_gets_a_verdict(pieces):
     content.add_text("".join(pieces))
     content.add_row(zip(pieces, reversed(pieces), strict=True))
     assert content.verdict(is_manual=False) in ("", "passwords", "bank details", "a list of people")
+
+
+NAMES = ["Ada Brandt", "Bruno Conti", "Cleo Dumas", "Dirk Engel", "Elsa Fabbri", "Finn Gruber"]
+LISTS = {
+    "lines": "".join(f"- {name}, {name.lower().replace(' ', '.')}@x.example\n" for name in NAMES),
+    "table": "| Surname | Salary |\n|-|-|\n" + "".join(f"| {name} | 4{n}000 |\n" for n, name in enumerate(NAMES)),
+    "phones": "| Who | Phone |\n|-|-|\n" + "".join(f"| Driver {n} | 0171 55501{n:02} |\n" for n in range(12)),
+    "offices": "".join(f"- Sales Region {n}: office{n}@dealer{n}.example\n" for n in range(12)),
+    "licence": "".join(f"Copyright {name} {name.lower().replace(' ', '.')}@x.example\n\n" for name in NAMES),
+}
+
+
+def test_a_list_of_people_is_found_in_a_long_document_and_a_manual_may_list_its_offices(company):
+    titles = {"notes": "Pump office", "manual": "PV-100 user manual"}
+    fonte = company(
+        {
+            f"{kind}-{name}.md": f"# {title}\n\n{CHAPTERS * 2}## Annex\n\n{listed}\n{CHAPTERS}"
+            for kind, title in titles.items()
+            for name, listed in LISTS.items()
+        }
+    )
+    found = {hit.source.file for hit in fonte.search("pump", k=500, strategy=Strategy(reranker="none"))}
+    assert found == {"manual-phones.md", "manual-offices.md", "manual-licence.md", "notes-licence.md"}

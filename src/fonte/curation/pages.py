@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 PAGED = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 LONGEST_SIDE = 1600  # pixels
-_ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and an unpacked picture is large
+ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and an unpacked picture is large
 
 
 def rendered(path: Path, suffix: str, number: int) -> bytes:
@@ -22,7 +22,7 @@ def rendered(path: Path, suffix: str, number: int) -> bytes:
 
 
 def picture(path: Path, suffix: str, number: int, side: int) -> "Image":
-    with _ONE_AT_A_TIME:
+    with ONE_AT_A_TIME:
         return _pdf_page(path, number, side) if suffix == ".pdf" else _frame(path, number, side)
 
 

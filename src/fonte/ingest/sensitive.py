@@ -1,13 +1,14 @@
 """Notices a file that is a list of people, of bank details or of passwords. Such a file is held back.
 
 A maker's manual prints its distributors' addresses and its preset passwords, and terms of sale print the seller's bank.
-So what counts is whether the file is made of such things, not whether it has one.
+So what counts is whether the file, or a stretch of it, is made of such things, not whether it has one.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from fonte.domain.records import ProductRecord
 from fonte.text.privacy import privacy_pattern
@@ -24,8 +25,24 @@ _LISTED = 0.3  # the share of a file's entries from which it is a list of what t
 _FEWEST_ROWS, _FEWEST_IN_TEXT = 2, 3
 _OWN_BANKS = 4  # accounts on a company's letterhead
 _NUMBER_DIGITS = 7  # of a telephone or an account
-_MOST_COUNTED = 2000  # entries; a list shows what it is long before
+_MOST_COUNTED = 2000  # products; a list shows what it is long before
+_STRETCH = 20  # entries in a row
+_PERSONS, _CONTACTS = 5, 10  # in one stretch: people by name, and any mail addresses or telephone numbers
+_CAPITALISED = re.compile(r"\b[A-ZÀ-ÖØ-ÞĀ-Ž][^\W\d_]+")
+_CREDITS = re.compile(r"copyright|©|\(c\)", re.IGNORECASE)  # a licence names its authors
 _NAMED_SECRET = 6  # characters from which a word that a sentence calls the password is taken for one
+
+
+class _Stretch:
+    """Notices enough different values among the latest entries, however long the file is."""
+
+    def __init__(self, fewest: int) -> None:
+        self._fewest, self.is_list = fewest, False
+        self._latest: deque[set[str]] = deque(maxlen=_STRETCH)
+
+    def add(self, values: Iterable[str]) -> None:
+        self._latest.append(own := set(values))
+        self.is_list |= bool(own) and len(own.union(*self._latest)) >= self._fewest
 
 
 class SensitiveContent:
@@ -35,6 +52,7 @@ class SensitiveContent:
         self._values: dict[tuple[str, bool], set[str]] = defaultdict(set)
         self._has_secret = self._has_key = False
         self._earlier = ""  # the verdict on the sheets before
+        self._persons, self._contacts = _Stretch(_PERSONS), _Stretch(_CONTACTS)
         self._named_for_secrets = bool(privacy_pattern("secret").search(fold(file)))
 
     def end_table(self) -> None:
@@ -45,13 +63,14 @@ class SensitiveContent:
 
     def add_product(self, product: ProductRecord, headers: Mapping[str, str]) -> None:
         """`headers` are by field. In a list of customers, the column that is taken for the code may be the account."""
+        if self._entries[True] >= _MOST_COUNTED:
+            return
         fields = [(headers.get(name, ""), getattr(product, name)) for name in ("code", "name", "description")]
         aliases = ((column.header, alias) for column, alias in product.aliases)
         self.add_row([*fields, *aliases, *((value.column.header, value.text) for value in product.values)])
 
     def add_row(self, cells: Iterable[tuple[str, str]]) -> None:
-        if self._entries[True] >= _MOST_COUNTED:
-            return
+        cells = list(cells)
         found: dict[str, str] = {}
         for header, cell in cells:
             if kind := cell and (_kind_of_cell(header, cell) or (BANK if any(_ibans(cell)) else "")):
@@ -60,7 +79,12 @@ class SensitiveContent:
         self._entries[True] += 1
         for kind, value in found.items():
             self._holding[kind, True] += 1
-            self._values[kind, True].add(value)
+            if len(self._values[kind, True]) < _MOST_COUNTED:
+                self._values[kind, True].add(value)
+        contact = [found[PEOPLE]] if PEOPLE in found else []
+        personal = any(cell and _kind_of_header(header) == PEOPLE for header, cell in cells)
+        self._persons.add(contact if personal else _personal_addresses(" ".join(cell for _, cell in cells)))
+        self._contacts.add(contact)
 
     def add_text(self, text: str) -> None:
         self._read_secrets(text)
@@ -69,6 +93,8 @@ class SensitiveContent:
         for kind, values in ((PEOPLE, emails), (BANK, list(_ibans(text)))):
             self._holding[kind, False] += bool(values)
             self._values[kind, False].update(values[:_MOST_COUNTED])
+        self._persons.add(_personal_addresses(text))
+        self._contacts.add([] if emails and _CREDITS.search(text) else emails)
 
     def verdict(self, *, is_manual: bool) -> str:
         """What the file holds, or nothing."""
@@ -86,6 +112,8 @@ class SensitiveContent:
             return BANK
         if lists(PEOPLE, True, min(_FEWEST_ROWS, total)) or lists(PEOPLE, False, _FEWEST_IN_TEXT):
             return PEOPLE
+        if self._persons.is_list or (self._contacts.is_list and not is_manual):
+            return PEOPLE
         return BANK if lists(BANK, False, _FEWEST_IN_TEXT) else ""
 
     def _read_secrets(self, text: str) -> None:
@@ -98,6 +126,16 @@ class SensitiveContent:
         for line in fold.__wrapped__(text).splitlines():
             for word in privacy_pattern("secret").finditer(line):
                 self._has_secret |= _gives_secret(line[word.end() :]) and not privacy_pattern("preset").search(line)
+
+
+def _personal_addresses(text: str) -> Iterator[str]:
+    """The mail addresses that are made of a name printed beside them. An office's address is not."""
+    if "@" not in text or _CREDITS.search(text):
+        return
+    words = [fold(word) for word in _CAPITALISED.findall(_EMAIL.sub(" ", text))]
+    pairs = [pair for one, other in pairwise(words) for pair in ((one, other), (other, one))]
+    forms = {form for first, last in pairs for form in (first + last, first[0] + last, last + first[0])}
+    yield from (mail for mail in _EMAIL.findall(text) if re.sub(r"[\W\d_]", "", fold(mail.split("@")[0])) in forms)
 
 
 def _gives_secret(rest: str) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 import pikepdf
+import pypdfium2 as pdfium
 from pikepdf import Name
 
+from fonte.curation.downloads.pdf_pictures import erase_unshown
 from fonte.curation.pages import picture
 from fonte.errors import UnreadableError
 from fonte.readers.documents.pdf.extras import strip_extras
@@ -26,15 +28,16 @@ def clean_pdf(path: Path, pages: Collection[int]) -> bytes | None:
             versions = len(_VERSION_END.findall(data)) - pdf.is_linearized
             streams = _count_streams(pdf) - pdf.is_linearized  # less its table of hints
             stripped = strip_extras(pdf, Layers(pdf))
-            for number in pages:
+            erased, unwritable = erase_unshown(pdf, path, but=pages)
+            for number in {*pages, *unwritable}:
                 _flatten(pdf, number, path)
             pdf.remove_unreferenced_resources()
             for key in {"/StructTreeRoot", "/MarkInfo"} & set(pdf.Root.keys()):  # tags may repeat what is taken out
                 del pdf.Root[key]
             pdf.save(copy, encryption=pdf.is_encrypted, fix_metadata_version=False)  # only what is still reached
         with pikepdf.open(copy) as saved:
-            changed = pages or stripped or versions > 1 or _count_streams(saved) < streams
-    except (pikepdf.PdfError, IndexError):
+            changed = pages or stripped or erased or versions > 1 or _count_streams(saved) < streams
+    except (pikepdf.PdfError, pdfium.PdfiumError, IndexError):
         raise UnreadableError("That PDF is damaged, so its hidden parts cannot be taken out.") from None
     return copy.getvalue() if changed else None
 

@@ -57,6 +57,7 @@ def money_columns(headers: Mapping[int, str], sample: Sequence[Row]) -> dict[int
         if index not in found and _is_stated(columns[index], own, cells[index]):
             found[index] = _as_money(columns[index], sold=True)
     prices = [amounts[index] for index, column in found.items() if column.role == "price" and amounts[index]]
+    prices = prices or [amounts[index] for index in found if amounts[index]]
     beside_money = bool(found)
     for index, own in amounts.items():
         if index not in found and _behaves_as_money(columns[index], own, cells[index], prices, beside_money):
@@ -107,6 +108,7 @@ def _is_stated(column: Column, amounts: Amounts, texts: Sequence[str]) -> bool:
         return not _is_property(column.label)  # "ft" is a length too
     bare = bool(amounts) and set(units) <= {"%"}
     named = _has(column.header, "trade") or (_has(column.header, "selling") and is_selling(column.header))
+    named = named or (mentions(column.header, "purchase") and _has(column.header, "net", "tax"))
     return bare and named and not _is_property(column.label) and not _is_flag(amounts)
 
 
