@@ -1,7 +1,7 @@
 """Collects what a reader of one file would not see, and says whether to leave it out."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from fonte.domain.hidden import HiddenFacts
@@ -11,8 +11,9 @@ _WORDS_NAMED = 5
 
 
 class HiddenParts:
-    def __init__(self, *, include: bool = False) -> None:
+    def __init__(self, *, include: bool = False, sheets: Mapping[str, str] | None = None) -> None:
         self.include = include
+        self.sheets = sheets or {}  # of a web page: the rules of its linked style sheets, by their address
         self.headers: set[str] = set()
         self.pages: set[int] = set()
         self._places: dict[tuple[str, str], dict[int | str, None]] = {}

@@ -42,6 +42,7 @@ class PartFacts:
     unread: tuple[str, ...] = ()  # columns that were not read, or by which rows were left out
     sensitive: str = ""  # what it seems to hold, if it is held back for that
     sketch: tuple[int, ...] = ()  # of its lines, by which another version of it is told
+    sheets: dict[str, str] = field(default_factory=dict)  # of a web page: the rules that it links to, by address
     hidden: HiddenFacts = field(default_factory=HiddenFacts)
     counts: dict[str, int] = field(default_factory=dict)
     understood: dict[str, str] = field(default_factory=dict)

@@ -57,7 +57,7 @@ def _note_page(page: pdfium.PdfPage, number: int, pictures: defaultdict[bytes, _
         picture.pages.add(number)
         if picture.shown:
             both = ImageChops.logical_or(picture.shown, _shown(page, image, texts))
-            picture.shown = None if np.all(both) else both
+            picture.shown = None if np.asarray(both).all() else both
     page.close()
 
 

@@ -1,7 +1,7 @@
-"""The part of CSS that decides whether and how text shows: an element's own style, and the page's style elements."""
+"""The part of CSS that decides whether and how text shows: an element's own style, and the page's sheets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -12,10 +12,12 @@ from tinycss2.color4 import parse_color
 Style = dict[str, str]
 
 _PROPERTIES = re.compile(
-    r"display|visibility|opacity|transition|animation(?:-name)?|overflow(?:-y)?|(?:max-)?(?:height|width)|position"
+    r"display|visibility|opacity|transition(?:-property|-duration)?|animation(?:-name)?|overflow(?:-y)?|(?:max-)?(?:height|width)|position"
     r"|left|top|text-indent|font(?:-size)?|color|(?:-webkit-)?background(?:-color|-image|-clip)?"
     r"|text-decoration(?:-line)?|vertical-align|font-(?:family|variant-position)|content"
 )
+_GROUPS = ("media", "supports", "layer")
+_IMPORT = re.compile(r"""@import\s*(?:url\()?\s*["']?([^"'();]+)["']?\s*\)?\s*;""", re.IGNORECASE)
 _UNKNOWN = "unknown"
 _ON_DEMAND = re.compile(r":(?:hover|checked|target|focus(?:-within)?)\b")
 _ZERO = re.compile(r"(?:0+\.?0*|\.0+)(?:[a-z]+|%)?")
@@ -50,7 +52,7 @@ class Cascade:
     def _add(self, rules: list[Any], conditional: bool) -> None:
         """A rule for some screens only, or for a click, can show a text but never hides it."""
         for rule in rules:
-            if rule.type == "at-rule" and rule.lower_at_keyword in ("media", "supports", "layer") and rule.content:
+            if rule.type == "at-rule" and rule.lower_at_keyword in _GROUPS and rule.content:
                 if not _is_for_paper(query := tinycss2.serialize(rule.prelude)):
                     self._add(tinycss2.parse_rule_list(rule.content, True, True), conditional or "(" in query)
             elif rule.type == "qualified-rule" and (declared := list(_declarations(rule.content))):
@@ -63,9 +65,46 @@ class Cascade:
                         self._has_rules = True
 
 
+def embed_sheets(root: Any, sheets: Mapping[str, str]) -> None:
+    """Puts each of these in the place of its link or import. They are given by their address."""
+    for style in root.iter("style") if sheets else ():
+        style.text = _IMPORT.sub(lambda found: sheets.get(found[1], found[0]), style.text or "")
+    for link in root.xpath("//link[normalize-space(translate(@rel, 'STYLEH', 'styleh')) = 'stylesheet']"):
+        if link.get("href") in sheets and link.get("disabled") is None:
+            link.tag, link.text = "style", sheets[link.get("href")]
+
+
+def find_imports(sheet: str) -> list[tuple[str, str]]:
+    """Each address, with the rule that names it."""
+    return [(found[1], found[0]) for found in _IMPORT.finditer(sheet)]
+
+
+def flat_rules(sheet: str | list[Any]) -> list[tuple[list[set[str]], str]]:
+    """Each rule by itself, after the classes and ids that each of its selectors needs. No rule adds text."""
+    found = []
+    for rule in tinycss2.parse_stylesheet(sheet, True, True):
+        if rule.type == "at-rule" and rule.lower_at_keyword in _GROUPS and rule.content:
+            head = f"@{rule.lower_at_keyword}{tinycss2.serialize(rule.prelude)}"
+            found += [(needs, f"{head}{{{inner}}}") for needs, inner in flat_rules(rule.content)]
+        elif rule.type == "qualified-rule":
+            selectors = tinycss2.serialize(token for token in rule.prelude if token.type != "comment")
+            kept = (each for each in _declarations(rule.content) if each[0] != "content")
+            declared = "".join(f"{name}:{value}{'!important' * first};" for name, value, first in kept)
+            plain = tinycss2.serialize(t for t in rule.prelude if t.type in ("ident", "literal", "hash", "whitespace"))
+            needs = [set(re.findall(r"[.#]([\w-]+)", selector)) for selector in plain.split(",")]
+            text = re.sub(r"url\([^()]*\)|[\x00-\x08\x0b-\x1f\ufffe\uffff]", _shortened, f"{selectors}{{{declared}}}")
+            found += [(needs, text)] * bool(declared)
+    return found
+
+
+def _shortened(found: re.Match[str]) -> str:
+    """A picture may be written out in its address, and a tree's text takes no control character."""
+    return "url()" if found[0][1:] else " "
+
+
 def is_absent(style: Style) -> bool:
     """Whether nothing inside the element shows, whatever its children's styles are."""
-    fades_in = any(name in style for name in ("transition", "animation", "animation-name"))
+    fades_in = any(name.startswith(("transition", "animation")) for name in style)
     clipped = "hidden" in (style.get("overflow"), style.get("overflow-y"))
     moved = ("text-indent", "left", "top") if style.get("position", "static") != "static" else ("text-indent",)
     return (
