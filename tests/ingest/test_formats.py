@@ -1,7 +1,7 @@
 """Archives, attachments, BMEcat updates, encodings, and tables that yield nothing, from the folder to the answer."""
 
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from compressed_rtf import compress
@@ -119,11 +119,11 @@ def test_a_text_copy_reads_as_its_passages(tmp_path, suffix):
 
 def test_the_report_names_an_encoding_and_a_mail_may_be_utf16(ingest, fonte):
     message = "Subject: Door\nContent-Type: text/plain; charset=iso-8859-1\n\nDie Tür ist 2 m hoch."
-    table = "code;name\nPL-1;Śruba sześciokątna\nPL-2;Łożysko\n"
-    reports = ingest({"a.csv": table.encode("cp1250"), "a.eml": message.encode("utf-16"), "b.csv": PUMPS})
-    assert reports["a.csv"].understood["encoding"] == "cp1250" and "cp1250" in reports["a.csv"].warnings[0]
+    table = "code;name\nPL-1;Vis à tête\nPL-2;Clé\n"
+    reports = ingest({"a.csv": table.encode("cp1252"), "a.eml": message.encode("utf-16"), "b.csv": PUMPS})
+    assert reports["a.csv"].understood["encoding"] == "cp1252" and "cp1252" in reports["a.csv"].warnings[0]
     assert "encoding" not in reports["b.csv"].understood
-    assert fonte.ask("PL-2").entities[0].name == "Łożysko"
+    assert fonte.ask("PL-2").entities[0].name == "Clé"
     assert "Die Tür" in fonte.search("Tür hoch")[0].text
 
 
@@ -185,3 +185,37 @@ def test_a_catalogue_is_read_again_once_a_price_begins_or_ends():
     days = {"a.xml": date.today(), "b.xml": date.max, "c.xml": None}
     parts = [Part(1, file, PartFacts(delivery=Delivery(catalogue=file, next_change=day))) for file, day in days.items()]
     assert [part.file for part, _ in find_outdated(parts)] == ["a.xml"]
+
+
+def test_an_unchanged_export_is_read_again_after_its_sale_has_ended(ingest, monkeypatch):
+    class Later(date):
+        @classmethod
+        def today(cls):
+            return date.today() + timedelta(3)
+
+    headers = "ID,Type,SKU,Name,Date sale price ends,Sale price,Regular price\n"
+    ingest({"sale.csv": f"{headers}1,simple,AB-101,Hook,{date.today() + timedelta(2)},4,5", "plain.csv": PUMPS})
+    assert set(statuses(ingest({})).values()) == {"unchanged"}
+    monkeypatch.setattr("fonte.ingest.deliveries.date", Later)
+    assert statuses(ingest({})) == {"plain.csv": "unchanged", "sale.csv": "changed"}
+
+
+def test_an_updated_price_keeps_the_quantity_that_it_is_for(ingest, fonte):
+    order = "<ARTICLE_ORDER_DETAILS><PRICE_QUANTITY>100</PRICE_QUANTITY></ARTICLE_ORDER_DETAILS></ARTICLE>"
+    whole = bmecat("T_NEW_CATALOG", article("AB-101", "Screw", 11).replace("</ARTICLE>", order))
+    ingest({"a.xml": whole, "b.xml": bmecat('T_UPDATE_PRICES prev_version="0"', article("AB-101", "", 55))})
+    answer = fonte.ask("What is the price of AB-101?").answer
+    assert "55 EUR" in answer and "100 pieces" in answer
+
+
+def test_lost_rows_count_however_many_other_warnings_there_are(ingest):
+    columns = range(60)
+    table = ",".join(["code", *(f"Size {n}" for n in columns)]) + "\nAB-1" + ",1.250" * len(columns)
+    reports = ingest({"a.csv": table + ("\n" + ",1" * len(columns)) * 2})
+    assert reports["a.csv"].cause == "2 of the 3 rows cannot be read (rows 3, 4: it has no code)"
+
+
+def test_a_damaged_archive_inside_another_is_skipped_with_its_cause(ingest):
+    reports = ingest({"a.zip": zipped({"in.zip": b"PK", "ok.zip": zipped({"care.txt": CARE})})})
+    assert (reports["a.zip"].counts, reports["a.zip/ok.zip"].counts) == ({"files": 2}, {"files": 1})
+    assert "cut short" in reports["a.zip/in.zip"].cause

@@ -29,17 +29,11 @@ def test_utf8_always_wins(text):
     assert decode(text.encode()) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Śruba sześciokątna, łożysko", "cp1250"),
-        ("Šroub řezný, těsnění", "cp1250"),
-        ("Винт стальной", "cp1251"),
-        ("code;Flow (m³/h);Area (m²)\nA-1;12;3\n", "cp1252"),
-        ('A;¼" ¾";5 µm', "cp1252"),
-    ],
+    "text", ["code;Flow (m³/h);Area (m²)\nA-1;12;3\n", 'A;¼" ¾";5 µm', "A-1,Pump,£12", "BM-1;Tür\n", "ID3;Clé\n"]
 )
-def test_other_code_pages_are_told_from_western_signs(text, encoding):
+def test_western_signs_are_not_taken_for_another_script(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 

@@ -1,4 +1,4 @@
-"""Finds the BMEcat files that must be read again, since an update has come or gone, or a price's day has come."""
+"""Finds the files that must be read again, since a BMEcat update has come or gone, or a price has begun or ended."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

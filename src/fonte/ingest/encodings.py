@@ -22,7 +22,7 @@ def with_encoding(facts: PartFacts, original: Path, file: str, suffix: str, sett
         encoding = stated or source.encoding()
     else:
         return facts
-    if encoding.startswith("utf-8"):
+    if encoding.startswith(("utf-8", "ascii")):
         return facts
     guess = f"it does not say its encoding, and was read as {encoding}; if letters come out wrong, {advice}"
     warnings = facts.warnings if stated or encoding.startswith("utf") else (*facts.warnings, guess)

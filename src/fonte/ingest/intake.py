@@ -12,7 +12,7 @@ from fonte.domain.updates import Changes
 from fonte.errors import SourceError, UnreadableError
 from fonte.ingest.digest import digest
 from fonte.ingest.folder import OTHER_TYPE, Entry, is_readable, suffix_of
-from fonte.ingest.members import Unpacked, check_container, unpack
+from fonte.ingest.members import Unpacked, unpacking
 from fonte.ingest.parsing import FILES, IMPORT, Job, Outcome, import_lines
 from fonte.ingest.pool import Parse, Read
 from fonte.ingest.proposing import Proposer
@@ -50,6 +50,10 @@ class Item:
         return self.parse.outcome if self.parse else Outcome(skipped=self.skipped, ignored=self.ignored)
 
 
+def stored_suffix(part: Part) -> str:
+    return IMPORT if part.file.startswith(IMPORTS) and part.facts.stamp == (0, 0) else suffix_of(part.file)
+
+
 def being_read(
     item: Item,
     suffix: str,
@@ -67,6 +71,7 @@ def being_read(
     folder = index.parsed / item.reading
     job = Job(item.file, suffix, str(original.absolute()), str(folder.absolute()), shaping, notes, in_vault)
     job = replace(job, contained=bool(item.container), accepted=accepted, later=asdict(item.later))
+    job = replace(job, files=item.facts.counts.get(FILES, 0))
     return replace(item, parse=Parse(job, settings.limits, read))
 
 
@@ -88,34 +93,35 @@ class Intake:
         file = source.file if isinstance(source, Entry) else IMPORTS + source
         try:
             item = self._file(source) if isinstance(source, Entry) else self._import(source)
-            original = self._checked_container(item) if isinstance(source, Entry) else None
+            item, members = self._with_members(item) if isinstance(source, Entry) else (item, [])
         except (UnreadableError, SourceError) as error:
             yield Item(file, PartFacts(), skipped=str(error))
             return
         yield self._start(item, suffix_of(file), source.in_vault) if isinstance(source, Entry) else item
-        for unpacked in unpack(original, file, self._settings.limits) if original else ():
-            yield replace(self._member(unpacked, item), container=file)
+        for member in members:
+            yield self._start(replace(member, container=file), suffix_of(member.file))
 
     def retake(self, part: Part, later: Changes) -> Item:
         """From the store's copy."""
         item = Item(part.file, part.facts, later=later)
         original = self._index.place.original(part.facts.content)
-        return being_read(item, suffix_of(part.file), original, self._index, self._settings, self._read)
+        return being_read(item, stored_suffix(part), original, self._index, self._settings, self._read)
 
-    def _checked_container(self, item: Item) -> Path | None:
-        """The store's copy of an archive, or of a mail that has attachments."""
+    def _with_members(self, item: Item) -> tuple[Item, list[Item]]:
+        """All are copied before any is read, so that a container which passes a limit is refused whole."""
         if not is_container(item.file) or not (item.unread or item.facts.counts.get(FILES)):
-            return None
+            return item, []
         original = self._index.originals / item.facts.content
         original = original if original.is_file() else self._index.place.original(item.facts.content)
-        return original if check_container(original, item.file, self._settings.limits) else None
+        with unpacking(original, item.file, self._settings.limits) as (count, members):
+            return _holding(item, count), [self._member(unpacked, item) for unpacked in members]
 
     def _member(self, unpacked: Unpacked, container: Item) -> Item:
         file, member, outer = unpacked.file, unpacked.member, container.facts
         if not is_readable(file) or unpacked.ignored or unpacked.skipped:
             ignored = unpacked.ignored if is_readable(file) else OTHER_TYPE
             return Item(file, PartFacts(), skipped="" if ignored else unpacked.skipped, ignored=ignored)
-        recipe = self._recipe(file, suffix := suffix_of(file))
+        recipe = self._recipe(file, suffix_of(file))
         if kept := self._unchanged(file, outer.stamp, recipe):
             return Item(file, kept)
         try:
@@ -123,7 +129,7 @@ class Intake:
         except UnreadableError as error:
             return Item(file, PartFacts(), skipped=str(error))
         facts = PartFacts(content, recipe, outer.stamp, outer.settled, now(), member.dated or outer.dated)
-        return self._start(replace(self._item(file, facts), container=container.file), suffix)
+        return _holding(self._item(file, facts), unpacked.files)
 
     def _unchanged(self, file: str, stamp: tuple[int, int], recipe: str) -> PartFacts | None:
         old = self._published.get(file)
@@ -184,8 +190,12 @@ class Intake:
         return original.name
 
 
+def _holding(item: Item, files: int) -> Item:
+    return replace(item, facts=replace(item.facts, counts={FILES: files})) if item.unread and files else item
+
+
 def _as_of(item: Item) -> tuple[object, ...]:
-    """A BMEcat file's reading also depends on its updates and on the day."""
+    """The reading of a file with dated prices also depends on the day, and that of a BMEcat file on its updates."""
     return (item.later, date.today()) if item.facts.delivery else ()
 
 

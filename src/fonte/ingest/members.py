@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
@@ -31,17 +32,19 @@ class Unpacked:
     member: Member
     skipped: str = ""
     ignored: str = ""
+    files: int = 0  # that it holds itself
 
 
-def check_container(original: Path, file: str, limits: Limits) -> int:
-    """Gives the number of files in it. Of those, only the containers and their own rules are unpacked for that."""
-    return sum(1 for _ in unpack(original, file, limits))
+@contextmanager
+def unpacking(original: Path, file: str, limits: Limits) -> Iterator[tuple[int, Iterator[Unpacked]]]:
+    """The number of its own files, and all that it holds, each container before its files.
 
-
-def unpack(original: Path, file: str, limits: Limits) -> Iterator[Unpacked]:
-    """Each container before its files. A member's blocks can be read until the next one is asked for."""
+    A member's blocks can be read until the next one is asked for. A limit may be passed at any member.
+    """
     with original.open("rb") as content:
-        yield from _Walk(original.stat().st_size, limits).members(content, file, 1)
+        walk = _Walk(original.stat().st_size, limits)
+        listed = walk.list_container(content, file, 1)
+        yield len(listed), walk.members(listed, file, 1)
 
 
 class _Walk:
@@ -50,10 +53,8 @@ class _Walk:
         self._count = self._size = 0
         self._taken: set[str] = set()
 
-    def members(self, content: IO[bytes], container: str, depth: int) -> Iterator[Unpacked]:
-        if depth > (deepest := min(self._limits.nesting, _DEEPEST)):
-            raise _LimitError(f"its archives and messages are nested more than {deepest} deep")
-        named = [(_steps(member.name), member) for member in self._list(content, container)]
+    def members(self, listed: list[Member], container: str, depth: int) -> Iterator[Unpacked]:
+        named = [(_steps(member.name), member) for member in listed]
         rules = InnerRules([("/".join(steps), member) for steps, member in named], self._limits)
         for steps, member in named:
             if not steps or any(map(is_bin, steps[:-1])) or is_unlisted(steps[-1]):
@@ -69,18 +70,22 @@ class _Walk:
                 yield item
 
     def _inner(self, item: Unpacked, depth: int) -> Iterator[Unpacked]:
-        yield item
         with SpooledTemporaryFile(16 * _MB) as content:
             try:
                 for block in item.member.blocks():
                     content.write(block)
-                yield from self.members(content, item.file, depth)
+                listed = self.list_container(content, item.file, depth)
             except _LimitError:
                 raise
-            except UnreadableError:
-                return  # it is skipped, with that cause, when it is read as a file
+            except UnreadableError as error:
+                yield replace(item, skipped=str(error))
+                return
+            yield replace(item, files=len(listed))
+            yield from self.members(listed, item.file, depth)
 
-    def _list(self, content: IO[bytes], container: str) -> list[Member]:
+    def list_container(self, content: IO[bytes], container: str, depth: int) -> list[Member]:
+        if depth > (deepest := min(self._limits.nesting, _DEEPEST)):
+            raise _LimitError(f"its archives and messages are nested more than {deepest} deep")
         found = []
         try:
             for member in list_members(content, container):

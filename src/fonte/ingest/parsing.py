@@ -21,7 +21,7 @@ from fonte.ingest.encodings import with_encoding
 from fonte.ingest.inner_rules import NOT_APPLIED
 from fonte.ingest.losses import LossError, Yield
 from fonte.ingest.parts import PartBuilder
-from fonte.readers.containers import ARCHIVE, is_container, list_members
+from fonte.readers.containers import ARCHIVE, is_container
 from fonte.readers.documents import DOCUMENT_SUFFIXES, read_document
 from fonte.readers.hidden import HiddenParts
 from fonte.readers.notes import NOTE_SUFFIXES, read_note
@@ -49,6 +49,7 @@ class Job:
     in_vault: bool = False
     contained: bool = False  # it is inside an archive or a mail
     accepted: bool = False  # the store has it already, so it is not refused for the rows that it loses
+    files: int = 0  # that it holds, if it is an archive or a mail
     later: dict[str, Any] = field(default_factory=dict)  # what the updates of a BMEcat file change
 
 
@@ -122,11 +123,8 @@ class _Reader:
         facts = builder.finish()
         facts = replace(facts, hidden=hidden.facts(), warnings=facts.warnings + hidden.warnings(job.file))
         if is_container(job.file):
-            with original.open("rb") as container:
-                count = sum(1 for _ in list_members(container, job.file))
-            facts = replace(
-                facts, kind=facts.kind or "archive", counts=facts.counts | ({FILES: count} if count else {})
-            )
+            counts = facts.counts | ({FILES: job.files} if job.files else {})
+            facts = replace(facts, kind=facts.kind or "archive", counts=counts)
         return with_encoding(replace(facts, delivery=delivery), original, job.file, job.suffix, settings)
 
     def _read_tables(self, builder: PartBuilder, settings: Settings, hidden: HiddenParts) -> Delivery | None:
@@ -141,11 +139,13 @@ class _Reader:
                 raise OtherFormatError(NOT_APPLIED)
             self.register |= reading.kind == "documents"
             builder.table(given.count(reading))
+            days = filter(None, (delivery.next_change, reading.calendar.next_change))
+            delivery.next_change = min(days, default=None)
         self.hides_content = hidden.leaves_out_content
         if not job.accepted:
             updated = delivery.is_update or delivery.later != Changes()
             given.check(may_be_empty=self.hides_content or updated or job.suffix == IMPORT)
-        return delivery if delivery.catalogue else None
+        return delivery if delivery.catalogue or delivery.next_change else None
 
 
 def batch_file(folder: Path, number: int) -> Path:

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from fonte.errors import StoreError
+from fonte.errors import StoreError, UnreadableError
 from fonte.ingest.filing import Filing
-from fonte.ingest.folder import suffix_of
 from fonte.ingest.inheritance import COSTS_CLOSED, EdgeKeys, Inheritance
-from fonte.ingest.intake import Item, being_read
-from fonte.ingest.parsing import IMPORT
+from fonte.ingest.intake import Item, being_read, stored_suffix
+from fonte.ingest.members import unpacking
+from fonte.ingest.parsing import FILES
 from fonte.ingest.recipes import INHERITED, UNFINISHED, has_ocr, recipe_of
-from fonte.settings.file import IMPORTS, Settings
+from fonte.readers.containers import is_container
+from fonte.settings.file import Settings
 from fonte.settings.reading import Limits
 from fonte.store import cleaning, schema
 from fonte.store.faults import DamageError, UpgradeError
@@ -85,11 +87,14 @@ class Upgrade:
         except StoreError as error:
             cause = error.cause if isinstance(error, DamageError) else error
             return Item(file, facts, skipped=f"the store's copy cannot be read: {cause}")
-        suffix = IMPORT if file.startswith(IMPORTS) and facts.stamp == (0, 0) else suffix_of(file)
+        suffix = stored_suffix(part)
         in_vault = bool(facts.outline and facts.outline.in_vault)
         model = INHERITED if modelled and not facts.recipe.endswith(UNFINISHED) else ""
         item = Item(file, replace(facts, recipe=recipe_of(file, suffix, settings, model, in_vault=in_vault)))
         item = replace(item, later=facts.delivery.later) if facts.delivery else item
+        if is_container(file) and FILES not in facts.counts:  # format 1 did not count a mail's attachments
+            with suppress(UnreadableError), unpacking(original, file, settings.limits) as (count, _):
+                item = replace(item, facts=replace(item.facts, counts={FILES: count}))
         read = self._filing.read
         return being_read(item, suffix, original, self._index, settings, read, in_vault=in_vault, accepted=True)
 

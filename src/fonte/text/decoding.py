@@ -4,13 +4,14 @@ import codecs
 
 from fonte.errors import UnreadableError
 
-UTF8, _WESTERN = "utf-8", "cp1252"
-_ENCODINGS = (UTF8, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _WESTERN, "cp1250", "cp1251", "gb18030")
+UTF8 = "utf-8"
+# With a second single-byte page to choose from, the library takes "m³/h" for Polish and "Velocità" for Russian.
+_ENCODINGS = ("ascii", UTF8, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
 _NOT_TEXT = "it is not text, or its encoding is unusual; save it as UTF-8"
 
 
 def decode(data: bytes) -> str:
-    """The text of a file saved as Unicode or in a common Windows code page."""
+    """The text of a file saved as Unicode, or in the Western or the Chinese code page of Windows."""
     try:
         return data.decode(encoding_of(data)).removeprefix("\ufeff")
     except UnicodeError:
@@ -31,13 +32,8 @@ def has_utf16_mark(data: bytes) -> bool:
 
 
 def encoding_of(data: bytes) -> str:
-    if b"\0" not in data and data.decode(errors="ignore").encode() == data:
-        return UTF8
     import chardet
 
-    found = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data), include_encodings=_ENCODINGS)
-    scores = {codecs.lookup(each["encoding"]).name: each["confidence"] for each in found if each["encoding"]}
-    if not scores:
-        raise UnreadableError(_NOT_TEXT)
-    # The library knows words, not signs: by a hair it would take "m³/h" for the Polish "mł/h".
-    return max(scores, key=lambda name: 2 * scores[name] + 0.005 if name == _WESTERN else scores[name])
+    if name := chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]:
+        return codecs.lookup(name).name
+    raise UnreadableError(_NOT_TEXT)

@@ -292,3 +292,46 @@ def test_a_units_row_and_a_date_without_its_format(read):
 def test_a_column_settles_nm(read):
     (product,) = read("Code,Torque,Max torque (nm),Wavelength,Peak (nm)\nXY-1,40 nm,50,650 nm,660\n").records
     assert [value.quantities[0].unit.symbol for value in product.values] == ["Nm", "Nm", "nm", "nm"]
+
+
+def test_a_stock_that_the_shop_does_not_track_is_not_stated(read):
+    shopify = "Handle,Variant SKU,Variant Inventory Tracker,Variant Inventory Qty\na,A-1,,1\nb,B-1,shopify,1"
+    magento = "sku,attribute_set_code,qty,manage_stock,use_config_manage_stock\nA-1,Default,1,0,0\nB-1,Default,1,0,1"
+    for table in (shopify, magento):
+        assert [values(product).get("Stock") for product in read(table).records] == [None, "1"]
+
+
+def test_rows_that_an_export_repeats_whole_do_not_hide_its_codes(read):
+    reading = read("ComponentKey,Wording,StockCount\n" + "K1501,Diode,40\nK1502,Fuse,7\n" * 2)
+    assert (reading.kind, list(products(reading))) == ("products", ["K1501", "K1502"])
+
+
+@pytest.mark.parametrize("header", ["price sek", "price_sek", "price-sek", "PRICE-SEK"])
+def test_a_currency_in_a_header_of_any_case(read, header):
+    prices = read(sample("akeneo").replace("price-SEK", header)).records[0].values[:2]
+    assert [(v.column.label.lower(), v.quantities[0].dimension) for v in prices] == [
+        ("price", "euro"),
+        ("price", "SEK"),
+    ]
+    assert not read("code,name,price per pen\nA-1,Pen,2").records[0].values[0].column.unit
+
+
+def test_a_translated_export_of_chosen_columns_has_its_sales_dates_and_its_cost(read):
+    headers = "ID,Type,SKU,Naam,Einddatum actieprijs,Actieprijs,Reguliere prijs,Kosten van goederen"
+    reading = read(f"{headers}\n1,simple,A-1,Haak,2020-01-31,4,5,2\n2,simple,B-1,Oog,2998-01-31,6,7,3")
+    assert [values(product)["Price"] for product in reading.records] == ["5", "6"]
+    assert (closed(reading), str(reading.calendar.next_change)) == ({"Kosten van goederen"}, "2998-02-01")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<s>85</s>60 Nm",
+        '<style>.old { text-decoration: line-through }</style><span class="old">85</span>60 Nm',
+        '<p>60 Nm<span style="font-size: 0">margin</span></p>',
+        '<p style="color: #fff">60 Nm</p>',
+    ],
+)
+def test_a_description_is_read_as_any_html(read, markup):
+    csv.writer(table := io.StringIO()).writerows([["code", "name", "description"], ["A-1", "Bolt", markup]])
+    assert read(table.getvalue()).records[0].description == "60 Nm"

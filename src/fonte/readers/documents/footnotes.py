@@ -159,8 +159,8 @@ def spell_footnotes(passage: Passage, notes: Sequence[str]) -> Passage:
     """A note follows its sentence in brackets, on the same line, so that neither is quoted without the other."""
     if not any("\ufdd0" in line.text for line in passage.lines):
         return passage
-    lines = (
-        replace(line, text=" ".join([without_pointers(line.text), *(f"({n})" for n in _pointed(line.text, notes))]))
-        for line in passage.lines
-    )
-    return replace(passage, lines=tuple(lines))
+    return replace(passage, lines=tuple(replace(line, text=with_notes(line.text, notes)) for line in passage.lines))
+
+
+def with_notes(text: str, notes: Sequence[str]) -> str:
+    return " ".join([without_pointers(text), *(f"({note})" for note in _pointed(text, notes))])

@@ -49,10 +49,7 @@ def html_content(markup: str, limits: Limits, hidden: HiddenParts) -> Content:
         depth += 1 if event == "start" else -1
         if depth > limits.nesting:
             raise UnreadableError(f"the file is nested more than {limits.nesting} levels deep (limits.nesting)")
-    cascade = Cascade(root)
-    show_fields(root)
-    strip_hidden(root, cascade, hidden)
-    footnotes = show_text(root, cascade, hidden)
+    footnotes = show_page(root, hidden)
     title = root.findtext("head/title") or ""
     margins = [spaced_text(footer)[:300] for footer in root.iter("footer")]
     mains = root.xpath("//main | //*[@role='main']")
@@ -66,6 +63,14 @@ def html_content(markup: str, limits: Limits, hidden: HiddenParts) -> Content:
     if heading is not None and len(mains) == 1 and mains[0].find(".//h1") is None:
         walker.blocks.insert(0, Heading(spaced_text(heading), 1))
     return Content(walker.blocks, title, margins, footnotes=footnotes)
+
+
+def show_page(root: _Element, hidden: HiddenParts) -> list[str]:
+    """Leaves in the tree the text that a browser shows, and gives its footnotes."""
+    cascade = Cascade(root)
+    show_fields(root)
+    strip_hidden(root, cascade, hidden)
+    return show_text(root, cascade, hidden)
 
 
 def _cells(row: _Element) -> list[_Element]:

@@ -1,26 +1,34 @@
 """BMEcat 1.2 and 2005 catalogues, a product at a time."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from itertools import islice
+from urllib.parse import quote
 
 from fonte.domain.records import Column, Place, ProductRecord, Record, RelationRecord, Value
 from fonte.domain.updates import Changes, Delivery
-from fonte.readers.tables.bmecat_prices import PriceReader
+from fonte.readers.tables.bmecat_features import DEFINITIONS, Feature, FeatureReader
+from fonte.readers.tables.bmecat_prices import PriceReader, priced_quantity
+from fonte.readers.tables.cells import web_address
 from fonte.readers.tables.measures import Measures, Role, column_for
-from fonte.readers.tables.reading import Reading, Warnings
+from fonte.readers.tables.reading import ENDS, Reading, Warnings
 from fonte.readers.tables.source import Source
 from fonte.readers.tables.vocabulary import language_code
-from fonte.readers.tables.xml_stream import Element, content_of, stream_elements, tag_of, text_of, texts_of
+from fonte.readers.tables.xml_stream import (
+    Element,
+    content_of,
+    stream_elements,
+    tag_of,
+    text_of,
+    texts_in_language,
+    texts_of,
+)
 from fonte.text.units import symbol_for_code
 
 _PRODUCTS = ("ARTICLE", "PRODUCT")
 _GROUPS = ("CATALOG_STRUCTURE", "CLASSIFICATION_GROUP")
 _GROUP_MAPS = ("ARTICLE_TO_CATALOGGROUP_MAP", "PRODUCT_TO_CATALOGGROUP_MAP")
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
-_RANGE_NAME = re.compile(r"(?i)^EF\d{6}$|range|bereich|campo|intervallo|gamma|temperatur|范围")
 _ALIASES = {
     "EAN": "EAN",
     "INTERNATIONAL_PID": "EAN",
@@ -32,17 +40,17 @@ _ALIASES = {
     "BUYER_AID": "Buyer's code",
     "BUYER_PID": "Buyer's code",
 }
-# Elements that are attributes, with the unit that the standard gives them.
+# Elements that are attributes, by their path, with the unit that the standard gives them.
 _DETAILS = {
-    "DELIVERY_TIME": "Delivery time (days)",
-    "NO_CU_PER_OU": "Pack quantity",
-    "QUANTITY_MIN": "Minimum order quantity",
-    "COUNTRY_OF_ORIGIN": "Country of origin",
-    "WEIGHT": "Weight (kg)",
-    "LENGTH": "Length (m)",
-    "WIDTH": "Width (m)",
-    "DEPTH": "Depth (m)",
-    "VOLUME": "Volume (m³)",
+    "*/{*}DELIVERY_TIME": "Delivery time in working days (days)",
+    "*/{*}NO_CU_PER_OU": "Pack quantity",
+    "*/{*}QUANTITY_MIN": "Minimum order quantity",
+    "*/{*}COUNTRY_OF_ORIGIN": "Country of origin",
+    "*/*/{*}WEIGHT": "Weight (kg)",
+    "*/*/{*}LENGTH": "Length (m)",
+    "*/*/{*}WIDTH": "Width (m)",
+    "*/*/{*}DEPTH": "Depth (m)",
+    "*/*/{*}VOLUME": "Volume (m³)",
 }
 # The relation that a reference states, and whether it runs from the other product to this one.
 _REFERENCES = {
@@ -64,7 +72,9 @@ class _Catalogue:
     """What products refer to. Groups are assigned after the last product, so this takes a pass of its own."""
 
     language: str = ""
-    prices: PriceReader = field(default_factory=lambda: PriceReader(date.today()))
+    mime_root: str = ""
+    prices: PriceReader = field(default_factory=PriceReader)
+    features: FeatureReader = field(default_factory=FeatureReader)
     groups: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)  # (system, id): name, parent
     group_of: dict[str, str] = field(default_factory=dict)
 
@@ -78,20 +88,23 @@ class _Catalogue:
 def read_bmecat(source: Source, delivery: Delivery) -> Reading:
     """Leaves out what `delivery.later` takes the place of, and fills in the rest of `delivery`."""
     catalogue, warnings = _survey(source, delivery), Warnings()
-    return Reading("products", None, (), {}, False, _records(source, catalogue, delivery, warnings), warnings.lines)
+    records = _records(source, catalogue, delivery, warnings)
+    return Reading("products", None, (), {}, False, records, warnings, calendar=catalogue.prices.calendar)
 
 
 def _survey(source: Source, delivery: Delivery) -> _Catalogue:
     catalogue, unmapped = _Catalogue(), dict[str, str]()
     changed: dict[str, list[str]] = {"deleted": [], "replaced": [], "repriced": []}
-    for tag, element in stream_elements(source, ("HEADER", *_PRODUCTS, *_GROUPS, *_GROUP_MAPS)):
+    for tag, element in stream_elements(source, ("HEADER", *DEFINITIONS, *_PRODUCTS, *_GROUPS, *_GROUP_MAPS)):
         transaction = element.getparent()
         if tag_of(transaction).startswith("T_UPDATE"):
             delivery.number = int(re.sub(r"\D", "", transaction.get("prev_version", ""))[:18] or 0)
         if tag == "HEADER":
             _read_header(element, catalogue, delivery)
+        elif tag in DEFINITIONS:
+            catalogue.features.define(tag, element)
         elif tag in _GROUPS:
-            name = _in_language(element, catalogue.language, "GROUP_NAME", "CLASSIFICATION_GROUP_NAME")
+            name = texts_in_language(element, catalogue.language, "GROUP_NAME", "CLASSIFICATION_GROUP_NAME")
             catalogue.groups[tag, text_of(element, "GROUP_ID", "CLASSIFICATION_GROUP_ID")] = (
                 "" if element.get("type") == "root" else next(iter(name), ""),
                 text_of(element, "PARENT_ID", "CLASSIFICATION_GROUP_PARENT_ID"),
@@ -114,6 +127,7 @@ def _read_header(header: Element, catalogue: _Catalogue, delivery: Delivery) -> 
     for catalog in header.iterchildren("{*}CATALOG"):
         default = catalog.find("{*}LANGUAGE[@default='true']")
         catalogue.language = text_of(catalog, "LANGUAGE") if default is None else (default.text or "").strip()
+        catalogue.features.language, catalogue.mime_root = catalogue.language, text_of(catalog, "MIME_ROOT")
         catalogue.prices.read_defaults(catalog)
         supplier = header.findtext("{*}SUPPLIER/{*}SUPPLIER_NAME") or text_of(header, "SUPPLIER_IDREF")
         delivery.catalogue = f"{supplier.strip()}/{text_of(catalog, 'CATALOG_ID')}"
@@ -129,7 +143,7 @@ def _records(source: Source, catalogue: _Catalogue, delivery: Delivery, warnings
     for _, element in stream_elements(source, _PRODUCTS):
         code, line = _code(element), element.sourceline
         if not code:
-            warnings.add("skipped, because the product has no code", line)
+            warnings.skip("the product has no code", line)
         elif code in deleted or element.get("mode") == "delete":
             warnings.add("the product is deleted by an update", line)
         elif code in replaced:
@@ -139,7 +153,6 @@ def _records(source: Source, catalogue: _Catalogue, delivery: Delivery, warnings
     for code in later.replaced:  # an update has no names for its groups
         if category := catalogue.path("CATALOG_STRUCTURE", catalogue.group_of.get(code, "")):
             yield ProductRecord(code, category=category)
-    delivery.next_change = catalogue.prices.next_change
 
 
 def _code(product: Element) -> str:
@@ -162,10 +175,10 @@ def _product(element: Element, catalogue: _Catalogue, warnings: Warnings, *, pri
         and (language := language_code(child.get("lang")))
         and (text := content_of(child))
     )
-    yield ProductRecord(
+    record = ProductRecord(
         code=code,
-        name=" ".join(_in_language(details, catalogue.language, "DESCRIPTION_SHORT")),
-        description=" ".join(_in_language(details, catalogue.language, "DESCRIPTION_LONG")),
+        name=" ".join(texts_in_language(details, catalogue.language, "DESCRIPTION_SHORT")),
+        description=" ".join(texts_in_language(details, catalogue.language, "DESCRIPTION_LONG")),
         category=catalogue.path("CATALOG_STRUCTURE", catalogue.group_of.get(code, "")) or _class(element, catalogue),
         brand=text_of(details, "MANUFACTURER_NAME"),
         aliases=tuple(aliases),
@@ -173,8 +186,16 @@ def _product(element: Element, catalogue: _Catalogue, warnings: Warnings, *, pri
         values=tuple(dict.fromkeys(_values(element, details, catalogue, warnings, priced))),
         place=Place(line),
     )
-    if element.find(".//{*}VARIANTS") is not None:
-        warnings.add("the product's variants are not read", line)
+    if not priced and (quantity := priced_quantity(element)):  # the name stands beside the update's price
+        record = replace(record, name=f"{record.name}, priced per {quantity}")
+    yield record
+    for supplement, features in catalogue.features.variants(element, warnings):
+        if not priced:
+            warnings.add("an update of the prices names the product alone, so its variants have no price", line)
+        options = [value for feature in features for value in _value(feature, element, warnings)]
+        name = " - ".join(filter(None, (record.name, " / ".join(feature.text for feature in features))))
+        yield replace(record, code=code + supplement, name=name, aliases=(), values=(*options, *record.values))
+        yield RelationRecord(code + supplement, "variant_of", code, place=Place(line))
     for reference in element.iterchildren("{*}ARTICLE_REFERENCE", "{*}PRODUCT_REFERENCE"):
         kind, other = reference.get("type", ""), text_of(reference, "ART_ID_TO", "PROD_ID_TO")
         if kind not in _REFERENCES or not other:
@@ -194,7 +215,7 @@ def _product(element: Element, catalogue: _Catalogue, warnings: Warnings, *, pri
 def _class(product: Element, catalogue: _Catalogue) -> tuple[str, ...]:
     for features in product.iterchildren("{*}ARTICLE_FEATURES", "{*}PRODUCT_FEATURES"):
         path = catalogue.path("CLASSIFICATION_GROUP", text_of(features, "REFERENCE_FEATURE_GROUP_ID"))
-        if names := path or tuple(_in_language(features, catalogue.language, "REFERENCE_FEATURE_GROUP_NAME")):
+        if names := path or tuple(texts_in_language(features, catalogue.language, "REFERENCE_FEATURE_GROUP_NAME")):
             return names
     return ()
 
@@ -202,53 +223,32 @@ def _class(product: Element, catalogue: _Catalogue) -> tuple[str, ...]:
 def _values(
     product: Element, details: Element, catalogue: _Catalogue, warnings: Warnings, priced: bool
 ) -> Iterator[Value]:
-    def value(header: str, text: str, unit: str = "", role: Role | None = None) -> list[Value]:
-        column = column_for(header, role)
-        column = replace(column, unit=symbol_for_code(unit)) if unit else column
-        found = Measures(column, [], warnings, ".").value(text, product.sourceline)
-        return [found] if found else []
-
-    features = list(product.iter("{*}FEATURE"))
-    blocks = {text_of(feature, "FPARENT_ID") for feature in features} - {""}
-    for feature in features:
-        named = next(feature.iterchildren("{*}FTEMPLATE"), feature)
-        name = _in_language(named, catalogue.language, "FNAME", "FT_NAME") or texts_of(feature, "FT_IDREF")
-        texts = _in_language(feature, catalogue.language, "FVALUE")
-        # eCl@ss names a coded value in the details, and gives a block of features its own name as a value.
-        if not texts or re.fullmatch(r"EV\d{6}", texts[0]):
-            texts = _in_language(feature, catalogue.language, "FVALUE_DETAILS") or texts
-        if name and texts and text_of(feature, "FID") not in blocks:
-            described = _in_language(feature, catalogue.language, "FDESCR") if re.fullmatch(r"EF\d{6}", name[0]) else []
-            header = (described or name)[0]
-            yield from value(header, _joined(feature, header, texts, warnings), text_of(feature, "FUNIT"))
-    for detail in product.iter(*(f"{{*}}{tag}" for tag in _DETAILS)):
-        yield from value(_DETAILS[tag_of(detail)], content_of(detail))
-    yield from value("Keywords", " | ".join(texts_of(details, "KEYWORD")))
+    stated = list(catalogue.features.features(product, warnings))
+    for path, header in _DETAILS.items():
+        stated += [Feature(header, content_of(each), "") for each in product.iterfind(path)]
+    for feature in (*stated, Feature("Keywords", " | ".join(texts_of(details, "KEYWORD")), "")):
+        yield from _value(feature, product, warnings)
+    yield from islice(_pictures(product, catalogue), 1)
     for price in catalogue.prices.prices(product, warnings) if priced else ():
-        for found in value(price.header, price.amount, price.currency, price.role):
-            stated = " ".join(filter(None, (found.text, found.column.unit, f"({price.terms})")))
-            yield replace(found, column=replace(found.column, unit=""), text=stated) if price.terms else found
+        for found in _value(Feature(price.header, price.amount, price.currency), product, warnings, price.role):
+            text = " ".join(filter(None, (found.text, found.column.unit, f"({price.terms})")))
+            yield replace(found, column=replace(found.column, unit=""), text=text) if price.terms else found
+            if price.end:
+                yield Value(Column(price.header, found.column.label + ENDS, role=price.role), str(price.end))
 
 
-def _joined(feature: Element, name: str, texts: list[str], warnings: Warnings) -> str:
-    """Two values are a range if the feature says so, as 2005 can, or by ETIM's rule. Otherwise they are a set."""
-    numbers = [float(text.replace(",", ".")) for text in texts if _NUMBER.fullmatch(text)]
-    if len(texts) != 2 or len(numbers) != 2:
-        return " | ".join(texts)
-    stated = text_of(feature, "FVALUE_TYPE")
-    system = text_of(feature.getparent(), "REFERENCE_FEATURE_SYSTEM_NAME")
-    implied = "ETIM" in system.upper() or _RANGE_NAME.search(name) or min(numbers) < 0 < max(numbers)
-    if stated == "range" or (not stated and implied):
-        return texts[0] if numbers[0] == numbers[1] else " ... ".join(texts if numbers[0] < numbers[1] else texts[::-1])
-    if not stated:
-        warnings.add(f'nothing says that the two values of "{name}" are a range, so they are not', feature.sourceline)
-    return " | ".join(texts)
+def _value(feature: Feature, product: Element, warnings: Warnings, role: Role | None = None) -> list[Value]:
+    column = column_for(feature.name, role)
+    column = replace(column, unit=symbol_for_code(feature.unit)) if feature.unit else column
+    found = Measures(column, [], warnings, ".").value(feature.text, product.sourceline)
+    return [found] if found else []
 
 
-def _in_language(parent: Element, language: str, *tags: str) -> list[str]:
-    """The texts in the catalogue's own language, or else in the first one given."""
-    texts = defaultdict(list)
-    for child in parent.iterchildren(*(f"{{*}}{tag}" for tag in tags)):
-        if text := content_of(child):
-            texts[child.get("lang", language)].append(text)
-    return texts.get(language) or next(iter(texts.values()), [])
+def _pictures(product: Element, catalogue: _Catalogue) -> Iterator[Value]:
+    """A bare file name leads nowhere."""
+    for mime in product.iterfind("{*}MIME_INFO/{*}MIME"):
+        source = text_of(mime, "MIME_SOURCE")
+        if text_of(mime, "MIME_PURPOSE") == "normal" and (
+            address := web_address(source) or web_address(f"{catalogue.mime_root.rstrip('/')}/{quote(source)}")
+        ):
+            yield Value(Column("MIME_SOURCE", "Picture"), address, link=address)

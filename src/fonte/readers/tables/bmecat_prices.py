@@ -3,17 +3,18 @@
 import re
 from calendar import monthrange
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from fonte.readers.tables.measures import Role
-from fonte.readers.tables.reading import Warnings
+from fonte.readers.tables.reading import PriceCalendar, Warnings
 from fonte.readers.tables.xml_stream import Element, text_of, texts_of
 
 _PUBLIC = ("net_list", "gros_list", "nrp")  # the others are what one buyer pays
 _PIECE = ("", "C62", "PCE", "H87", "EA")
+_ONE = re.compile(r"[01]?(?:\.0*)?")
 _DECIMAL = re.compile(r"-?\d{0,18}[.,]?\d{1,18}")
 
 
@@ -23,51 +24,63 @@ class Price(NamedTuple):
     currency: str
     terms: str
     role: Role
+    end: date | None
 
 
 @dataclass(slots=True)
 class PriceReader:
     """Holds the catalogue's defaults."""
 
-    today: date
+    calendar: PriceCalendar = field(default_factory=PriceCalendar)
     currency: str = ""
     factor: str = ""
+    territories: list[str] = field(default_factory=list)
     start: date | None = None
     end: date | None = None
-    next_change: date | None = None  # the first day on which a price that was seen begins or ends
 
     def read_defaults(self, catalog: Element) -> None:
         self.currency, self.factor = text_of(catalog, "CURRENCY"), text_of(catalog, "PRICE_FACTOR")
+        self.territories = texts_of(catalog, "TERRITORY")
         self.start, self.end = _day(catalog, "start"), _day(catalog, "end")
 
     def prices(self, product: Element, warnings: Warnings) -> Iterator[Price]:
-        per, unit = (product.findtext(f".//{{*}}{tag}", "").strip() for tag in ("PRICE_QUANTITY", "ORDER_UNIT"))
-        for price in product.iter("{*}ARTICLE_PRICE", "{*}PRODUCT_PRICE"):
+        """Not those of a configuration's steps, which are surcharges."""
+        per, unit = _order_terms(product)
+        periods = product.iterchildren("{*}ARTICLE_PRICE_DETAILS", "{*}PRODUCT_PRICE_DETAILS")
+        for price in (each for own in periods for each in own.iterchildren("{*}ARTICLE_PRICE", "{*}PRODUCT_PRICE")):
             period, kind = price.getparent(), price.get("price_type", "")
             start, end = _day(period, "start") or self.start, _day(period, "end") or self.end
-            if not self._holds(start, end):
+            if not self.calendar.holds(start, end):
                 warnings.add("a price that has expired or is not yet valid is left out", price.sourceline)
                 continue
             amount = _multiplied(text_of(price, "PRICE_AMOUNT"), text_of(price, "PRICE_FACTOR") or self.factor)
-            if amount is None:
-                warnings.add("a price is left out, because it or its factor is no number", price.sourceline)
+            if amount is None or price.find("{*}PRICE_FORMULA") is not None:
+                warnings.add("a price is left out, because it is a formula or no number", price.sourceline)
                 continue
-            counts = (("per", per), ("from", text_of(price, "LOWER_BOUND")))
-            breaks = [f"{word} {count}" for word, count in counts if not re.fullmatch(r"[01]?(\.0*)?", count)]
+            base, least = price.findtext("{*}PRICE_BASE/{*}PRICE_UNIT", "").strip(), text_of(price, "LOWER_BOUND")
+            quantity = " ".join(filter(None, (per, base)))
+            breaks = [f"per {quantity}"] * bool(quantity) + [f"from {least}"] * (not _ONE.fullmatch(least))
             terms = [
-                "" if unit in _PIECE else f"order unit {unit}",
-                ", ".join(texts_of(price, "TERRITORY")),
+                f"order unit {unit}" * bool(unit),
+                ", ".join(texts_of(price, "TERRITORY") or self.territories),
                 f"until {end}" if end else "",
                 "daily price" * (text_of(period, "DAILY_PRICE").lower() == "true"),
             ]
             currency = text_of(price, "PRICE_CURRENCY") or self.currency
             header, stated = f"Price ({', '.join([kind, *breaks])})", "; ".join(filter(None, terms))
-            yield Price(header, amount, currency, stated, "price" if kind in _PUBLIC else "cost")
+            yield Price(header, amount, currency, stated, "price" if kind in _PUBLIC else "cost", end)
 
-    def _holds(self, start: date | None, end: date | None) -> bool:
-        changes = (start, end + timedelta(1) if end and end < date.max else None, self.next_change)
-        self.next_change = min((day for day in changes if day and day > self.today), default=None)
-        return (start or date.min) <= self.today <= (end or date.max)
+
+def priced_quantity(product: Element) -> str:
+    """What its prices are for, unless that is one piece. An update of the prices does not repeat it."""
+    per, unit = _order_terms(product)
+    return f"{per or 1} {unit or 'pieces'}" if per or unit else ""
+
+
+def _order_terms(product: Element) -> tuple[str, str]:
+    """The price's quantity unless it is 1, and the order unit unless it is a piece."""
+    per, unit = (product.findtext(f"*/{{*}}{tag}", "").strip() for tag in ("PRICE_QUANTITY", "ORDER_UNIT"))
+    return "" if _ONE.fullmatch(per) else per, "" if unit in _PIECE else unit
 
 
 def _multiplied(amount: str, factor: str) -> str | None:

@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from dataclasses import replace
-from typing import cast
 
 from fonte.domain.content import Row
 from fonte.readers.tables.vocabulary import cell_words
@@ -20,24 +19,11 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff")) |
 _NOTHING = re.compile(r"[-–—−_~?./\\]*|\\N|#(?:N/?[ADV]|N\.D\.|[A-Z/0]+[!?])|#{3,}")
 _TAG = re.compile(
     r"<!--|</?(?:p|br|div|ul|ol|li|h\d|b|i|u|em|strong|span|a|su[bp]|"
-    r"font|img|table|tbody|t[rdh]|section|article|figure|blockquote|hr|meta|style|script|iframe|del|strike)\b[^<>]*>",
+    r"font|img|table|tbody|t[rdh]|section|article|figure|blockquote|hr|meta|style|script|iframe|del|ins|s|strike|math)\b[^<>]*>",
     re.I,
 )
 _FILE = re.compile(r".+\.(?:pdf|docx?|html?|md|txt|pptx|eml|xlsx?|csv|jpe?g|png|tiff?)", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:https?:)?//[^\s/]+\.[^\s]+?(?=,\s*(?:https?:)?//|,?\s|\||$)")
-_UNSEEN = "|".join(
-    f"//{step}"
-    for step in (
-        *("script", "style", "template", "del", "s", "strike", "*[@hidden]"),
-        *(
-            f"*[contains(translate(@style, ' ', ''), '{style}')]"
-            for style in ("display:none", "visibility:hidden", "line-through")
-        ),
-    )
-)
-_SCRIPTS = {"sup": str.maketrans("0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"), "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")}
-_INLINE = ("b", "i", "u", "em", "strong", "span", "a", "font", "sup", "sub")
-_CONTROL = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|&#(?:x0*1?[\da-f]|0*(?:[12]?\d|3[01]));", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w+;")
 _NOT_A_CODE = re.compile(
     r"M ?\d+(?:[.,]\d)?(?: ?[x×] ?[\d.,]+)?|\d{4}-\d\d-\d\d.*|\d\d?([./])\d\d?\1\d{4}|.*(?:://|@).*"
@@ -106,14 +92,6 @@ def plain_text(text: str) -> str:
     """A shop's description as its page shows it: without HTML, and without what that hides or strikes out."""
     if not _TAG.search(text):
         return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
-    import lxml.html
+    from fonte.readers.documents.web_fragments import fragment_text
 
-    root = lxml.html.document_fromstring(f"<body><div>{_CONTROL.sub(' ', text)}</div></body>")
-    for unseen in cast("list[lxml.html.HtmlElement]", root.xpath(_UNSEEN)):
-        unseen.clear(keep_tail=True)
-    for element in root.iter("*"):
-        if element.tag in _SCRIPTS:
-            element.text = (element.text or "").translate(_SCRIPTS[element.tag])
-        elif element.tag not in _INLINE:
-            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
-    return " ".join(str(root.xpath("string()")).split())
+    return fragment_text(text)

@@ -17,7 +17,7 @@ from fonte.readers.tables.feeds import FEED_ROOTS, read_feed
 from fonte.readers.tables.interpretation import interpret
 from fonte.readers.tables.json_lists import read_json_list
 from fonte.readers.tables.jsonl import read_json_lines
-from fonte.readers.tables.reading import OtherFormatError, OverrideError, Reading
+from fonte.readers.tables.reading import OtherFormatError, OverrideError, Reading, Warnings
 from fonte.readers.tables.source import Source
 from fonte.readers.tables.xls import read_xls
 from fonte.readers.tables.xlsx import read_xlsx
@@ -110,7 +110,8 @@ def _sheets(tables: Iterator[Table], options: TableOptions, hidden: HiddenParts)
     if not found and not hidden.leaves_out_content:
         raise misfits[0][1] if misfits else UnreadableError("it is empty")
     for table, cause in misfits:
-        yield Reading(None, table.sheet, table.headers, {}, False, iter(()), [f"the sheet is not read: {cause}"])
+        warnings = Warnings(f"the sheet is not read: {cause}")
+        yield Reading(None, table.sheet, table.headers, {}, False, iter(()), warnings)
 
 
 def _guarded(items: Iterator[T]) -> Iterator[T]:

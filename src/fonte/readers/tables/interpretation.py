@@ -28,9 +28,7 @@ _OWN_FORM = {"attribute", "value", "unit"}
 
 def interpret(table: Table, options: TableOptions) -> Reading:
     """Reads the first rows to settle the kind, the columns and the number formats; the rest is streamed."""
-    warnings = Warnings()
-    for note in table.notes:
-        warnings.add(note)
+    warnings = Warnings(*table.notes)
     written = [" ".join(header.split()) for header in clean(Row(0, table.headers)).cells]
     headers = _distinct(written)
     rest = (row for row in map(clean, table.rows) if isinstance(row, BrokenRow) or any(row.cells))
@@ -81,7 +79,7 @@ def interpret(table: Table, options: TableOptions) -> Reading:
         case None:
             records = _spelt_out(rows, headers, table.sheet)
     columns = {field: headers[index] for field, index in sorted(plan.fields.items(), key=lambda item: item[1])}
-    return Reading(plan.kind, table.sheet, headers, columns, plan.code_guessed, records, warnings.lines, unread)
+    return Reading(plan.kind, table.sheet, headers, columns, plan.code_guessed, records, warnings, unread)
 
 
 def _side_by_side(
@@ -101,10 +99,10 @@ def _side_by_side(
     def records() -> Iterator[Record]:
         for reading in readings:
             yield from reading.records
-            warnings.lines.extend(line for line in reading.warnings if line not in warnings.lines)
+            warnings.adopt(reading.log)
             unread.update(reading.unread)
 
-    return Reading("products", table.sheet, _distinct(headers), columns, False, records(), warnings.lines, unread)
+    return Reading("products", table.sheet, _distinct(headers), columns, False, records(), warnings, unread)
 
 
 def _is_status(header: str, export: Export | None) -> bool:
@@ -146,7 +144,7 @@ def _whole(rows: Iterable[Row], headers: tuple[str, ...], warnings: Warnings, *,
             continue
         if strict:
             raise UnreadableError(f"row {row.number}: {cause}")
-        warnings.add(f"skipped, because {cause}", row.number)
+        warnings.skip(cause, row.number)
 
 
 def _products(
@@ -199,7 +197,7 @@ def _terms(rows: Iterable[Row], cells: FieldReader, sheet: str | None, warnings:
             listed = split_list(synonyms if "|" in synonyms else synonyms.replace(", ", ";"), "|;")
             yield TermRecord(term, listed, Place(row.number, sheet, row.page))
         else:
-            warnings.add("skipped, because it has no term", row.number)
+            warnings.skip("it has no term", row.number)
 
 
 def _passages(
@@ -210,7 +208,7 @@ def _passages(
         if key and (text or title):
             yield PassageRecord(key, text, title, Place(row.number, sheet, row.page))
         else:
-            warnings.add("skipped, because it has no id or no text", row.number)
+            warnings.skip("it has no id or no text", row.number)
 
 
 def _spelt_out(rows: Iterable[Row], headers: Sequence[str], sheet: str | None) -> Iterator[PassageRecord]:

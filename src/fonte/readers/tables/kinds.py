@@ -211,7 +211,9 @@ class _Sample:
         return any(map(names_a_file, self._cells[index]))
 
     def _is_unique(self, index: int) -> bool:
-        return 0 < 0.9 * len(self._cells[index]) <= len(set(self._cells[index]))
+        """A row that an export repeats whole counts once."""
+        texts = [cells[index] for cells in {row.cells for row in self._rows} if not is_nothing(cells[index])]
+        return 0 < 0.9 * len(texts) <= len(set(texts))
 
     def _is_filled(self, index: int) -> bool:
         return len(self._cells[index]) >= 0.8 * max(map(len, self._cells)) > 0

@@ -29,9 +29,15 @@ _LONGEST_MEASURE = 200
 def column_for(header: str, role: Role | None = None) -> Column:
     label, unit = split_header(header)
     role = role or _role(label, unit)
-    if role in ("price", "cost") and not unit and (unit := currency_in(header)):
-        label = re.sub(rf"[\W_]*{unit}\W*", " ", label).strip()
+    if role in ("price", "cost") and not unit and (unit := currency_in(header) or _closing_currency(label)):
+        label = re.sub(rf"(?i)[\W_]*(?<![a-z]){unit}(?![a-z])\W*", " ", label).strip()
     return Column(header, label, unit, role)
+
+
+def _closing_currency(label: str) -> str:
+    """As in "price_sek". In "price per pen", the last word is none."""
+    *before, last = re.findall(r"[^\W_]+", label) or [""]
+    return currency_in(last.upper()) if before and before[-1].lower() not in ("per", "of", "a") else ""
 
 
 def _role(label: str, written: str) -> Role:

@@ -184,11 +184,11 @@ class ProductReader:
         by_name = is_nothing(code) and not is_nothing(name) and sum(map(bool, row.cells)) > 1 + bool(code)
         code = plain_text(name) if by_name else code
         if is_nothing(code):
-            self._warnings.add("skipped, because it has no code", row.number)
+            self._warnings.skip("it has no code", row.number)
         elif (code.split()[0] if by_name else code).lower().rstrip(":") in cell_words("total"):
             self._warnings.add("a total, not a product", row.number)
         elif _ROUNDED.fullmatch(code):
-            self._warnings.add("skipped, because a spreadsheet rounded its code; export the column as text", row.number)
+            self._warnings.skip("a spreadsheet rounded its code; export the column as text", row.number)
         else:
             if _DATE.fullmatch(code):
                 self._warnings.add("the code looks like a date, which a spreadsheet may have made of it", row.number)

@@ -27,12 +27,12 @@ def read_relations(
         else:
             source, relation, target = (cells.text(row, name) for name in ("from", "relation", "to"))
         if not (source and relation and target):
-            warnings.add("skipped, because the relation or one of its ends is missing", row.number)
+            warnings.skip("the relation or one of its ends is missing", row.number)
             continue
         try:
             valid_from, valid_to = cells.date(row, "valid_from"), cells.date(row, "valid_to")
         except CellError as error:
-            warnings.add(f"skipped, because {error}", row.number)
+            warnings.skip(str(error), row.number)
             continue
         yield RelationRecord(
             source,

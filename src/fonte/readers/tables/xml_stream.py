@@ -1,5 +1,6 @@
 """A large XML file, an element at a time. No DTD or entity is loaded."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -46,6 +47,15 @@ def texts_of(parent: Element, *tags: str) -> list[str]:
 
 def text_of(parent: Element, *tags: str) -> str:
     return next(iter(texts_of(parent, *tags)), "")
+
+
+def texts_in_language(parent: Element, language: str, *tags: str) -> list[str]:
+    """The texts in this language, or else in the first one given."""
+    texts = defaultdict(list)
+    for child in parent.iterchildren(*(f"{{*}}{tag}" for tag in tags)):
+        if text := content_of(child):
+            texts[child.get("lang", language)].append(text)
+    return texts.get(language) or next(iter(texts.values()), [])
 
 
 @contextmanager

@@ -6,21 +6,21 @@ from datetime import date
 from fonte.domain.records import IN_STOCK, PRICE, REGULAR_PRICE, SALE_PRICE
 from fonte.readers.tables.exports.items import Cell, Item, amount
 from fonte.readers.tables.exports.profiles import Profile
+from fonte.readers.tables.reading import ENDS, PriceCalendar
 from fonte.text.dates import Order, parse_date
 
-_SALE_ENDS = "Sale price ends"
+_SALE_ENDS = SALE_PRICE + ENDS
 LABELS = (SALE_PRICE, REGULAR_PRICE, _SALE_ENDS, PRICE, "Stock", "Availability")  # in the order of an answer
 
 
-def prices_of(item: Item, profile: Profile, order: Order | None, today: date) -> Iterator[tuple[str, Cell]]:
+def prices_of(item: Item, profile: Profile, order: Order | None, calendar: PriceCalendar) -> Iterator[tuple[str, Cell]]:
     """`PRICE` is what a customer pays today. A sale that is over, or has not begun, is not read."""
     regular, sale = item.fields.get("price"), item.fields.get("sale_price")
     if regular and _is_below(regular, former := item.fields.get("former_price")):
         regular, sale = former, regular
     start, end = _period(item)
     begins, ends = (_day(cell, order) for cell in (start, end))
-    runs = (begins or today) <= today <= (ends or today)
-    if sale and runs and amount(sale.text) and (not regular or _is_below(sale, regular)):
+    if sale and amount(sale.text) and (not regular or _is_below(sale, regular)) and calendar.holds(begins, ends):
         yield SALE_PRICE, sale
         yield from [(REGULAR_PRICE, regular)] if regular else []
         if start and not begins:
@@ -35,8 +35,8 @@ def prices_of(item: Item, profile: Profile, order: Order | None, today: date) ->
 def stock_of(item: Item, profile: Profile, *, says_tracking: bool) -> Iterator[tuple[str, Cell]]:
     stock, availability = item.fields.get("stock"), item.fields.get("availability")
     count = amount(stock.text) if stock else None
-    if says_tracking and item.flag("tracked") in profile.untracked and (count or 0) <= 0:
-        stock = None
+    if says_tracking and item.flag("tracked") in profile.untracked and item.flag("tracked_by_default") != "1":
+        stock = None  # no sale changes that figure
     if stock:
         yield "Stock", stock
     if availability:

@@ -35,7 +35,7 @@ class Profile:
     order: dict[str, Any] = field(default_factory=dict)
     cells: dict[str, str] = field(default_factory=dict)
     published: list[str] = field(default_factory=list)  # the statuses that are offered, besides yes and none
-    untracked: list[str] = field(default_factory=list)  # under `tracked`, where a stock of 0 means nothing
+    untracked: list[str] = field(default_factory=list)  # under `tracked`, where the stock means nothing
     shared_stock: str = ""  # a variant's stock, where it is its product's
     no_option: list[str] = field(default_factory=list)
     not_inherited: list[str] = field(default_factory=list)  # labels

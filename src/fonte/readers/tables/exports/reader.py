@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from itertools import chain, islice
 
 from fonte.domain.content import Row
@@ -15,14 +14,14 @@ from fonte.readers.tables.exports.variants import join_items
 from fonte.readers.tables.headings import Heading, rename_heading, renaming
 from fonte.readers.tables.kinds import chosen_columns
 from fonte.readers.tables.products import ProductReader
-from fonte.readers.tables.reading import SAMPLE_CELLS, Reading, Warnings
+from fonte.readers.tables.reading import SAMPLE_CELLS, PriceCalendar, Reading, Warnings
 from fonte.settings.reading import TableOptions
 from fonte.text.dates import date_order
 from fonte.text.units import split_header
 
 _TEXTS = ("code", "name", "description", "category", "family", "brand", "link")
 _LABELS = {"ean": "EAN", "mpn": "MPN", "supplier_code": "Supplier code", "picture": "Picture", "parent": VARIANT_OF}
-_PARSED = ("id", "kind", "group", "status", "tracked", "view")  # used up in reading
+_PARSED = ("id", "kind", "group", "status", "tracked", "tracked_by_default", "view")  # used up in reading
 
 
 def read_export(
@@ -42,16 +41,16 @@ def read_export(
             "export all columns, or export in English, or name them under `columns` in fonte.toml"
         )
     columns = {"export": profile.name} | {name: headers[own[0]] for name, own in reader.columns.items()}
-    unread = reader.unread | reader.headers_of(*_PARSED)
+    unread, calendar = reader.unread | reader.headers_of(*_PARSED), PriceCalendar()
 
     def records() -> Iterator[Record]:
         items = join_items(reader, reader.items(rows), profile, warnings, drafts=options.drafts)
         dates = (item.text(name) for item in items for name in ("sale_from", "sale_to"))
-        order, today = options.dates or date_order(dates) or profile.dates, date.today()
+        order = options.dates or date_order(dates) or profile.dates
         stated = []
         for item in items:
             stock = offers.stock_of(item, profile, says_tracking="tracked" in reader.columns)
-            figures = chain(offers.prices_of(item, profile, order, today), stock)
+            figures = chain(offers.prices_of(item, profile, order, calendar), stock)
             stated.append(_cells(item, figures, reader, profile))
         found = dict.fromkeys(heading for cells in stated for heading in cells)
         own = [Heading(columns.get(name, name), name) for name in _TEXTS]
@@ -65,7 +64,7 @@ def read_export(
         yield from products.records(chain(sample, plain), None)
 
     merged = reader.spread | reader.headers_of("summary", *_TEXTS[:-1])
-    return Reading("products", sheet, headers, columns, False, records(), warnings.lines, unread, merged)
+    return Reading("products", sheet, headers, columns, False, records(), warnings, unread, merged, calendar)
 
 
 def _cells(

@@ -1,0 +1,24 @@
+"""A piece of HTML, such as a shop's description in a cell, as the one line of text that it shows."""
+
+import re
+from functools import lru_cache
+
+from lxml import etree, html
+
+from fonte.readers.documents.footnotes import with_notes
+from fonte.readers.documents.typography import tidy
+from fonte.readers.documents.web import show_page
+from fonte.readers.documents.web_text import spaced_text
+from fonte.readers.hidden import HiddenParts
+
+_CONTROL = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|&#(?:x0*1?[\da-f]|0*(?:[12]?\d|3[01]));", re.IGNORECASE)
+# The page that shows it has a style sheet, so white type is not known to stand on white.
+_PAGE = '<link rel="stylesheet"><body><div>{}</div></body>'
+
+
+@lru_cache(maxsize=16)  # variants repeat their product's description
+def fragment_text(markup: str) -> str:
+    root = html.document_fromstring(_PAGE.format(_CONTROL.sub(" ", markup)))
+    notes = show_page(root, HiddenParts())
+    etree.strip_elements(root, "head", "script", "style", "noscript", "iframe", "svg", with_tail=False)
+    return tidy(with_notes(spaced_text(root), notes))
