@@ -9,6 +9,7 @@ _ODF = "urn:oasis:names:tc:opendocument:xmlns:"
 _PREFIXES = {name: name for name in ("office", "text", "table", "style")} | {
     "fo": "xsl-fo-compatible",
     "draw": "drawing",
+    "svg": "svg-compatible",
 }
 _END, _NONE, _SECTOR = 0xFFFFFFFE, 0xFFFFFFFF, 512
 

@@ -11,10 +11,10 @@ from typing import Any
 from lxml import etree
 
 from fonte.errors import UnreadableError
+from fonte.readers.documents.covering import points_of
 from fonte.readers.documents.flowing import Look, ParagraphBuilder
 
 DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
-_POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "px": 0.75}
 _SPACES = {"tab": " ", "line-break": "\n"}
 _MOST_ANCESTORS = 50
 
@@ -30,11 +30,6 @@ def attributes(element: Any) -> dict[str, str]:
 
 def count_of(own: dict[str, str], name: str) -> int:
     return max(1, int(own.get(name, 1)))
-
-
-def points_of(length: str) -> float | None:
-    found = re.fullmatch(r"(\d*\.?\d+)(pt|pc|in|cm|mm|px)", length)
-    return float(found[1]) * _POINTS[found[2]] if found else None
 
 
 def refuse_if_encrypted(package: zipfile.ZipFile) -> None:
@@ -55,11 +50,11 @@ class Styles:
         self._styles: dict[tuple[str, str], Any] = {}
         self._fonts: dict[str, str] = {}
         for root in roots:
-            for style in root.iter("{*}style", "{*}list-style", "{*}font-face"):
+            for style in root.iter("{*}style", "{*}default-style", "{*}list-style", "{*}font-face"):
                 own = attributes(style)
                 if name_of(style) == "font-face":
                     self._fonts[own.get("name", "")] = own.get("font-family", "")
-                else:
+                elif name_of(style) != "default-style" or own.get("family") == "paragraph":
                     self._styles[own.get("family", "list"), own.get("name", "")] = style
         self.properties = cache(self._properties)
         self.look = cache(self._look)
@@ -69,11 +64,13 @@ class Styles:
         found: list[Any] = []
         while (style := self._styles.get((family, name))) is not None and len(found) < _MOST_ANCESTORS:
             found.append(style)
-            name = attributes(style).get("parent-style-name", "")
+            if not (name := attributes(style).get("parent-style-name", "")):
+                break
         return found
 
     def _properties(self, family: str, name: str) -> dict[str, str]:
-        groups = (group for style in reversed(self.lineage(family, name)) for group in style)
+        default = self.lineage(family, "")  # only paragraphs have one, which has no name
+        groups = (group for style in (*default, *reversed(self.lineage(family, name))) for group in style)
         own = (attributes(group) for group in groups if name_of(group).endswith("-properties"))
         return {key: value for each in own for key, value in each.items()}
 
@@ -122,9 +119,9 @@ def add_runs(
             add_runs(child, styles.look("text", own.get("style-name", ""), look), styles, builder, other)
         elif name and not other(child, look):
             unshown = own.get("display") == "none" or own.get("is-hidden") == "true"  # a field
-            add_runs(child, replace(look, hidden=look.hidden or unshown), styles, builder, other)
+            add_runs(child, replace(look, in_hidden=look.in_hidden or unshown), styles, builder, other)
         add(child.tail)
 
 
-def comment_text(annotation: Any) -> str:
-    return " ".join("".join(paragraph.itertext()) for paragraph in annotation.iter("{*}p"))
+def paragraphs_text(holder: Any) -> str:
+    return " ".join("".join(paragraph.itertext()) for paragraph in holder.iter("{*}p"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fonte.errors import UnreadableError
+from fonte.readers.limits import check_package
 from fonte.settings.reading import Limits
 
 _STRICT = b"http://purl.oclc.org/ooxml/"
@@ -29,8 +30,7 @@ def as_transitional(path: Path, limits: Limits) -> Iterator[Path]:
     with TemporaryDirectory(prefix="fonte-") as folder:
         try:
             with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy := Path(folder, "copy"), "w") as target:
-                if sum(entry.file_size for entry in source.infolist()) > limits.unpacked_mb * 2**20:
-                    raise UnreadableError(f"the file unpacks to more than {limits.unpacked_mb} MB (limits.unpacked_mb)")
+                check_package(source, limits)
                 for name in dict.fromkeys(source.namelist()):
                     data = source.read(name)
                     data = _convert(data) if name.endswith((".xml", ".rels")) else data

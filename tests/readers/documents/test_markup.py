@@ -35,7 +35,7 @@ def test_html_keeps_its_structure_and_loses_its_furniture(read):
 
 
 def test_control_characters_in_html_are_dropped(read):
-    assert quoted(read("<p>" + "Oil it. " * 20 + "<script>x</script>\x1c4 m<sup>\x1c2</sup>", ".html"))[-1] == "4 m²"
+    assert quoted(read("<p>" + "Oil it. " * 40 + "<script>x</script>\x1c4 m<sup>\x1c2</sup>", ".html"))[-1] == "4 m²"
 
 
 def test_markdown(read):

@@ -77,3 +77,32 @@ def test_markdown_is_read_as_it_is_rendered(seen):
         "☑ air",
     ]
     assert "left out: footnotes that nothing points at" in report
+
+
+PATCH = "position: absolute; background: #fff; left: 0; top: 0"
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown", "said"),
+    [
+        (f'Use <b style="position: relative">85<i style="{PATCH}">60</i></b> Nm.', "Use 60 Nm.", "left out: covered"),
+        (
+            f'Use oil.<div style="position: relative"><p>Old.</p><p style="{PATCH}; width: 100%; height: 100%"></div>',
+            "Use oil.",
+            "left out: covered",
+        ),
+        (
+            '<p style="position: absolute; left: 9px; top: 4px">Use 85 Nm.</p>'
+            f'<p style="{PATCH}; width: 300px; height: 40px">Use 60 Nm.</p>',
+            "Use 60 Nm.",
+            "left out: covered",
+        ),
+        (f'<div style="position: relative">Use oil.<p style="{PATCH}">New.</div>', "Use oil. New.", "not read: which"),
+        (f'Use <b style="position: relative">oil<i style="{PATCH}; opacity: .5">.</i></b>', "Use oil.", ""),
+    ],
+    ids=["patch", "whole box", "by coordinates", "unsure", "clear"],
+)
+def test_html_that_is_laid_over_html(seen, markup, shown, said):
+    lines, report = seen(markup, ".html")
+    assert " ".join(lines) == shown
+    assert "".join(report).startswith(said) and bool(report) == bool(said)

@@ -143,3 +143,19 @@ def test_a_patch_is_read_in_place_of_what_it_covers(seen, old, new, rise):
 
     first, second = seen(drawn(page), ".pdf")[0]
     assert (first.replace(" ,", ","), second) == (LINE.replace(old, new), "Wipe the seat.")
+
+
+@pytest.mark.parametrize(
+    ("ticks", "cells", "is_chart"),
+    [("0 20 40 60", "", True), ("1 10 100 1000", "", True), ("60 40 20 0", "", False), ("0 20 40 60", "ABCD", False)],
+    ids=["linear", "logarithmic", "list", "table"],
+)
+def test_a_chart_is_named_in_the_report(seen, ticks, cells, is_chart):
+    def page(canvas):
+        canvas.drawString(60, 780, "The head falls as the flow rises.")
+        for step, tick in enumerate(ticks.split()):
+            canvas.drawRightString(90, 500 + 40 * step, tick)
+            canvas.drawString(120, 500 + 40 * step, cells[step : step + 1])
+        canvas.bezier(200, 630, 260, 620, 320, 580, 380, 505)
+
+    assert ("not read: the values that a chart shows (page 1)" in seen(drawn(page), ".pdf")[1]) == is_chart

@@ -53,3 +53,39 @@ def test_without_ocr_the_unread_pages_and_the_remedy_are_named(read, scan, stamp
     for content, suffix in [(drawn(lambda c: c.drawImage(ImageReader(scan), 0, 0)), ".pdf"), (file.getvalue(), ".png")]:
         with pytest.raises(UnreadableError, match=r"page 1 .*pip install"):
             read(content, suffix)
+
+
+def struck_page(canvas):
+    canvas.drawString(60, 760, "Tighten the bolts to 850 600 Nm after a week.")
+    left = 60 + canvas.stringWidth("Tighten the bolts to ")
+    canvas.line(left - 1, 764, left + canvas.stringWidth("850") + 1, 764.5)
+
+
+@pytest.fixture
+def struck_scan():
+    pdf = pypdfium2.PdfDocument(drawn(struck_page))
+    image = pdf[0].render(scale=2.5).to_pil().copy()
+    pdf.close()
+    return image
+
+
+@needs_ocr
+def test_a_strike_on_a_scan_is_seen(seen, struck_scan):
+    struck_scan.crop((100, 100, 900, 300)).save(file := BytesIO(), "PNG")
+    lines, report = seen(file.getvalue(), ".png")
+    assert (" ".join(lines), report) == (
+        "Tighten the bolts to 600 Nm after a week.",
+        ["left out: struck-out text (page 1)"],
+    )
+
+
+def test_a_strike_on_a_scan_is_seen_through_its_transcript(seen, struck_scan, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+
+    def page(canvas):
+        canvas.drawImage(ImageReader(struck_scan), 0, 0, 595.3, 841.9)
+        canvas.drawString(60, 760, "Tighten the bolts to 850 600 Nm after a week.", mode=3)
+
+    lines, report = seen(drawn(page), ".pdf")
+    assert " ".join(lines) == "Tighten the bolts to 600 Nm after a week."
+    assert "left out: struck-out text (page 1)" in report

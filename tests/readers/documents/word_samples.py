@@ -12,6 +12,7 @@ _NAMESPACES = nsdecls("w", "m", "w14", "wp", "a", "r") + (
     ' xmlns:v="urn:schemas-microsoft-com:vml"'
 )
 _STYLES = {"Old": "<w:strike/>", "Up": '<w:vertAlign w:val="superscript"/>', "Greek": '<w:rFonts w:ascii="Symbol"/>'}
+_STYLES["Tiny"] = '<w:sz w:val="2"/>'
 
 
 def run(text, properties=""):

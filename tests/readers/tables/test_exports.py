@@ -306,7 +306,7 @@ def test_rows_that_an_export_repeats_whole_do_not_hide_its_codes(read):
     assert (reading.kind, list(products(reading))) == ("products", ["K1501", "K1502"])
 
 
-@pytest.mark.parametrize("header", ["price sek", "price_sek", "price-sek", "PRICE-SEK"])
+@pytest.mark.parametrize("header", ["price sek", "price_sek", "price-sek", "PRICE-SEK", "price-SEK (SEK)"])
 def test_a_currency_in_a_header_of_any_case(read, header):
     prices = read(sample("akeneo").replace("price-SEK", header)).records[0].values[:2]
     assert [(v.column.label.lower(), v.quantities[0].dimension) for v in prices] == [
@@ -335,3 +335,18 @@ def test_a_translated_export_of_chosen_columns_has_its_sales_dates_and_its_cost(
 def test_a_description_is_read_as_any_html(read, markup):
     csv.writer(table := io.StringIO()).writerows([["code", "name", "description"], ["A-1", "Bolt", markup]])
     assert read(table.getvalue()).records[0].description == "60 Nm"
+
+
+def test_a_gift_costs_nothing_whatever_it_is_compared_with(read):
+    (gift,) = read("Handle,Variant SKU,Variant Price,Variant Compare At Price\na,A-1,0.00,9.00").records
+    assert values(gift) == {"Sale price": "0.00", "Regular price": "9.00", "Price": "0.00"}
+
+
+def test_odoos_category_by_its_complete_name(read):
+    (product,) = read("Internal Reference,Name,Product Category/Complete Name\nA-1,Hinge,All / Doors").records
+    assert product.category == ("Doors",)
+
+
+def test_an_export_has_one_price(read):
+    (product,) = read("default_code,name,price,lst_price,valuation\nA-1,Hinge,0.0,6.0,manual").records
+    assert values(product) == {"Price": "6.0"}

@@ -25,6 +25,7 @@ _UNICODE, _BYTES, _BINARY, _OBJECT = 0x1F, 0x1E, 0x102, 0xD
 _TOP_HEADER, _INNER_HEADER, _ATTACHMENT_HEADER = 32, 24, 8
 _PROPERTIES = "__properties_version1.0"
 _PAGES = {20127: "cp1252", 28591: "cp1252", 20866: "koi8-r", 50220: "iso2022-jp", 54936: "gb18030"}
+_PAGES |= {28590 + part: f"iso8859-{part}" for part in (*range(2, 10), 13, 15)} | {21866: "koi8-u", 51932: "euc-jp"}
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 
 

@@ -1,4 +1,4 @@
-"""Words that lie under another shape in a DOCX or PPTX file. Lengths are in points.
+"""Words that lie under another shape in an office file. Lengths are in points.
 
 These files do not say where a word stands, so its place is estimated from usual letter widths. A number that may lie
 under the shape, within the error of that estimate, counts as covered.
@@ -14,7 +14,10 @@ from fonte.domain.content import Box
 
 EMU = 12700  # to a point
 LINE_HEIGHT = 1.2  # ems
+NO_WIDTH = "\u200b"
 _WIDTHS = {**dict.fromkeys(" iljtfI.,:;'|!/", 0.26), **dict.fromkeys("r()-", 0.33), **dict.fromkeys("mwMW%", 0.83)}
+_WIDTHS[NO_WIDTH] = 0
+_POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
 _NARROW_FONTS = re.compile(r"^$|^\+|calibri|carlito|times|cambria|garamond|serif", re.I)
 _ERROR = 0.05  # of the distance from a known point
 _BOXY = ("rect", "Rect", "flowChartProcess", "flowChartAlternateProcess", "ellipse")
@@ -44,6 +47,11 @@ class Cover(NamedTuple):
     text: str = ""
     slack: float = 0  # how unsure its height is, relative to the words
     is_line: bool = False  # it strikes words out
+
+
+def points_of(length: str) -> float | None:
+    found = re.fullmatch(r"(-?\d*\.?\d+)(pt|pc|in|cm|mm|px)", length)
+    return float(found[1]) * _POINTS[found[2]] if found else None
 
 
 def place_words(
@@ -152,7 +160,8 @@ def is_opaque(shape: Any, owner: Any) -> bool:
     if (picture := shape.find("{*}blipFill/{*}blip")) is not None:
         related = owner.rels.get(next((value for key, value in picture.items() if key.endswith("}embed")), None))
         faded = next(picture.iterchildren("{*}alphaModFix", "{*}clrChange"), None)
-        return related is not None and (faded is None or not (len(faded) or faded.get("amt"))) and _is_solid(related)
+        clear = faded is not None and (len(faded) or faded.get("amt"))
+        return related is not None and not (clear or related.is_external) and is_solid(related.target_part.blob)
     fill = next((each for each in properties.iterchildren("{*}*") if each.tag.endswith("Fill")), None)
     if fill is None:
         return any(each.get("idx") != "0" for each in shape.iterfind("{*}style/{*}fillRef"))
@@ -160,11 +169,11 @@ def is_opaque(shape: Any, owner: Any) -> bool:
     return fill.tag.endswith(("solidFill", "gradFill", "pattFill")) and not clear
 
 
-def _is_solid(related: Any) -> bool:
+def is_solid(picture: bytes) -> bool:
     from PIL import Image
 
     try:
-        with Image.open(io.BytesIO(related.target_part.blob), formats=("PNG", "JPEG", "GIF", "BMP", "TIFF")) as image:
+        with Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "GIF", "BMP", "TIFF")) as image:
             return not image.has_transparency_data or image.convert("RGBA").getchannel("A").getextrema()[0] == 255
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return False

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Grid, GridRow, Heading, Paragraph
+from fonte.readers.documents.floats import Placement
 from fonte.readers.documents.footnotes import point_at, without_pointers
 from fonte.readers.documents.nested import lays_out_page, with_nested
+from fonte.readers.documents.symbols import ICON_POINTS, UNREAD, named_sign
 from fonte.readers.documents.typography import Run, join_runs
 from fonte.readers.hidden import HiddenParts, after
 
@@ -25,25 +28,62 @@ class Look:
     bold: bool = False
     struck: bool = False
     hidden: bool = False
+    in_hidden: bool = False  # of a section, a shape or a cell, which no style of its text can undo
     deleted: bool = False  # as a tracked change
     ink: str = ""  # as in "ff0000"; empty for the automatic colour
     ground: str | None = WHITE  # None where it is not known
 
     @property
     def hides(self) -> bool:
-        return self.hidden or self.points < _LEAST_POINTS or self.ink == self.ground
+        return self.hidden or self.in_hidden or self.points < _LEAST_POINTS or self.ink == self.ground
 
 
-@dataclass(slots=True)
+_PLAIN = Look()
+
+
+class ParagraphForm(NamedTuple):
+    """In points."""
+
+    indent: float = 0
+    align: float = 0  # as `place_words` takes it
+    before: float = 0
+    below: float = 0
+    spacing: float = 1
+    opens_page: bool = False
+
+
+@dataclass(slots=True, eq=False)
 class SetParagraph:
     text: str
     points: float = 0  # of its smallest type
     bold: bool = False
     level: int | None = None  # if its style makes it a heading
     contents: bool = False
+    look: Look = _PLAIN  # of its largest type
+    pictures: float = 0  # the height of the tallest in its lines
+    form: ParagraphForm = ParagraphForm()  # noqa: RUF009
 
 
-Item = SetParagraph | Grid
+@dataclass(slots=True)
+class SetTable:
+    """A merged cell is the same list in each position that it covers."""
+
+    rows: Sequence[Sequence[list["Item"]]]
+    widths: Sequence[float]  # of its columns; 0 where it is not known
+    headed: bool = False
+
+
+@dataclass(slots=True)
+class Shape:
+    """A text box or a drawing. It follows the paragraph that it belongs to."""
+
+    items: list["Item"]
+    placement: Placement | None = None  # if it floats
+    page: int = 0  # from 1, if it belongs to a page and to no paragraph
+
+
+Item = SetParagraph | SetTable | Shape
+_Shown = SetParagraph | Grid
 
 
 @dataclass
@@ -54,6 +94,8 @@ class ParagraphBuilder:
     notes: list[str]  # the footnotes of its `Content`
     seen: str = ""  # the last text that showed
     _pieces: list[tuple[str, Look]] = field(default_factory=list)
+    _icons: int = 0  # the pieces that open the paragraph and are small pictures
+    _pictures: float = 0
 
     @property
     def place(self) -> str:
@@ -69,6 +111,14 @@ class ParagraphBuilder:
                 self.seen = self.seen[-100:] + text
             self._pieces.append((text, look))
 
+    def add_picture(self, height: float, name: str, look: Look) -> None:
+        """One within a line. If it is small, it stands for a sign."""
+        self._pictures = max(self._pictures, height)
+        if height <= ICON_POINTS:
+            leads = not any(part.strip() for part, _ in self._pieces[self._icons :])
+            self.add(named_sign(name) or UNREAD, replace(look, font=""))
+            self._icons = len(self._pieces) if leads else self._icons
+
     def add_note(self, text: str) -> None:
         self._pieces.append((point_at(text, self.notes), Look()))
 
@@ -76,40 +126,63 @@ class ParagraphBuilder:
         if text.strip() and not self.hidden.leave_out("comments", place=self.place):
             self.add_note(text)
 
-    def finish(self, marker: str = "") -> SetParagraph:
-        text = join_runs(Run(part, look.font, look.shift, look.struck) for part, look in self._pieces)
-        looks = [look for part, look in self._pieces if without_pointers(part).strip() and not look.struck]
-        self._pieces, self.seen = [], self.seen + " "
-        points, bold = min((look.points for look in looks), default=0), all(look.bold for look in looks)
-        return SetParagraph(marker + text.strip() if text.strip() else "", points, bold)
+    def finish(self, marker: str = "", look: Look = _PLAIN) -> SetParagraph:
+        """`look` is the paragraph's own."""
+        pieces = self._pieces
+        if any(part.strip() for part, _ in pieces[self._icons :]):  # an icon before the text is an ornament
+            pieces = pieces[self._icons :]
+        text = join_runs(Run(part, own.font, own.shift, own.struck) for part, own in pieces).strip()
+        looks = [own for part, own in pieces if without_pointers(part).strip() and not own.struck]
+        points, bold = min((own.points for own in looks), default=0), all(own.bold for own in looks)
+        largest = max(looks, key=lambda own: own.points, default=look)
+        paragraph = SetParagraph(text and marker + text, points, bold, look=largest, pictures=self._pictures)
+        self._pieces, self._icons, self._pictures, self.seen = [], 0, 0, self.seen + " "
+        return paragraph
 
 
 def cell_text(items: Iterable[Item]) -> str:
     """As one line, a table's rows one after the other."""
+    return _line(_shown(items))
+
+
+def _line(shown: Iterable[_Shown]) -> str:
     texts = (
-        item.text if isinstance(item, SetParagraph) else "; ".join(" ".join(row.cells) for row in item.rows)
-        for item in items
+        each.text if isinstance(each, SetParagraph) else "; ".join(" ".join(row.cells) for row in each.rows)
+        for each in shown
     )
     return " ".join(" ".join(texts).split())
 
 
-def make_table(rows: Sequence[Sequence[list[Item]]], *, headed: bool = False) -> list[Item]:
-    """A merged cell is the same list in each position that it covers."""
-    texts = [[cell_text(_paragraphs(cell)) for cell in cells] for cells in rows]
+def _shown(items: Iterable[Item]) -> Iterator[_Shown]:
+    for item in items:
+        if isinstance(item, SetParagraph):
+            yield item
+        elif isinstance(item, SetTable):
+            yield from _table(item)
+        elif len(_line(inner := list(_shown(item.items)))) > 2:  # not a number on a picture
+            yield from inner
+
+
+def _table(table: SetTable) -> list[_Shown]:
+    merged = {id(cell): cell for cells in table.rows for cell in cells}
+    own = {key: list(_shown(cell)) for key, cell in merged.items()}
+    rows = [[own[id(cell)] for cell in cells] for cells in table.rows]
+    texts = [[_line(_paragraphs(cell)) for cell in cells] for cells in rows]
     distinct = {id(cell): (row, column) for row, cells in enumerate(rows) for column, cell in enumerate(cells)}
     inner = {(r, c): grids for r, c in distinct.values() if (grids := [g for g in rows[r][c] if isinstance(g, Grid)])}
     if all(len(set(map(id, cells))) < 2 for cells in rows) or (inner and lays_out_page(texts)):
         return [item for row, column in distinct.values() for item in rows[row][column]]  # a frame or a page layout
     bold = [all(each.bold for cell in cells for each in _paragraphs(cell)) for cells in rows[:3]]
-    grid = Grid(list(map(GridRow, texts)), headed or (bold[0] and not all(bold)) or None)
+    grid = Grid(list(map(GridRow, texts)), table.headed or (bold[0] and not all(bold)) or None)
     return [block for block in with_nested(grid, inner) if isinstance(block, Grid)]
 
 
-def _paragraphs(items: Iterable[Item]) -> Iterator[SetParagraph]:
-    return (item for item in items if isinstance(item, SetParagraph))
+def _paragraphs(shown: Iterable[_Shown]) -> Iterator[SetParagraph]:
+    return (each for each in shown if isinstance(each, SetParagraph))
 
 
-def make_blocks(items: Sequence[Item]) -> Iterator[Block]:
+def make_blocks(story: Iterable[Item]) -> Iterator[Block]:
+    items = list(_shown(story))
     sizes: Counter[float] = Counter()
     for item in items:
         if isinstance(item, SetParagraph):
@@ -130,8 +203,13 @@ def _heading_level(paragraph: SetParagraph, body: float) -> int | None:
     text, points = paragraph.text, paragraph.points
     if paragraph.level is not None and len(text) < 200:
         return paragraph.level
+    return level_by_type(text, points, body, bold=paragraph.bold)
+
+
+def level_by_type(text: str, points: float, body: float, *, bold: bool) -> int | None:
+    """Of a line that is a heading only by its bold or larger type, or its number. `body` is the usual size."""
     if not cues.could_be_heading(text) or re.search(r"[.!。！]$|: \S|\n", text):
         return None
-    if points >= 1.15 * body or (paragraph.bold and points >= body) or cues.is_numbered_heading(text):
+    if points >= 1.15 * body or (bold and points >= body) or cues.is_numbered_heading(text):
         return (_BY_TYPE - min(int(2 * points), 150)) * 10 + cues.section_depth(text)
     return None

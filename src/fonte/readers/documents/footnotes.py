@@ -50,6 +50,11 @@ def without_pointers(text: str) -> str:
     return _POINTER.sub("", text)
 
 
+def blank_pointers(text: str, filler: str) -> str:
+    """Of the same length."""
+    return _POINTER.sub(lambda pointer: filler * len(pointer[0]), text)
+
+
 def _pointed(text: str, notes: Sequence[str]) -> list[str]:
     numbers = (int(digits.translate(_DECODE)) for digits in _POINTER.findall(text))
     return list(dict.fromkeys(filter(None, (tidy(without_pointers(notes[n])) for n in numbers if n < len(notes)))))

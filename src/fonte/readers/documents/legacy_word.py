@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import olefile
 
 from fonte.errors import UnreadableError
+from fonte.readers.containers.messages import COMPOUND_FILE
 from fonte.readers.documents import rtf, web, word
 from fonte.readers.documents.blocks import Content
 from fonte.readers.documents.converter import convert_to_docx
@@ -26,7 +27,7 @@ def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
     for first, reader in _BY_FIRST_BYTES.items():
         if head.startswith(first) and b"mso-application" not in head:
             return reader(path, limits, hidden)
-    if not head.startswith(b"\xd0\xcf\x11\xe0"):
+    if not head.startswith(COMPOUND_FILE):
         raise UnreadableError("the file is not a Word 97-2003 document; open it and save it as DOCX")
     hidden.withhold("macros and remains of earlier text, which a DOC file may hold")
     with TemporaryDirectory(prefix="fonte-", ignore_cleanup_errors=True) as folder:

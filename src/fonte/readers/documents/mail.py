@@ -67,4 +67,10 @@ def _read_body(body: MIMEPart, limits: Limits, hidden: HiddenParts) -> Content:
         raise UnreadableError(f"the message has an unknown encoding, {body.get_content_charset()}") from error
     if body.get_content_subtype() == "html":
         return html_content(text, limits, hidden)
-    return Content(text_blocks(re.sub(r"(?m)^(?:> ?)+", "", text)))
+    return Content(text_blocks(re.sub(r"(?m)(?:^>.*\n?)+", _unquote, text)))
+
+
+def _unquote(lines: re.Match[str]) -> str:
+    """Where a number follows the sign on every line, it means "more than"."""
+    is_limit = all(re.match(r">\s*[-−+=]?\s*\d", line) for line in lines[0].splitlines())
+    return lines[0] if is_limit else re.sub(r"(?m)^(?:> ?)+", "", lines[0])

@@ -10,30 +10,37 @@ from typing import Any
 
 from fonte.errors import UnreadableError
 from fonte.readers.documents.blocks import Content
+from fonte.readers.documents.covering import points_of
 from fonte.readers.documents.equations import mathml_text
+from fonte.readers.documents.floats import SHARES, PageForm
 from fonte.readers.documents.flowing import (
     Item,
     Look,
     ParagraphBuilder,
+    ParagraphForm,
     SetParagraph,
+    SetTable,
+    Shape,
     cell_text,
     make_blocks,
-    make_table,
 )
+from fonte.readers.documents.flowing_covered import strip_covered
 from fonte.readers.documents.office import office_file
 from fonte.readers.documents.symbols import UNREAD, check_box, list_marker
 from fonte.readers.hidden import HiddenParts
+from fonte.readers.limits import check_columns
 from fonte.readers.opendocument import (
     DRAWING,
     Styles,
     add_runs,
     attributes,
-    comment_text,
     count_of,
     name_of,
+    paragraphs_text,
     parse_part,
     refuse_if_encrypted,
 )
+from fonte.readers.opendocument_shapes import place_shape
 from fonte.settings.reading import Limits
 
 _KNOWN_PARTS = re.compile(
@@ -53,10 +60,30 @@ def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
         look = Look(ground=None) if _has_backdrop(content, shared) else Look()
         reader = _Reader(package, body, Styles(shared, content), limits, hidden)
         items = list(reader.items(body, look))
+        marks_pages = body.find(".//{*}soft-page-break") is not None
+        strip_covered(items, _page_form(shared), hidden, marks_pages=marks_pages)
         of_pages = _Reader(package, body, Styles(shared), limits, hidden)
         margins = [cell_text(of_pages.margin(part)) for page in shared.iter("{*}master-page") for part in page]
         _note_other_parts(package, content, hidden)
         return Content(list(make_blocks(items)), margins=list(filter(None, margins)), footnotes=reader.footnotes)
+
+
+def _page_form(shared: Any) -> PageForm:
+    """Of the first master page."""
+    name = next((attributes(page).get("page-layout-name") for page in shared.iter("{*}master-page")), None)
+    layouts = (each for each in shared.iter("{*}page-layout") if attributes(each).get("name") == name)
+    own = next((attributes(each) for layout in layouts for each in layout.iterfind("{*}page-layout-properties")), {})
+    usual = {"page-width": 595, "page-height": 842} | {f"margin-{n}": 57 for n in ("left", "top", "right", "bottom")}
+    return PageForm.of(
+        *(size if (found := points_of(own.get(key, ""))) is None else found for key, size in usual.items())
+    )
+
+
+def _paragraph_form(style: dict[str, str], *, opens_page: bool) -> ParagraphForm:
+    indent, before, below = (points_of(style.get(f"margin-{side}", "")) or 0 for side in ("left", "top", "bottom"))
+    share = re.fullmatch(r"(\d+)%", style.get("line-height", ""))
+    align, spacing = SHARES.get(style.get("text-align", ""), 0), int(share[1]) / 100 if share else 1
+    return ParagraphForm(indent, align, before, below, spacing, opens_page or style.get("break-before") == "page")
 
 
 def _has_backdrop(*roots: Any) -> bool:
@@ -85,10 +112,11 @@ class _Reader:
         self._builder = ParagraphBuilder(hidden, [])
         self.footnotes = self._builder.notes
         self._numbers: Counter[tuple[str, int]] = Counter()  # by list style and depth
+        self._opens_page = False
         self._marker = ""  # waits for the first paragraph of a list's item
 
     def margin(self, part: Any) -> Iterator[Item]:
-        return self.items(part, Look(ground=None, hidden=attributes(part).get("display") == "false"))
+        return self.items(part, Look(ground=None, in_hidden=attributes(part).get("display") == "false"))
 
     def items(self, parent: Any, look: Look, listed: tuple[str, int] = ("", 0)) -> Iterator[Item]:
         for element in parent.iterchildren("*"):
@@ -103,28 +131,35 @@ class _Reader:
                 if element.find(".//{*}deletion") is not None:
                     self._hidden.withhold("tracked deletions")
             elif name == "annotation":
-                self._builder.add_comment(comment_text(element))
+                self._builder.add_comment(paragraphs_text(element))
             elif name == "table-of-content":
                 entries = (item for body in element.iterfind("{*}index-body") for item in self.items(body, look))
                 yield from (replace(item, contents=True) for item in entries if isinstance(item, SetParagraph))
             elif name == "section":  # a condition is not worked out, so its text may be hidden
                 unshown = own.get("display") in ("none", "condition") and own.get("is-hidden") != "false"
-                yield from self.items(element, replace(look, hidden=look.hidden or unshown))
+                yield from self.items(element, replace(look, in_hidden=look.in_hidden or unshown))
             elif name in ("object", "object-ole") and not any(True for _ in element.iterancestors("{*}p", "{*}h")):
                 self._hidden.note_unread("charts and embedded objects", place=self._builder.place)
+            elif element.tag.startswith(DRAWING):
+                inner = replace(look, ground=None, in_hidden=look.in_hidden or own.get("display") == "none")
+                found = list(self.items(element, inner, listed))
+                placement = place_shape(element, self._styles, self._package) if "anchor-type" in own else None
+                yield from [Shape(found, placement, count_of(own, "anchor-page-number"))] if placement else found
             elif name != "forms":
-                drawn = element.tag.startswith(DRAWING)
-                inner = replace(look, ground=None, hidden=look.hidden or own.get("display") == "none")
-                yield from self.items(element, inner if drawn else look, listed)
+                self._opens_page |= name == "soft-page-break"
+                yield from self.items(element, look, listed)
 
     def _paragraph(self, paragraph: Any, own: dict[str, str], look: Look) -> Iterator[Item]:
         style, marker, self._marker = own.get("style-name", ""), self._marker, ""
         look = self._styles.look("paragraph", style, look)
         fields = map(attributes, paragraph.iter("{*}hidden-paragraph"))
-        look = replace(look, hidden=look.hidden or any(field.get("is-hidden") != "false" for field in fields))
+        look = replace(look, in_hidden=look.in_hidden or any(field.get("is-hidden") != "false" for field in fields))
         boxes: list[Item] = []
         add_runs(paragraph, look, self._styles, self._builder, lambda e, inner: self._inline(e, inner, boxes))
-        found = self._builder.finish(marker)
+        found = self._builder.finish(marker, look)
+        opens_page = self._opens_page or paragraph.find("{*}soft-page-break") is not None
+        found.form = _paragraph_form(self._styles.properties("paragraph", style), opens_page=opens_page)
+        self._opens_page = False
         names = [attributes(each).get("name", "").lower() for each in self._styles.lineage("paragraph", style)]
         if name_of(paragraph) == "h":
             found.level = int(own.get("outline-level", 1))
@@ -140,9 +175,11 @@ class _Reader:
             if (text := cell_text(notes)) and not look.struck:
                 self._builder.add_note(text)
         elif name == "annotation":
-            self._builder.add_comment(comment_text(element))
+            self._builder.add_comment(paragraphs_text(element))
         elif name == "hidden-text":
-            self._builder.add(own.get("string-value", ""), replace(look, hidden=own.get("is-hidden") != "false"))
+            self._builder.add(
+                own.get("string-value", ""), replace(look, in_hidden=look.in_hidden or own.get("is-hidden") != "false")
+            )
         elif name == "fieldmark" and "CHECKBOX" in own.get("type", ""):
             ticked = any(attributes(each).get("value") in _TICKED for each in element.iterchildren("*"))
             self._builder.add(check_box(ticked), replace(look, font=""))
@@ -155,7 +192,11 @@ class _Reader:
         return True
 
     def _drawing(self, element: Any, look: Look, boxes: list[Item]) -> None:
-        look = replace(look, hidden=look.hidden or attributes(element).get("display") == "none")
+        own = attributes(element)
+        look = replace(look, in_hidden=look.in_hidden or own.get("display") == "none")
+        if own.get("anchor-type") == "as-char" and len(element) and name_of(element[0]) == "image":
+            name = element.findtext("{*}title") or element.findtext("{*}desc") or own.get("name", "")
+            self._builder.add_picture(points_of(own.get("height", "")) or 0, name, look)
         for embedded in element.iter(f"{DRAWING}object", f"{DRAWING}object-ole"):
             folder = attributes(embedded).get("href", "").removeprefix("./").rstrip("/")
             root = embedded[0] if len(embedded) else parse_part(self._package, f"{folder}/content.xml")
@@ -163,15 +204,15 @@ class _Reader:
                 self._builder.add(mathml_text(root), replace(look, font="", shift=0))
             else:
                 self._hidden.note_unread("charts and embedded objects", place=self._builder.place)
-                self._builder.add(UNREAD * (attributes(element).get("anchor-type") == "as-char"), look)
-        found = self._aside(element, look)
-        boxes += found if len(cell_text(found)) > 2 else []  # not a number on a picture
+                self._builder.add(UNREAD * (own.get("anchor-type") == "as-char"), look)
+        placement = None if look.hidden or look.in_hidden else place_shape(element, self._styles, self._package)
+        boxes.append(Shape(self._aside(element, look), placement))
 
     def _aside(self, element: Any, look: Look) -> list[Item]:
         """What stands apart from the paragraph that it interrupts."""
         outer = self._builder
         self._builder = ParagraphBuilder(self._hidden, self.footnotes, outer.seen)
-        found = list(self.items(element, Look(hidden=look.hidden, ground=look.ground)))
+        found = list(self.items(element, Look(in_hidden=look.hidden or look.in_hidden, ground=look.ground)))
         self._builder = outer
         return found
 
@@ -210,7 +251,13 @@ class _Reader:
             for left, (items, width, height) in enumerate(cells):
                 for line in rows[top : top + height] if width * height > 1 else ():
                     line[left : left + width] = [items] * len(line[left : left + width])
-        return make_table(rows, headed=table.find("{*}table-header-rows") is not None)
+        widths: list[float] = []
+        for own in map(attributes, table.xpath("(. | *)/*[local-name() = 'table-column']")):
+            style = self._styles.properties("table-column", own.get("style-name", ""))
+            widths += [points_of(style.get("column-width", "")) or 0] * min(
+                count_of(own, "number-columns-repeated"), self._limits.columns
+            )
+        return [SetTable(rows, widths, table.find("{*}table-header-rows") is not None)]
 
     def _cells(self, row: Any, look: Look) -> list[tuple[list[Item], int, int]]:
         """Each with the columns and the rows that it covers."""
@@ -219,9 +266,9 @@ class _Reader:
         for cell in row.iterchildren("{*}table-cell", "{*}covered-table-cell"):
             own = attributes(cell)
             inner = self._styles.look("table-cell", own.get("style-name", ""), look)
-            items = list(self.items(cell, replace(inner, hidden=inner.hidden or name_of(cell) != "table-cell")))
-            if len(cells) + (repeats := count_of(own, "number-columns-repeated")) > self._limits.columns:
-                raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+            items = list(self.items(cell, replace(inner, in_hidden=inner.in_hidden or name_of(cell) != "table-cell")))
+            repeats = count_of(own, "number-columns-repeated")
+            check_columns(len(cells) + repeats, self._limits)
             cells += [(items, count_of(own, "number-columns-spanned"), count_of(own, "number-rows-spanned"))] * repeats
         return cells
 

@@ -11,10 +11,11 @@ from typing import IO
 from lxml import etree
 
 from fonte.errors import UnreadableError
+from fonte.readers.containers.messages import COMPOUND_FILE
 from fonte.readers.hidden import HiddenParts
+from fonte.readers.limits import check_package
 from fonte.settings.reading import Limits
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # The parts that hold only what shows, what shapes it, or the file's properties, and those that the readers look into.
 _KNOWN = re.compile(
     r".*/|.*\.rels|\[Content_Types]\.xml|docProps/[^/]+|docMetadata/LabelInfo\.xml|customXml/item(?:Props)?\d+\.xml"
@@ -33,13 +34,11 @@ _OFFICE_SCHEMAS = ("{http://schemas.microsoft.com/", "{http://schemas.openxmlfor
 def office_file(path: Path, kind: str, limits: Limits) -> Iterator[IO[bytes]]:
     """The open file, once it is known to be safe to unpack. A parser's failure inside becomes a plain cause."""
     with path.open("rb") as file:
-        if file.read(4) == _COMPOUND_FILE:
+        if file.read(4) == COMPOUND_FILE:
             raise UnreadableError(f"the file has a password or is in an old Office format; save it as plain {kind}")
         try:
             with zipfile.ZipFile(file) as archive:
-                # zipfile never unpacks more than the size that an entry declares.
-                if sum(entry.file_size for entry in archive.infolist()) > limits.unpacked_mb * 2**20:
-                    raise UnreadableError(f"the file unpacks to more than {limits.unpacked_mb} MB (limits.unpacked_mb)")
+                check_package(archive, limits)
             yield file
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise UnreadableError(f"the file is cut short, damaged or not a {kind} file") from error

@@ -2,14 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from fonte.readers.documents.blocks import Content
-from fonte.readers.documents.flowing import WHITE, Item, Look, ParagraphBuilder, cell_text, make_blocks
+from fonte.readers.documents.flowing import (
+    WHITE,
+    Item,
+    Look,
+    ParagraphBuilder,
+    ParagraphForm,
+    Shape,
+    cell_text,
+    make_blocks,
+)
+from fonte.readers.documents.flowing_covered import strip_covered
+from fonte.readers.documents.rtf_shapes import TWIPS, is_hidden_shape, page_form, picture_height, place_shape
 from fonte.readers.documents.rtf_tables import RowForm, TableBuilder
-from fonte.readers.documents.rtf_tokens import CLOSE, OPEN, TEXT, Token, join_surrogates, read_tokens
-from fonte.readers.documents.symbols import UNREAD, check_box, decode_symbols, list_marker
+from fonte.readers.documents.rtf_tokens import Group, Token, join_surrogates, parse_groups
+from fonte.readers.documents.symbols import UNREAD, check_box, list_marker, symbol_field
 from fonte.readers.documents.web import html_content
 from fonte.readers.hidden import HiddenParts
 from fonte.settings.reading import Limits
@@ -19,9 +30,11 @@ _SIGNS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "�
 _SIGNS |= {"qmspace": " "}
 _BREAKS = ("par", "sect", "\n", "\r")
 _SWITCHES = {"b": "bold", "strike": "struck", "striked": "struck", "v": "hidden", "deleted": "deleted"}
+_LENGTHS = {"li": "indent", "sb": "before", "sa": "below"}
+_ALIGNS = {"ql": 0, "qj": 0, "qc": 0.5, "qr": 1}
 _MARGIN = re.compile(r"(?:header|footer)[lrf]?")
 # Groups that hold no text of the document. So does any other that begins with \*.
-_NO_TEXT = ("stylesheet", "info", "pict", "nonesttables", "revtbl", "xe", "tc", "ftnsep", "sp", "upr", "nonshppict")
+_NO_TEXT = ("stylesheet", "info", "pict", "nonesttables", "revtbl", "xe", "tc", "ftnsep", "sp", "nonshppict")
 # Any other group that begins with \* may keep data that the page does not show.
 _KNOWN = re.compile(
     r"generator|panose|falt|fname|def(?:chp|pap)|[cdt]s|latentstyles|rsidtbl|revtbl|pgp?(?:dsc)?tbl|pgdscno|xmlnstbl"
@@ -29,27 +42,7 @@ _KNOWN = re.compile(
     r"|colorschememapping|shp(?:pict|inst)|picprop|blipuid|nesttableprops|a?ftnsepc?|wgrffmtfilter|expandedcolortbl"
     r"|company|hyphen|userprops|footnote|annotation|atn\w+|atrf\w+|do|ud|mmathPr|moMath\w*"
 )
-_OPENED = ("shpinst", "nesttableprops", "do", "ud")  # these begin with \*, and are read
-_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})(?:.*?\\f\s*"([^"]*)")?')
-
-
-@dataclass
-class _Group:
-    word: str = ""  # its first control word
-    starred: bool = False
-    children: list["Token | _Group"] = field(default_factory=list)
-
-    def walk(self) -> Iterator["Token | _Group"]:
-        for child in self.children:
-            yield child
-            if isinstance(child, _Group):
-                yield from child.walk()
-
-    def tokens(self) -> Iterator[Token]:
-        return (each for each in self.walk() if isinstance(each, Token))
-
-    def text(self) -> str:
-        return "".join(token.text or " " * (token.word == "par") for token in self.tokens())
+_OPENED = ("nesttableprops", "do", "shppict")  # these begin with \*, and are read
 
 
 def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
@@ -58,35 +51,19 @@ def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
 
 
 def rtf_content(data: bytes, limits: Limits, hidden: HiddenParts) -> Content:
-    root = _parse(data, limits)
+    root = parse_groups(data, limits)
     if any(child.word == "fromhtml" for child in root.children):
         return html_content(join_surrogates("".join(_wrapped_html(root, False))), limits, hidden)
     shared = _Shared(root, limits, hidden)
-    return Content(
-        list(make_blocks(_Story(shared).read(root, shared.plain))), margins=shared.margins, footnotes=shared.footnotes
-    )
+    items = _Story(shared).read(root, shared.plain)
+    strip_covered(items, page_form(root), hidden)
+    return Content(list(make_blocks(items)), margins=shared.margins, footnotes=shared.footnotes)
 
 
-def _parse(data: bytes, limits: Limits) -> _Group:
-    groups = [_Group()]
-    for token in read_tokens(data, limits):
-        group = groups[-1]
-        if token.word == OPEN:
-            groups.append(_Group())
-        elif token.word == CLOSE:
-            groups[-2].children.append(groups.pop())
-        elif token.word == "*" and not group.children:
-            group.starred = True
-        elif group.word not in ("pict", "objdata") or token.word != TEXT:
-            group.word = group.word if group.children else token.word
-            group.children.append(token)
-    return next(child for child in groups[0].children if isinstance(child, _Group))
-
-
-def _wrapped_html(group: _Group, silent: bool) -> Iterator[str]:
+def _wrapped_html(group: Group, silent: bool) -> Iterator[str]:
     """Outlook wraps an HTML message in RTF. What it adds for RTF's readers stands between \\htmlrtf and \\htmlrtf0."""
     for child in group.children:
-        if isinstance(child, _Group):
+        if isinstance(child, Group):
             if child.word == "htmltag":
                 yield "".join(
                     token.text or _SIGNS.get(token.word, " " * (token.word == "par")) for token in child.tokens()
@@ -102,7 +79,7 @@ def _wrapped_html(group: _Group, silent: bool) -> Iterator[str]:
 class _Shared:
     """What all the text of one file refers to."""
 
-    def __init__(self, root: _Group, limits: Limits, hidden: HiddenParts) -> None:
+    def __init__(self, root: Group, limits: Limits, hidden: HiddenParts) -> None:
         self.limits, self.hidden = limits, hidden
         self.fonts: dict[int | None, str] = {}
         self.colours: list[str] = []
@@ -130,15 +107,15 @@ class _Shared:
     def colour(self, number: int | None) -> str:
         return "".join(self.colours[number or 0 :][:1])
 
-    def _read_fonts(self, table: _Group) -> None:
+    def _read_fonts(self, table: Group) -> None:
         number = None
         for font in table.children:
-            for token in font.children if isinstance(font, _Group) else [font]:
+            for token in font.children if isinstance(font, Group) else [font]:
                 if isinstance(token, Token):
                     number = token.number if token.word == "f" else number
                     self.fonts[number] = self.fonts.get(number, "") + token.text.replace(";", "")
 
-    def _read_colours(self, table: _Group) -> None:
+    def _read_colours(self, table: Group) -> None:
         colour = ""
         for token in table.tokens():
             colour += f"{token.number or 0:02x}" if token.word in ("red", "green", "blue") else ""
@@ -146,8 +123,8 @@ class _Shared:
                 self.colours.append(colour)
                 colour = ""
 
-    def _read_styles(self, sheet: _Group) -> None:
-        for style in (each for each in sheet.children if isinstance(each, _Group) and each.word == "s"):
+    def _read_styles(self, sheet: Group) -> None:
+        for style in (each for each in sheet.children if isinstance(each, Group) and each.word == "s"):
             if named := re.fullmatch(r"heading (\d);|title;", style.text().strip().lower()):
                 self.levels[next(style.tokens()).number] = int(named[1] or 0)
 
@@ -161,25 +138,26 @@ class _Story:
         self._boxes: list[Item] = []  # follow the paragraph that they interrupt
         self._marker, self._text = "", ""
         self._level: int | None = None
-        self._shaded = self._within_hidden = False
+        self._form, self._look = ParagraphForm(), shared.plain  # of the paragraph so far
+        self._shaded = self._breaks_page = False
         self._depth = 0  # of the table that the paragraph is in
         self._tables = [TableBuilder(shared.limits)]  # the first stands for the page, as one cell
         self._forms = RowForm()
 
-    def read(self, group: _Group, look: Look) -> list[Item]:
-        self._within_hidden = look.hidden
+    def read(self, group: Group, look: Look) -> list[Item]:
         self._walk(group, look)
         self._depth = 0
         self._end_paragraph()
         return self._tables[0].cell
 
-    def _walk(self, group: _Group, look: Look) -> None:
+    def _walk(self, group: Group, look: Look) -> None:
         for child in group.children:
             if isinstance(child, Token) and (text := child.text or _SIGNS.get(child.word)):
                 self._text += text
+                self._breaks_page |= child.word == "page"
                 continue
             self._flush(look)
-            if isinstance(child, _Group):
+            if isinstance(child, Group):
                 self._enter(child, look)
             elif restyled := self._restyle(child, look):
                 look = restyled
@@ -188,14 +166,15 @@ class _Story:
         self._flush(look)
 
     def _flush(self, look: Look) -> None:
+        self._look = look
         if self._text:
             # A row may define its cells after their text, so which cells are shaded is not known.
             unsure = look.ground == WHITE and (self._shaded or (self._depth and self._shared.shades_cells))
-            look = replace(look, ground=None if unsure else look.ground, hidden=look.hidden or self._within_hidden)
+            look = replace(look, ground=None if unsure else look.ground)
             self._builder.add(join_surrogates(self._text), look)
             self._text = ""
 
-    def _enter(self, group: _Group, look: Look) -> None:
+    def _enter(self, group: Group, look: Look) -> None:
         word, shared = group.word, self._shared
         if word == "footnote":
             if (text := cell_text(self._aside(group, look))) and not (look.struck or look.deleted):
@@ -204,8 +183,14 @@ class _Story:
             self._builder.add_comment(group.text())
         elif _MARGIN.fullmatch(word):
             shared.margins += filter(None, [cell_text(self._aside(group, look))])
-        elif word in ("shptxt", "dptxbxtext"):
-            self._boxes += [] if look.deleted else self._aside(group, replace(look, ground=None))
+        elif word in ("shpinst", "dptxbxtext"):
+            self._boxes += [] if look.deleted else [self._shape(group, look)]
+        elif word == "pict" and (height := picture_height(group)) is not None:
+            self._builder.add_picture(height, "", look)
+        elif word == "upr":  # the same text twice, the second time in Unicode
+            for each in group.children:
+                if isinstance(each, Group) and each.word == "ud":
+                    self._walk(each, look)
         elif word in ("listtext", "pntext"):
             sign = group.text().strip()
             font = next((shared.fonts.get(each.number, "") for each in group.tokens() if each.word == "f"), "")
@@ -217,14 +202,19 @@ class _Story:
         elif word in _OPENED or not (group.starred or word in ("fonttbl", "colortbl", "shprslt", *_NO_TEXT)):
             self._walk(group, look)
 
-    def _aside(self, group: _Group, look: Look) -> list[Item]:
-        inner = replace(self._shared.plain, hidden=look.hidden or self._within_hidden, ground=look.ground)
+    def _aside(self, group: Group, look: Look) -> list[Item]:
+        inner = replace(self._shared.plain, in_hidden=look.hidden or look.in_hidden, ground=look.ground)
         return _Story(self._shared, self._builder.seen).read(group, inner)
 
-    def _field(self, group: _Group, look: Look) -> None:
-        code = "".join(each.text() for each in group.children if isinstance(each, _Group) and each.word == "fldinst")
-        if symbol := _SYMBOL_FIELD.match(code):
-            self._builder.add(decode_symbols(chr(int(symbol[1])), symbol[2] or look.font), replace(look, font=""))
+    def _shape(self, group: Group, look: Look) -> Shape:
+        look = replace(look, ground=None, hidden=look.hidden or is_hidden_shape(group))
+        floats = group.word == "shpinst" and not (look.hidden or look.in_hidden)
+        return Shape(self._aside(group, look), place_shape(group) if floats else None)
+
+    def _field(self, group: Group, look: Look) -> None:
+        code = "".join(each.text() for each in group.children if isinstance(each, Group) and each.word == "fldinst")
+        if (symbol := symbol_field(code, look.font)) is not None:
+            self._builder.add(symbol, replace(look, font=""))
         elif "FORMCHECKBOX" in code:
             state = {each.word: each.number for each in group.tokens()}
             ticked = state.get("ffdefres") if state.get("ffres", 25) == 25 else state["ffres"]  # 25: as by default
@@ -236,7 +226,7 @@ class _Story:
         word, number, shared = token.word, token.number, self._shared
         match word:
             case "plain":
-                return replace(shared.plain, ground=look.ground and shared.plain.ground)
+                return replace(shared.plain, in_hidden=look.in_hidden, ground=look.ground and shared.plain.ground)
             case "f":
                 return replace(look, font=shared.fonts.get(number, ""))
             case "fs":
@@ -259,6 +249,15 @@ class _Story:
                 self._end_paragraph()
             case "pard":
                 self._level, self._depth, self._shaded = None, 0, False
+                self._form = ParagraphForm()
+            case "li" | "sb" | "sa":
+                self._form = self._form._replace(**{_LENGTHS[token.word]: (token.number or 0) / TWIPS})  # type: ignore[arg-type]
+            case "ql" | "qj" | "qc" | "qr":
+                self._form = self._form._replace(align=_ALIGNS[token.word])
+            case "sl":  # 240 is single
+                self._form = self._form._replace(spacing=max(1, (token.number or 0) / 240))
+            case "pagebb":
+                self._form = self._form._replace(opens_page=True)
             case "s":
                 self._level = self._shared.levels.get(token.number)
             case "outlinelevel" if (token.number or 0) < 9:
@@ -279,7 +278,9 @@ class _Story:
                 self._depth *= token.word == "nestrow"
 
     def _end_paragraph(self) -> None:
-        paragraph = self._builder.finish(self._marker)
+        paragraph = self._builder.finish(self._marker, self._look)
+        paragraph.form = self._form._replace(opens_page=self._form.opens_page or self._breaks_page)
+        self._breaks_page = False
         paragraph.level, self._marker = self._level, ""
         self._open_table(self._depth).cell.extend([paragraph, *self._boxes])
         self._boxes = []

@@ -1,10 +1,12 @@
 """RTF has no tables, only rows that each say where their cells end."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from fonte.errors import UnreadableError
-from fonte.readers.documents.flowing import Item, make_table
+from fonte.readers.documents.flowing import Item, SetTable
+from fonte.readers.documents.rtf_shapes import TWIPS
 from fonte.readers.documents.rtf_tokens import Token
+from fonte.readers.limits import check_columns
 from fonte.settings.reading import Limits
 
 
@@ -43,8 +45,7 @@ class TableBuilder:
     def end_cell(self) -> None:
         self._row.append(self.cell)
         self.cell = []
-        if len(self._row) > self._limits.columns:
-            raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+        check_columns(len(self._row), self._limits)
 
     def end_row(self, form: RowForm) -> None:
         fits = len(form.cells) >= len(self._row)
@@ -63,7 +64,8 @@ class TableBuilder:
                 above = lines[-1][column : column + 1] if lines and form.joins_above else []
                 line += (line[-1:] if form.joins_left else above) or [items]
             lines.append(line)
-        return [*make_table(lines), *self.cell]
+        widths = [max(0, right - left) / TWIPS for left, right in pairwise([0, *widest])]
+        return [SetTable(lines, widths), *self.cell]
 
 
 def _spread(row: list[tuple[_CellForm, list[Item]]], edges: list[int]) -> list[tuple[_CellForm, list[Item]]]:

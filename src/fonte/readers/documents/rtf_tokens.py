@@ -1,13 +1,16 @@
-"""RTF as a stream of groups, control words and decoded text."""
+"""RTF as a tree of groups, control words and decoded text."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fonte.errors import UnreadableError
+from fonte.readers.limits import check_depth
 from fonte.settings.reading import Limits
+from fonte.text.decoding import UTF8, encoding_of
 
 OPEN, CLOSE, TEXT = "{", "}", ""
 _TOKEN = re.compile(
@@ -16,6 +19,7 @@ _TOKEN = re.compile(
     re.S,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
+_NOT_ASCII = re.compile(rb"([\x80-\xff]+)")
 _PAGE_OF_CHARSET = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255}
 _PAGE_OF_CHARSET |= {0: 1252, 2: 1252, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850}
 _PAGE_OF_WORD = {"mac": 10000, "pc": 437, "pca": 850}
@@ -27,28 +31,63 @@ class Token(NamedTuple):
     text: str = ""
 
 
+@dataclass
+class Group:
+    word: str = ""  # its first control word
+    starred: bool = False
+    children: list["Token | Group"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Token | Group"]:
+        for child in self.children:
+            yield child
+            if isinstance(child, Group):
+                yield from child.walk()
+
+    def tokens(self) -> Iterator[Token]:
+        return (each for each in self.walk() if isinstance(each, Token))
+
+    def text(self) -> str:
+        return "".join(token.text or " " * (token.word == "par") for token in self.tokens())
+
+
+def parse_groups(data: bytes, limits: Limits) -> Group:
+    groups = [Group()]
+    for token in read_tokens(data, limits):
+        group = groups[-1]
+        if token.word == OPEN:
+            groups.append(Group())
+        elif token.word == CLOSE:
+            groups[-2].children.append(groups.pop())
+        elif token.word == "*" and not group.children:
+            group.starred = True
+        elif group.word not in ("pict", "objdata") or token.word != TEXT:
+            group.word = group.word if group.children else token.word
+            group.children.append(token)
+    return next(child for child in groups[0].children if isinstance(child, Group))
+
+
 def read_tokens(data: bytes, limits: Limits) -> Iterator[Token]:
     position = data.find(b"{\\rtf", 0, 1024)
     if position < 0:
         raise UnreadableError("the file is not RTF")
     page, pages, default_font = 1252, dict[int, int](), 0  # the code page of the file, and that of each font
     groups = [(0, 1)]  # each with its font, and the number of bytes that repeat a Unicode character
-    skip = 0
+    skip, is_utf8 = 0, _is_utf8(data)
     while found := _TOKEN.search(data, position):
         position, (font, repeat) = found.end(), groups[-1]
         if found["text"]:
-            raw = _ESCAPE.sub(_unescape, found["text"])
-            raw, skip = raw[skip:], max(0, skip - len(raw))
-            if raw:
-                yield Token(TEXT, text=_decode(raw, pages.get(font, page)))
+            for typed, piece in enumerate(_NOT_ASCII.split(found["text"]) if is_utf8 else [found["text"]]):
+                own = piece.decode(errors="replace") if typed % 2 else _ESCAPE.sub(_unescape, piece)
+                own, skip = own[skip:], max(0, skip - len(own))
+                if own:
+                    yield Token(TEXT, text=own if isinstance(own, str) else _decode(own, pages.get(font, page)))
             continue
         word = (found["word"] or found["symbol"] or found["brace"]).decode("latin-1")
         number, skip = int(found["number"]) if found["number"] else None, 0
         match word:
             case "{":
                 groups.append(groups[-1])
-                if len(groups) > limits.nesting:
-                    raise UnreadableError(f"the file is nested more than {limits.nesting} levels deep (limits.nesting)")
+                check_depth(len(groups), limits)
             case "}":
                 groups.pop()
             case "u":
@@ -76,6 +115,11 @@ def read_tokens(data: bytes, limits: Limits) -> Iterator[Token]:
 def join_surrogates(text: str) -> str:
     """RTF writes a character beyond the first 65,536 as two."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Whether a script or a text editor has written UTF-8 into it, whatever code page it states for its escapes."""
+    return not data.isascii() and b"\\bin" not in data and encoding_of(data.rstrip(b"\0")).startswith(UTF8)
 
 
 def _unescape(found: re.Match[bytes]) -> bytes:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 UNREAD = "\ufffd"  # stands for what shows and cannot be read; the report names its place
 TICK, CROSS, EMPTY_BOX, TICKED_BOX = "✓", "✗", "☐", "☑"
+ICON_POINTS = 32  # a picture in a line that is no higher stands for a sign
 BOXES = "☐☑☒"
 _PICTOGRAM = "\ue000"  # a bullet at the start of a paragraph, and unread anywhere else
 _PRIVATE = 0xF000  # Windows keeps a symbol font's characters from here on
@@ -113,6 +114,14 @@ def named_sign(name: str) -> str:
     """The tick or the cross that a small picture is, by its name or its description; empty for any other."""
     words = set(re.findall(r"[^\W\d_]+|[✓✔✗✘]", name.lower())) - _FILLERS
     return TICK if words and words <= _TICK_NAMES else CROSS if words and words <= _CROSS_NAMES else ""
+
+
+def symbol_field(instruction: str, font: str = "") -> str | None:
+    """What Word's SYMBOL field shows, if this is one. `font` is that of the text around."""
+    found = re.match(r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*?\\f\s*"([^"]*)")?', instruction, re.I)
+    if not found:
+        return None
+    return decode_symbols(chr(int(found[1], 16 if "x" in found[1].lower() else 10)), found[2] or font)
 
 
 def check_box(ticked: bool) -> str:

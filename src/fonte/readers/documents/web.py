@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from lxml import etree, html
 
-from fonte.errors import UnreadableError
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Content, Figure, Grid, GridRow, Heading, Paragraph
 from fonte.readers.documents.footnotes import inside_sentences
@@ -16,9 +15,11 @@ from fonte.readers.documents.nested import lays_out_page, with_nested
 from fonte.readers.documents.plain import read_text, text_blocks
 from fonte.readers.documents.stylesheets import Cascade
 from fonte.readers.documents.symbols import BOXES
+from fonte.readers.documents.web_covered import strip_covered
 from fonte.readers.documents.web_hidden import strip_hidden
 from fonte.readers.documents.web_text import INLINE, show_fields, show_text, spaced_text
 from fonte.readers.hidden import HiddenParts
+from fonte.readers.limits import check_columns, check_depth
 from fonte.settings.reading import Limits
 from fonte.text.sentences import layout_words
 
@@ -47,8 +48,7 @@ def html_content(markup: str, limits: Limits, hidden: HiddenParts) -> Content:
     depth = 0
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
-        if depth > limits.nesting:
-            raise UnreadableError(f"the file is nested more than {limits.nesting} levels deep (limits.nesting)")
+        check_depth(depth, limits)
     footnotes = show_page(root, hidden)
     title = root.findtext("head/title") or ""
     margins = [spaced_text(footer)[:300] for footer in root.iter("footer")]
@@ -70,6 +70,7 @@ def show_page(root: _Element, hidden: HiddenParts) -> list[str]:
     cascade = Cascade(root)
     show_fields(root)
     strip_hidden(root, cascade, hidden)
+    strip_covered(root, cascade, hidden)
     return show_text(root, cascade, hidden)
 
 
@@ -213,8 +214,7 @@ class _Walker:
                     column += 1
                 places[cell] = number, column
                 end = column + max(1, _number(cell, "colspan", 1))
-                if end > self._limits.columns:
-                    raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+                check_columns(end, self._limits)
                 for covered in range(column, end):
                     placed[covered] = text
                     hanging[covered] = (text, number + _number(cell, "rowspan", 1) - 1)

@@ -9,10 +9,10 @@ from typing import Any
 import docx
 from docx.oxml.ns import qn
 
-from fonte.errors import UnreadableError
 from fonte.readers.documents import cues
 from fonte.readers.documents.blocks import Block, Content, Grid, GridRow, Heading, Paragraph
 from fonte.readers.documents.charts import graphic_blocks
+from fonte.readers.documents.flowing import level_by_type
 from fonte.readers.documents.nested import lays_out_page, with_nested
 from fonte.readers.documents.office import note_other_parts, office_file
 from fonte.readers.documents.word_covered import strip_covered
@@ -20,11 +20,11 @@ from fonte.readers.documents.word_hidden import strip_hidden
 from fonte.readers.documents.word_styles import OFF, Numbering, Styles, is_on, setting, within
 from fonte.readers.documents.word_text import WordText
 from fonte.readers.hidden import HiddenParts, after
+from fonte.readers.limits import check_columns
 from fonte.settings.reading import Limits
 
 _P, _R, _T, _TABLE, _ROW, _CELL, _BOX = map(qn, ("w:p", "w:r", "w:t", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
-_GRAPHIC = qn("a:graphicData")
-_BY_TYPE = 200  # headings that are only bold or large rank below those with a heading style
+_GRAPHIC, _CHUNK = qn("a:graphicData"), qn("w:altChunk")
 
 
 def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
@@ -66,9 +66,11 @@ class _Reader:
         self._body_size = max(sizes, key=sizes.__getitem__, default=0)
 
     def blocks(self, parent: Any) -> Iterator[Block]:
-        for element in within(parent, _P, _TABLE):
+        for element in within(parent, _P, _TABLE, _CHUNK):
             if element.tag == _TABLE:
                 yield from self._table(element)
+            elif element.tag == _CHUNK:
+                self._hidden.note_unread("inserted files", place=after(self._text.seen))
             else:
                 yield from self._paragraph(element)
                 yield from self._drawings(element)
@@ -112,12 +114,10 @@ class _Reader:
             yield from (Paragraph(line) for line in re.split(r"\n(?![a-z])", marker + text))
 
     def _level_by_type(self, paragraph: Any, text: str) -> int | None:
-        if not cues.could_be_heading(text) or re.search(r"[.!。！]$|: \S|\n", text):
+        if not cues.could_be_heading(text):  # before the type is looked up, which is slow
             return None
         size, bold = self._type(paragraph)
-        if size >= 1.15 * self._body_size or (bold and size >= self._body_size) or cues.is_numbered_heading(text):
-            return (_BY_TYPE - min(size, 150)) * 10 + cues.section_depth(text)
-        return None
+        return level_by_type(text, size / 2, self._body_size / 2, bold=bold)
 
     def _table(self, table: Any) -> Iterator[Block]:
         rows = [(row, list(within(row, _CELL))) for row in within(table, _ROW)]
@@ -156,6 +156,5 @@ class _Reader:
 
     def _columns(self, element: Any, key: str, default: int) -> int:
         columns = int(setting(element, key) or default)
-        if columns > self._limits.columns:
-            raise UnreadableError(f"a table has more than {self._limits.columns} columns (limits.columns)")
+        check_columns(columns, self._limits)
         return columns

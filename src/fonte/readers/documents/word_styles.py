@@ -45,6 +45,7 @@ class Styles:
     def __init__(self, root: Any) -> None:
         self._root = root
         self._styles = {style.get(qn("w:styleId")): style for style in root.iter(qn("w:style"))}
+        self._default_size = setting(root, "docDefaults/rPrDefault/rPr/sz")
         self._inherited = cache(self._look_up)
         self._run_settings: dict[Any, tuple[str | None, ...]] = {}
 
@@ -56,7 +57,7 @@ class Styles:
             if (value := setting(style, key)) is not None:
                 return value
             style_id = setting(style, "basedOn")
-        return setting(self._root, f"docDefaults/rPrDefault/{key}") if key == "rPr/sz" else None
+        return None
 
     def name(self, paragraph: Any) -> str:
         return (self._inherited(setting(paragraph, "pPr/pStyle"), "name") or "").lower()
@@ -80,8 +81,9 @@ class Styles:
         run_style = setting(run, "rPr/rStyle")
         return (
             setting(run, key)
-            or (self._inherited(run_style, key) if run_style and key != "rPr/sz" else None)
+            or (self._inherited(run_style, key) if run_style else None)
             or self._inherited(setting(paragraph, "pPr/pStyle") or "Normal", key)
+            or (self._default_size if key == "rPr/sz" else None)
         )
 
 

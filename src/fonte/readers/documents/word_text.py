@@ -9,7 +9,15 @@ from docx.oxml.ns import qn
 from fonte.readers.documents.covering import EMU
 from fonte.readers.documents.equations import OMML, fraction, omml_text
 from fonte.readers.documents.footnotes import inside_sentences, point_at
-from fonte.readers.documents.symbols import BOXES, UNREAD, check_box, decode_symbols, named_sign
+from fonte.readers.documents.symbols import (
+    BOXES,
+    ICON_POINTS,
+    UNREAD,
+    check_box,
+    decode_symbols,
+    named_sign,
+    symbol_field,
+)
 from fonte.readers.documents.typography import Run, join_runs, superscript
 from fonte.readers.documents.word_styles import OFF, Styles, is_on, setting, within
 from fonte.readers.hidden import HiddenParts, after
@@ -21,7 +29,6 @@ _MARKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyp
 NOTES = {qn("w:footnoteReference"): qn("w:footnote"), qn("w:endnoteReference"): qn("w:endnote")}
 _SHIFTS = {"superscript": 1, "subscript": -1}
 _LEAST_SHIFT = 4  # half points
-_ICON = 32 * EMU  # a picture in a line that is no higher stands for a sign
 
 
 class WordText:
@@ -111,7 +118,7 @@ def _sign(child: Any, paragraph: Any) -> str:
         return UNREAD
     if child.tag == qn("w:drawing") and (size := child.find("{*}inline/{*}extent")) is not None:
         leads = next(paragraph.iter(_T, child.tag)) is child and any(text.text for text in paragraph.iter(_T))
-        if int(size.get("cy", 0)) <= _ICON and not leads and child.find(".//{*}pic") is not None:
+        if int(size.get("cy", 0)) <= ICON_POINTS * EMU and not leads and child.find(".//{*}pic") is not None:
             names = (each.get(key, "") for each in child.iter("{*}docPr", "{*}cNvPr") for key in ("descr", "name"))
             return next(filter(None, map(named_sign, names)), UNREAD)
     return _MARKS.get(child.tag, "")
@@ -129,8 +136,8 @@ def _form_field(mark: Any) -> str:
 
 def _field_text(instruction: str) -> str:
     """What the fields show that save no result: a sign, or an equation."""
-    if found := re.match(r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,4})(?:.*\\f\s*"([^"]*)")?', instruction, re.I):
-        return decode_symbols(chr(int(found[1], 16 if "x" in found[1].lower() else 10)), found[2] or "")
+    if (symbol := symbol_field(instruction)) is not None:
+        return symbol
     if found := re.fullmatch(r"\s*EQ\s+\\f\s*\(([^\\]*?)[,;]([^\\,;]*)\)\s*", instruction, re.I):
         return fraction(found[1], found[2]).rstrip()
     if found := re.fullmatch(r"\s*EQ\s+\\s\s*\\up\s*\d*\(([^\\]*)\)\s*", instruction, re.I):

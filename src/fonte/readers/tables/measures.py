@@ -29,8 +29,8 @@ _LONGEST_MEASURE = 200
 def column_for(header: str, role: Role | None = None) -> Column:
     label, unit = split_header(header)
     role = role or _role(label, unit)
-    if role in ("price", "cost") and not unit and (unit := currency_in(header) or _closing_currency(label)):
-        label = re.sub(rf"(?i)[\W_]*(?<![a-z]){unit}(?![a-z])\W*", " ", label).strip()
+    if role in ("price", "cost") and (code := currency_in(header) or _closing_currency(label)) and unit in ("", code):
+        label, unit = re.sub(rf"(?i)[\W_]*(?<![a-z]){code}(?![a-z])\W*", " ", label).strip(), code
     return Column(header, label, unit, role)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from fonte.domain.content import Table
 from fonte.errors import UnreadableError
+from fonte.readers.documents.covering import points_of
 from fonte.readers.documents.flowing import Look, ParagraphBuilder
 from fonte.readers.documents.typography import Run
 from fonte.readers.documents.unread import mark_private
@@ -18,13 +19,13 @@ from fonte.readers.opendocument import (
     Styles,
     add_runs,
     attributes,
-    comment_text,
     count_of,
     name_of,
+    paragraphs_text,
     parse_part,
-    points_of,
     refuse_if_encrypted,
 )
+from fonte.readers.tables.ods_shapes import SheetShapes
 from fonte.readers.tables.sheets import EMPTY, LEAST_HEIGHT, UNKNOWN, Cell, Sheet, set_cell, sheet_table
 from fonte.readers.tables.source import Source
 from fonte.settings.reading import TableOptions
@@ -44,7 +45,7 @@ def read_ods(package: zipfile.ZipFile, source: Source, options: TableOptions, hi
         raise UnreadableError("it is an OpenDocument file, but no spreadsheet")
     styles = Styles(parse_part(package, "styles.xml"), content)
     for element in body.iterchildren("{*}table"):
-        reader = _SheetReader(element, styles, source, hidden)
+        reader = _SheetReader(element, styles, package, source, hidden)
         rows = list(reader.rows(element))  # first, since it fills in the sheet
         cells = (row + [EMPTY] * (reader.sheet.width - len(row)) for row in rows)
         if reader.sheet.width and (table := sheet_table(reader.sheet, cells, options, hidden)):
@@ -61,10 +62,18 @@ def _nested(parent: Any, kind: str, shown: bool = True) -> Iterator[tuple[Any, b
 
 
 class _SheetReader:
-    def __init__(self, table: Any, styles: Styles, source: Source, hidden: HiddenParts) -> None:
+    def __init__(
+        self, table: Any, styles: Styles, package: zipfile.ZipFile, source: Source, hidden: HiddenParts
+    ) -> None:
         self._styles, self._source, self._hidden = styles, source, hidden
         own = attributes(table)
         self.sheet = Sheet(own.get("name", ""), self._property("table", own, "display") != "false")
+        self._shapes = None
+        if table.find(f".//{DRAWING}*") is not None:
+            columns, rows = ([line for line, _ in _nested(table, kind)] for kind in ("column", "row"))
+            self._shapes = SheetShapes(columns, rows, styles, package)
+            for shapes in table.iterchildren("{*}shapes"):
+                self._shapes.cover(shapes, self.sheet)
         self._column_styles: list[str] = []
         for column, shown in _nested(table, "column"):
             own, first = attributes(column), len(self._column_styles)
@@ -122,9 +131,9 @@ class _SheetReader:
         for link in element.iterfind("{*}p//{*}a"):
             self.sheet.links[row][column] = attributes(link).get("href", "")
         for annotation in element.iterchildren("{*}annotation"):
-            self.sheet.comments[row][column] = comment_text(annotation)
-        if element.find(f".//{DRAWING}*") is not None:
-            self.sheet.unread.append(("drawings and controls", row, column))
+            self.sheet.comments[row][column] = paragraphs_text(annotation)
+        if self._shapes:
+            self._shapes.cover(element, self.sheet, row, column)
         look = self._styles.look("table-cell", style, Look())
         # What holds for a whole cell is left to the sheet, which hides nothing in a documents table.
         inner = replace(Look(), font=look.font, ground=None if look.hides else look.ground)

@@ -22,6 +22,7 @@ from fonte.settings.reading import TableOptions
 UNKNOWN = "#N/A"  # not empty, because an empty cell of roles opens a file
 LEAST_HEIGHT, LEAST_WIDTH = 2, 0.5  # points and characters: a smaller row or column shows nothing
 _HEAD_ROWS = 100
+_MOST_COVERED = 100_000  # cells
 _COMMENT = "Comment"
 
 
@@ -71,6 +72,13 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     filters: list[Filter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def cover(self, rows: range, columns: range, text: str) -> bool:
+        """Lays an opaque shape over these cells. True if its text is the value of the one cell under it."""
+        count = len(rows) * len(columns)
+        for row in rows if 0 < count <= _MOST_COVERED else ():
+            self.covers[row].update(dict.fromkeys(columns, text if count == 1 else ""))
+        return count == 1
 
 
 def sheet_table(sheet: Sheet, cells: Iterable[list[Cell]], options: TableOptions, hidden: HiddenParts) -> Table | None:

@@ -13,7 +13,6 @@ from fonte.readers.tables.sheets import Sheet
 
 _SHIFTS = {"superscript": 1, "subscript": -1}
 _MOST_COLUMNS = 2**14
-_MOST_COVERED = 100_000  # cells
 _CELL = {"col": 609_600, "row": 190_500}  # the usual width and height, in EMU
 
 
@@ -87,10 +86,8 @@ def scan_drawing(data: bytes, sheet: Sheet) -> None:
                 left + round(int(size.get("cx")) / _CELL["col"]),
                 top + round(int(size.get("cy")) / _CELL["row"]),
             )
-        count = (right - left) * (bottom - top) if is_opaque(shape, None) else 0
-        for row in range(top, bottom) if count <= _MOST_COVERED and count else ():
-            sheet.covers[row].update(dict.fromkeys(range(left, right), text if count == 1 else ""))
-        if text and count != 1:
+        patches = is_opaque(shape, None) and sheet.cover(range(top, bottom), range(left, right), text)
+        if text and not patches:
             sheet.unread.append(("text boxes", top, left))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL.Image import Image
 
 from fonte.domain.content import Box
 from fonte.errors import UnreadableError
@@ -25,6 +26,7 @@ from fonte.readers.documents.pdf.layout import lay_out
 from fonte.readers.documents.pdf.margins import Margins
 from fonte.readers.documents.pdf.structure import mend_words, structure
 from fonte.readers.hidden import HiddenParts, name_places
+from fonte.readers.limits import check_pages
 from fonte.settings.reading import Limits
 
 _Fields = dict[int, list[tuple[Box, str]]]  # by page
@@ -34,8 +36,7 @@ def read(path: Path, limits: Limits, hidden: HiddenParts) -> Content:
     document = _open(path)
     try:
         count = len(document)
-        if count > limits.pages:
-            raise UnreadableError(f"the file has {count} pages, more than {limits.pages} (limits.pages)")
+        check_pages(count, limits)
         warnings: list[str] = []
         asides: list[tuple[int, str]] = []
         shown, fields = _without_hidden_layers(path, hidden)
@@ -59,8 +60,11 @@ def paged_content(pages: Iterable[Page], count: int) -> Content:
     blocks = structure(parts, body)
     mend = mend_words(blocks)
     lines = tuple((mend(text), scale) for text, scale in cover.scaled(body.size))
-    pictured = {part.page.number for part in parts if part.page.has_unread_cells}
-    warnings = [f"not read: pictures in a table's cells{name_places('page', pictured)}"] if pictured else []
+    unread = {
+        "pictures in a table's cells": {part.page.number for part in parts if part.page.has_unread_cells},
+        "the values that a chart shows": {part.page.number for part in parts if part.page.has_chart},
+    }
+    warnings = [f"not read: {what}{name_places('page', pages)}" for what, pages in unread.items() if pages]
     return Content(blocks, mend(cover.title(body.size)), list(map(mend, margins.texts)), count, warnings, cover=lines)
 
 
@@ -126,10 +130,13 @@ def _pages(
         asides += [(number, page.beside)] if page.beside else []
         if garbled := ocr.is_garbled(page):
             page.words, page.sideways = [], []
-        ocr.drop_garbled_fonts(page)
+        if ocr.drop_garbled_fonts(page):
+            hidden.note_unread("text in a font with no Unicode map", "page", number)
+        if page.transcribed and ocr.drop_struck_words(_rendered(source), page):
+            hidden.note_struck("page", number)
         if garbled or ocr.is_picture_of_text(page):
             if ocr.is_installed():
-                page = _recognised(source, page)
+                page = _recognised(source, page, hidden)
             else:
                 unread.append(number)
         source.close()
@@ -138,11 +145,14 @@ def _pages(
         warnings.append(ocr.unread_warning(unread))
 
 
-def _recognised(source: pdfium.PdfPage, page: Page) -> Page:
+def _rendered(source: pdfium.PdfPage) -> Image:
+    image: Image = source.render(scale=ocr.LONGEST_SIDE / max(*source.get_size(), 1)).to_pil()
+    return image
+
+
+def _recognised(source: pdfium.PdfPage, page: Page, hidden: HiddenParts) -> Page:
     """The page as OCR reads it, with its real text in place of the reading of that text."""
-    width, height = source.get_size()
-    image = source.render(scale=ocr.LONGEST_SIDE / max(width, height, 1)).to_pil()
-    scan = ocr.read_picture(image, page.number, width)
+    scan = ocr.read_picture(_rendered(source), page.number, source.get_width(), hidden)
     real = spans_of(page.words) if scan.turns == page.turns else []
     exact: list[Word] = []
     for line in scan.words:

@@ -70,12 +70,13 @@ def _printed_page(
     source: pdfium.PdfPage, text: "_Text", number: int, nesting: int, hidden: HiddenParts
 ) -> tuple[Page, Frame]:
     bounds = source.get_bbox()
-    words, left_out = text.words(UnseenText(source, text.owners, nesting), hidden.include)
+    words, left_out = text.words(unseen_text := UnseenText(source, text.owners, nesting), hidden.include)
     shown = source.get_rotation() // 90
     lengths = Counter({turns: sum(len(word.text) for word in found) for turns, found in words.items()})
     upright = lengths.most_common(1)[0][0] if lengths else shown
     frame = Frame(bounds, upright)
     page = Page(number, max(1, frame.width), max(1, frame.height), (shown - upright) % 4, words.pop(upright, []))
+    page.transcribed = unseen_text.has_transcript
     for what, found_text in left_out.items():
         if _SAYS_SOMETHING.search(unseen := " ".join(found_text)):
             hidden.pages.add(number)

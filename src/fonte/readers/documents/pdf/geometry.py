@@ -134,6 +134,8 @@ class Page:
     images: list[Rect] = field(default_factory=list)
     diagrams: list[Rect] = field(default_factory=list)  # crossing rules that turned out not to be a table
     scanned: bool = False
+    transcribed: bool = False  # it is a picture, and its words are an invisible transcript
+    has_chart: bool = False
     has_unread_cells: bool = False  # a table holds pictures or drawn signs
     beside: str = ""  # the text outside the page, if the settings take that in
 

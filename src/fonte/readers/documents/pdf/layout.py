@@ -8,6 +8,7 @@ from itertools import groupby
 
 from fonte.readers.documents import cues
 from fonte.readers.documents.pdf.aligned import lines_and_tables
+from fonte.readers.documents.pdf.axes import has_chart
 from fonte.readers.documents.pdf.columns import regions
 from fonte.readers.documents.pdf.drawings import take_drawings
 from fonte.readers.documents.pdf.entries import with_entries
@@ -30,6 +31,7 @@ class Part:
 def lay_out(pages: Iterable[Page], margins: Margins) -> Iterator[Part]:
     waiting: deque[tuple[Page, list[Span | Table], list[Rule]]] = deque()
     for page in pages:
+        page.has_chart = has_chart(page)
         rules = horizontal_rules(page)
         tables = take_ruled_tables(page, rules)
         items: list[Span | Table] = [*tables, *_once(spans_of(page.words))]

@@ -5,11 +5,14 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import groupby
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from fonte.readers.documents.pdf.geometry import Page, Word
+import numpy as np
+
+from fonte.readers.documents.pdf.geometry import Page, Rect, Word, spans_of
+from fonte.readers.documents.pdf.scan_strikes import find_strikes
+from fonte.readers.hidden import HiddenParts, name_places
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,9 +30,7 @@ def is_installed() -> bool:
 
 
 def unread_warning(numbers: Sequence[int]) -> str:
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
-    named = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    subject = f"pages {named} are" if len(numbers) > 1 else f"page {named} is"
+    subject = f"{name_places('page', numbers).strip(' ()')} {'are' if len(numbers) > 1 else 'is'}"
     return f'{subject} scanned or garbled, and not read without OCR; install it with: pip install ".[all]"'
 
 
@@ -57,15 +58,17 @@ def is_garbled(page: Page) -> bool:
     return len(letters) > max(40, length / 3) and sum(map(letters.count, "aeiouy")) < 0.24 * len(letters)
 
 
-def drop_garbled_fonts(page: Page) -> None:
-    """One font with no Unicode map, on a page that is otherwise good, is not worth OCR."""
+def drop_garbled_fonts(page: Page) -> bool:
+    """One font with no Unicode map, on a page that is otherwise good, is not worth OCR. False if there is none."""
+    count = len(page.words)
     for font in {word.font for word in page.words if not word.text.isprintable() or "\ufffd" in word.text}:
         text = "".join(word.text for word in page.words if word.font == font)
         if len(text) >= 20 and len(_CONTROL.findall(text)) > 0.2 * len(text):
             page.words = [word for word in page.words if word.font != font]
+    return len(page.words) < count
 
 
-def read_picture(image: "Image", number: int, width: float) -> Page:
+def read_picture(image: "Image", number: int, width: float, hidden: HiddenParts | None = None) -> Page:
     """`image` is the page as it is displayed, and `width` its width in points."""
     scale = width / image.width
     reading, turns = _read(image), 0
@@ -76,8 +79,37 @@ def read_picture(image: "Image", number: int, width: float) -> Page:
         for turns in (1, 3) if sideways else (2,):
             tried[turns] = _read(image.rotate(90 * turns, expand=True))
         turns, reading = max(tried.items(), key=lambda pair: _score(pair[1]))
-    across, down = (image.height, image.width) if turns % 2 else image.size
+    upright = image.rotate(90 * turns, expand=True)
+    if strikes := _strikes(upright, reading):
+        (hidden or HiddenParts()).note_struck("page", number)
+        for box in strikes:
+            upright.paste("white", box)
+        reading = _read(upright)
+    across, down = upright.size
     return Page(number, across * scale, down * scale, turns, _words(reading, scale, across, down), scanned=True)
+
+
+def _strikes(image: "Image", reading: _Reading) -> list[tuple[int, int, int, int]]:
+    grey, found = np.asarray(image.convert("L")), list[tuple[int, int, int, int]]()
+    for corners, text, _ in reading:
+        (left, top), (right, bottom) = (
+            np.round(edge(corners, axis=0)).astype(int).tolist() for edge in (np.min, np.max)
+        )
+        found += find_strikes(grey, (left, top, right, bottom), text)
+    return found
+
+
+def drop_struck_words(image: "Image", page: Page) -> bool:
+    """For a scan that carries its own transcript. `image` is the page as it is displayed. False if none is struck."""
+    grey = np.asarray(image.rotate(90 * page.turns, expand=True).convert("L"))
+    scale, gone = grey.shape[1] / page.width, set[int]()
+    for span in spans_of(page.words):
+        left, top, right, bottom = (round(edge * scale) for edge in span.box)
+        for start, _, end, _ in find_strikes(grey, (left - 2, top, right + 2, bottom), span.text):
+            strike = Rect(start / scale, span.top, end / scale, span.bottom)
+            gone |= {id(word) for word in span.words if word.overlap(strike) > 0.4 * word.width}
+    page.words = [word for word in page.words if id(word) not in gone]
+    return bool(gone)
 
 
 @cache

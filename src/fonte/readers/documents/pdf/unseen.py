@@ -52,6 +52,7 @@ class UnseenText:
         self._differences: dict[int, np.ndarray] = {}
         self._unpainted: set[bytes] = set()
         self._overlaid: set[bytes] = set()
+        self.has_transcript = False  # of a scan
         self._doubt([text for text in self._texts if bytes(text.handle) in read])
 
     def may_cover(self, owner: bytes) -> bool:
@@ -112,6 +113,7 @@ class UnseenText:
             if transcript or mode in _UNPAINTED or (ink and not ink[3] and mode == raw.FPDF_TEXTRENDERMODE_FILL):
                 doubted = not pictured or any(shape.kind != raw.FPDF_PAGEOBJ_IMAGE for shape in over)
                 self._unpainted.add(bytes(text.handle))
+                self.has_transcript |= scanned and not doubted
             else:
                 ground = filled[-1][1] if filled else WHITE
                 doubted = text.clipped or bool(over) or _is_alike(ink, ground)

@@ -18,9 +18,11 @@ def prices_of(item: Item, profile: Profile, order: Order | None, calendar: Price
     regular, sale = item.fields.get("price"), item.fields.get("sale_price")
     if regular and _is_below(regular, former := item.fields.get("former_price")):
         regular, sale = former, regular
+    elif sale and not amount(sale.text):  # exports fill an unused sale price with 0
+        sale = None
     start, end = _period(item)
     begins, ends = (_day(cell, order) for cell in (start, end))
-    if sale and amount(sale.text) and (not regular or _is_below(sale, regular)) and calendar.holds(begins, ends):
+    if sale and (not regular or _is_below(sale, regular)) and calendar.holds(begins, ends):
         yield SALE_PRICE, sale
         yield from [(REGULAR_PRICE, regular)] if regular else []
         if start and not begins:

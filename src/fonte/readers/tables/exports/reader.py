@@ -81,7 +81,8 @@ def _cells(
         Heading(name, name.replace("_", " "), public=item.is_variant): Cell(value, name)
         for name, value in item.options.items()
     }
-    named = {name.replace("_", " ").casefold() for name in item.options}
+    figures = list(figures)
+    named = {name.replace("_", " ").casefold() for name in (*item.options, *(label for label, _ in figures))}
     cells |= {heading: cell for heading, cell in item.attributes.items() if heading.meant.casefold() not in named}
     if others:
         header = item.fields["category"].header

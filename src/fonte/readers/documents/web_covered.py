@@ -1,0 +1,89 @@
+"""Takes out of an HTML tree the text that an opaque, positioned box covers. No page is laid out for that."""
+
+from collections.abc import Iterator
+from itertools import dropwhile
+from typing import Any
+
+from lxml import etree
+
+from fonte.readers.documents.covering import points_of
+from fonte.readers.documents.stylesheets import Cascade, Style, colour, is_zero
+from fonte.readers.documents.web_text import INLINE
+from fonte.readers.hidden import HiddenParts, after
+
+_BOXES = "//body//*[not(ancestor-or-self::*[self::nav or self::footer or self::svg or self::dialog])]"
+_ENDS = {"width": "right", "height": "bottom"}
+_BEFORE = "preceding::text()[normalize-space()][not(ancestor::head or parent::style or parent::script)][1]"
+_WHOLE = ("html", "body", "main")
+
+
+def strip_covered(root: Any, cascade: Cascade, hidden: HiddenParts) -> None:
+    """Where the styles do not say what a box covers, the report names its place."""
+    if not root.xpath("//style[contains(., 'absolute')] | //*[contains(@style, 'absolute')]"):
+        return
+    styles = {element: cascade.style(element) for element in root.iter(etree.Element)}
+    placed: dict[Any, list[Any]] = {}  # by the element that they are placed in
+    for box in root.xpath(_BOXES):
+        if styles[box].get("position") != "absolute":
+            continue
+        holder = next((each for each in box.iterancestors() if _is_positioned(styles[each])), root)
+        earlier = placed.setdefault(holder, [])
+        if _is_opaque(styles[box]):
+            if covered := list(_covered(box, holder, earlier, styles)):
+                _erase(covered, box, hidden)
+            elif any(_texts(holder, box)):
+                hidden.note_unread("which text a positioned box covers", place=_place(box))
+        earlier.append(box)
+
+
+def _is_positioned(style: Style) -> bool:
+    return style.get("position", "static") != "static"
+
+
+def _is_opaque(style: Style) -> bool:
+    fill = colour(style.get("background-color", style.get("background", "")))
+    moves = style.keys() & {"transition", "animation", "animation-name"}
+    shows = style.get("opacity", "1") == "1" and style.get("visibility", "visible") == "visible"
+    return bool(fill and fill[3] == 1 and shows and not moves and not style.get("z-index", "").startswith("-"))
+
+
+def _covered(box: Any, holder: Any, earlier: list[Any], styles: dict[Any, Style]) -> Iterator[tuple[Any, str]]:
+    style = styles[box]
+    at_corner = all(is_zero(style.get(side, "")) for side in ("left", "top"))
+    spans = (style.get(size) == "100%" or is_zero(style.get(end, "")) for size, end in _ENDS.items())
+    patches = holder.tag in INLINE and at_corner
+    if holder.tag not in _WHOLE and (patches or is_zero(style.get("inset", "")) or (at_corner and all(spans))):
+        later = dropwhile(lambda each: each is not box, holder.iter(etree.Element))
+        above = [each for each in later if _is_positioned(styles[each])]  # the box, and what is painted over it
+        yield from _texts(holder, *above)
+    elif None not in (edges := [_length(style, name) for name in ("left", "top", "width", "height")]):
+        left, top, width, height = (edge or 0 for edge in edges)
+        for other in earlier:
+            x, y, own = (_length(styles[other], name) for name in ("left", "top", "width"))
+            starts_under = x is not None and y is not None and left <= x < left + width and top <= y < top + height
+            if starts_under and (x or 0) + (own or 0) <= left + width and other not in box.iterancestors():
+                yield from _texts(other)
+
+
+def _length(style: Style, name: str) -> float | None:
+    return 0 if is_zero(value := style.get(name, "")) else points_of(value)
+
+
+def _texts(element: Any, *without: Any) -> Iterator[tuple[Any, str]]:
+    """Each text inside, as the element that has it and the attribute's name."""
+    if element not in without and element.tag not in ("head", "script", "style"):
+        yield from [(element, "text")] * bool((element.text or "").strip())
+        for child in element:
+            yield from _texts(child, *without)
+            yield from [(child, "tail")] * bool((child.tail or "").strip())
+
+
+def _erase(texts: list[tuple[Any, str]], box: Any, hidden: HiddenParts) -> None:
+    first, name = texts[0]
+    if hidden.leave_out("covered text", place=_place(first if name == "text" else box)):
+        for element, name in texts:
+            setattr(element, name, " ")
+
+
+def _place(element: Any) -> str:
+    return after("".join(element.xpath(_BEFORE)))
