@@ -98,9 +98,14 @@ PATCH = "position: absolute; background: #fff; left: 0; top: 0"
             "left out: covered",
         ),
         (f'<div style="position: relative">Use oil.<p style="{PATCH}">New.</div>', "Use oil. New.", "not read: which"),
+        (
+            f'<div style="position: relative">Use oil.<p style="{PATCH}; width: 100%; height: 100%; z-index: -1">',
+            "Use oil.",
+            "not read: which",
+        ),
         (f'Use <b style="position: relative">oil<i style="{PATCH}; opacity: .5">.</i></b>', "Use oil.", ""),
     ],
-    ids=["patch", "whole box", "by coordinates", "unsure", "clear"],
+    ids=["patch", "whole box", "by coordinates", "unsure", "background", "clear"],
 )
 def test_html_that_is_laid_over_html(seen, markup, shown, said):
     lines, report = seen(markup, ".html")

@@ -12,15 +12,15 @@ from fonte.readers.documents.web_text import INLINE
 from fonte.readers.hidden import HiddenParts, after
 
 _BOXES = "//body//*[not(ancestor-or-self::*[self::nav or self::footer or self::svg or self::dialog])]"
-_ENDS = {"width": "right", "height": "bottom"}
 _BEFORE = "preceding::text()[normalize-space()][not(ancestor::head or parent::style or parent::script)][1]"
 _WHOLE = ("html", "body", "main")
 
 
 def strip_covered(root: Any, cascade: Cascade, hidden: HiddenParts) -> None:
     """Where the styles do not say what a box covers, the report names its place."""
-    if not root.xpath("//style[contains(., 'absolute')] | //*[contains(@style, 'absolute')]"):
+    if not _mentions(root, "absolute"):
         return
+    layered = _mentions(root, "z-index")  # then a box may well be a background
     styles = {element: cascade.style(element) for element in root.iter(etree.Element)}
     placed: dict[Any, list[Any]] = {}  # by the element that they are placed in
     for box in root.xpath(_BOXES):
@@ -29,11 +29,16 @@ def strip_covered(root: Any, cascade: Cascade, hidden: HiddenParts) -> None:
         holder = next((each for each in box.iterancestors() if _is_positioned(styles[each])), root)
         earlier = placed.setdefault(holder, [])
         if _is_opaque(styles[box]):
-            if covered := list(_covered(box, holder, earlier, styles)):
+            sure = not layered or _is_patch(box, holder)
+            if sure and (covered := list(_covered(box, holder, earlier, styles))):
                 _erase(covered, box, hidden)
             elif any(_texts(holder, box)):
                 hidden.note_unread("which text a positioned box covers", place=_place(box))
         earlier.append(box)
+
+
+def _mentions(root: Any, word: str) -> bool:
+    return bool(root.xpath("//style[contains(., $word)] | //*[contains(@style, $word)]", word=word))
 
 
 def _is_positioned(style: Style) -> bool:
@@ -42,17 +47,21 @@ def _is_positioned(style: Style) -> bool:
 
 def _is_opaque(style: Style) -> bool:
     fill = colour(style.get("background-color", style.get("background", "")))
-    moves = style.keys() & {"transition", "animation", "animation-name"}
+    moves = any(name.startswith(("transition", "animation")) for name in style)
     shows = style.get("opacity", "1") == "1" and style.get("visibility", "visible") == "visible"
-    return bool(fill and fill[3] == 1 and shows and not moves and not style.get("z-index", "").startswith("-"))
+    return bool(fill and fill[3] == 1 and shows and not moves)
+
+
+def _is_patch(box: Any, holder: Any) -> bool:
+    """A new value over a word or two, unlike a bullet or a badge."""
+    return holder.tag in INLINE and any(map(str.isdigit, box.text_content()))
 
 
 def _covered(box: Any, holder: Any, earlier: list[Any], styles: dict[Any, Style]) -> Iterator[tuple[Any, str]]:
     style = styles[box]
     at_corner = all(is_zero(style.get(side, "")) for side in ("left", "top"))
-    spans = (style.get(size) == "100%" or is_zero(style.get(end, "")) for size, end in _ENDS.items())
-    patches = holder.tag in INLINE and at_corner
-    if holder.tag not in _WHOLE and (patches or is_zero(style.get("inset", "")) or (at_corner and all(spans))):
+    fills = style.get("width") == style.get("height") == "100%"
+    if at_corner and (_is_patch(box, holder) or (fills and holder.tag not in _WHOLE)):
         later = dropwhile(lambda each: each is not box, holder.iter(etree.Element))
         above = [each for each in later if _is_positioned(styles[each])]  # the box, and what is painted over it
         yield from _texts(holder, *above)
