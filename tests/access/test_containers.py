@@ -2,7 +2,7 @@
 
 import pytest
 from access.conftest import FILES, REBATES, USERS, visible
-from readers.samples import mail, zipped
+from readers.samples import compound_file, mail, outlook_properties, zipped
 
 BUNDLE = zipped({"a.eml": mail("Hello.", ("rebates.md", REBATES))})
 OPEN = {"care.md": FILES["care.md"], "fonte.toml": USERS}
@@ -44,3 +44,15 @@ def test_a_closed_file_stays_closed_in_an_archive_that_has_wider_roles(fonte, co
     assert visible(company({})) == set()
     company({"documents.csv": FILES["documents.csv"] + "all.zip,customer\n"})
     assert visible(fonte, "buyer") == set()
+
+
+@pytest.mark.parametrize("key", [{}, {0x1035: "<1@firm.example>"}], ids=["unsent", "sent"])
+def test_a_closed_outlook_message_stays_closed_inside_another(company, files, key):
+    closed = {0x37: "Terms", 0x1000: REBATES} | key
+    outer = outlook_properties({0x37: "News", 0x1000: "See the attached mail."}, 32)
+    outer["__attach_version1.0_#00000000"] = outlook_properties({0x3701: outlook_properties(closed, 24)}, 8)
+    company(OPEN, ingest=False)
+    (files / "closed.msg").write_bytes(compound_file(outlook_properties(closed, 32)))
+    (files / "open.msg").write_bytes(compound_file(outer))
+    fonte = company({"fonte.toml": f'{USERS}[access.files]\n"closed.msg" = ["sales"]'})
+    assert (visible(fonte), visible(fonte, "clerk")) == (set(), {"wombat"})

@@ -219,3 +219,25 @@ def test_a_damaged_archive_inside_another_is_skipped_with_its_cause(ingest):
     reports = ingest({"a.zip": zipped({"in.zip": b"PK", "ok.zip": zipped({"care.txt": CARE})})})
     assert (reports["a.zip"].counts, reports["a.zip/ok.zip"].counts) == ({"files": 2}, {"files": 1})
     assert "cut short" in reports["a.zip/in.zip"].cause
+
+
+def test_a_price_is_not_answered_after_its_last_day(ingest, fonte, monkeypatch):
+    class Later(date):
+        @classmethod
+        def today(cls):
+            return date.today() + timedelta(3)
+
+    last = date.today() + timedelta(2)
+    shop = f"ID,Type,SKU,Name,Date sale price ends,Sale price,Regular price\n1,simple,AB-101,Hook,{last},4.25,5.75"
+    dated = article("AB-202", "Saw", 8.25).replace(
+        "<ARTICLE_PRICE ", f"<VALID_END_DATE>{last}</VALID_END_DATE><ARTICLE_PRICE "
+    )
+    ingest({"a.csv": shop, "b.xml": bmecat("T_NEW_CATALOG", dated)})
+
+    def answered():
+        said = " ".join(fonte.ask(f"What is the price of {code}?").answer for code in ("AB-101", "AB-202"))
+        return [price for price in ("4.25", "5.75", "8.25") if price in said]
+
+    assert answered() == ["4.25", "5.75", "8.25"]
+    monkeypatch.setattr("fonte.store.view.expiry.date", Later)
+    assert answered() == ["5.75"]

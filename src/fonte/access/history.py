@@ -115,7 +115,7 @@ class _Update:
     def __init__(self, old: History, rules: dict[str, Rule], folder: Path, parts: Sequence[Part]) -> None:
         self._old, self._rules, self._folder = old, rules, folder
         self._parts = {part.file: part for part in parts}
-        self._contents = {part.file: part.facts.content[:_DIGITS] for part in parts}
+        self._contents = {part.file: (part.facts.identity or part.facts.content)[:_DIGITS] for part in parts}
         self._names: dict[str, tuple[RuleTargets, dict[str, str]]] = {}
         self._naming: dict[str, list[Rule]] = defaultdict(list)
         for key, rule in rules.items():

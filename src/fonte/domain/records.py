@@ -9,6 +9,7 @@ from fonte.domain.quantity import Quantity
 TableKind = Literal["products", "relations", "terms", "documents", "passages"]
 # The labels of a shop's prices. PRICE is what a customer pays today, and repeats one of the other two.
 PRICE, REGULAR_PRICE, SALE_PRICE = "Price", "Regular price", "Sale price"
+ENDS = " ends"  # follows a price's label, in that of the value which gives its last day
 IN_STOCK, OUT_OF_STOCK = "in stock", "out of stock"
 VARIANT_OF = "Variant of product"  # in a shop, where the product itself is not sold
 

@@ -1,4 +1,4 @@
-"""How the files of one BMEcat catalogue bear on one another: a full catalogue, then its updates."""
+"""What makes an unchanged file read differently: a BMEcat catalogue's updates, and prices that begin or end."""
 
 from dataclasses import dataclass, field
 from datetime import date

@@ -20,7 +20,8 @@ Progress = Callable[[str, int, int], None]
 """Told the file in hand (within a large one, with its rows done), how many files are done, and how many there are."""
 
 _READ_AHEAD = 16  # files
-_OF_THE_FILE = ("content", "recipe", "stamp", "settled", "read_at", "ingested_at", "dated")  # which no worker knows
+# Which no worker reports.
+_OF_THE_FILE = ("content", "recipe", "stamp", "settled", "read_at", "ingested_at", "dated", "sheets")
 
 
 class Filing:

@@ -79,7 +79,9 @@ def suffix_of(file: str) -> str:
 
 def fingerprint(folder: Path) -> Hashable:
     """Changes when an ingest would find something to do."""
-    files = tuple((entry.file, entry.stamp) for entry in scan(folder, ())[0])
+    entries, others = scan(folder, ())
+    files = tuple((entry.file, entry.stamp) for entry in entries)
+    files += tuple((other.file, stamp(folder / other.file)) for other in others if other.file.lower().endswith(".css"))
     return files, stamp(folder / SETTINGS_FILE), stamp(folder / ONTOLOGY_FILE)
 
 

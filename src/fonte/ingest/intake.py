@@ -12,6 +12,7 @@ from fonte.domain.updates import Changes
 from fonte.errors import SourceError, UnreadableError
 from fonte.ingest.digest import digest
 from fonte.ingest.folder import OTHER_TYPE, Entry, is_readable, suffix_of
+from fonte.ingest.linked_styles import linked_styles
 from fonte.ingest.members import Unpacked, unpacking
 from fonte.ingest.parsing import FILES, IMPORT, Job, Outcome, import_lines
 from fonte.ingest.pool import Parse, Read
@@ -70,6 +71,7 @@ def being_read(
     shaping = settings.model_dump(mode="json", by_alias=True, exclude_defaults=True, include=sections)
     folder = index.parsed / item.reading
     job = Job(item.file, suffix, str(original.absolute()), str(folder.absolute()), shaping, notes, in_vault)
+    job = replace(job, sheets=item.facts.sheets)
     job = replace(job, contained=bool(item.container), accepted=accepted, later=asdict(item.later))
     job = replace(job, files=item.facts.counts.get(FILES, 0))
     return replace(item, parse=Parse(job, settings.limits, read))
@@ -136,14 +138,15 @@ class Intake:
         return self._kept(old, recipe) if old and old.facts.settled and old.facts.stamp == stamp else None
 
     def _file(self, entry: Entry) -> Item:
-        recipe = self._recipe(entry.file, entry.suffix, entry.in_vault)
+        sheets = linked_styles(entry)
+        recipe = digest(sheets)[:8] * bool(sheets) + self._recipe(entry.file, entry.suffix, entry.in_vault)
         if kept := self._unchanged(entry.file, entry.stamp, recipe):
             return Item(entry.file, kept)
         if entry.stamp[0] > self._settings.limits.file_mb * 2**20:
             raise UnreadableError(f"the file is larger than {self._settings.limits.file_mb} MB (limits.file_mb)")
         settled = time.time_ns() - entry.stamp[1] > _CLOCK_TICK_NS
         facts = PartFacts(self._keep(_blocks(entry)), recipe, entry.stamp, settled, now(), _dated(entry))
-        return self._item(entry.file, facts)
+        return self._item(entry.file, replace(facts, sheets=sheets))
 
     def _import(self, name: str) -> Item:
         file, table = IMPORTS + name, self._connections.import_table(name)

@@ -22,6 +22,7 @@ from fonte.ingest.inner_rules import NOT_APPLIED
 from fonte.ingest.losses import LossError, Yield
 from fonte.ingest.parts import PartBuilder
 from fonte.readers.containers import ARCHIVE, is_container
+from fonte.readers.containers.identity import mail_identity
 from fonte.readers.documents import DOCUMENT_SUFFIXES, read_document
 from fonte.readers.hidden import HiddenParts
 from fonte.readers.notes import NOTE_SUFFIXES, read_note
@@ -51,6 +52,7 @@ class Job:
     accepted: bool = False  # the store has it already, so it is not refused for the rows that it loses
     files: int = 0  # that it holds, if it is an archive or a mail
     later: dict[str, Any] = field(default_factory=dict)  # what the updates of a BMEcat file change
+    sheets: dict[str, str] = field(default_factory=dict)  # the rules that a web page links to
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class _Reader:
     def read(self, rows: PartRows) -> PartFacts:
         job, original, settings = self._job, self._original, parse_settings(self._job.settings)
         builder, limits = PartBuilder(job.file, rows, settings), settings.limits
-        hidden, delivery = HiddenParts(include=settings.reads_hidden(job.file)), None
+        hidden, delivery = HiddenParts(include=settings.reads_hidden(job.file), sheets=job.sheets), None
         if job.file.lower().endswith(SUFFIX):
             if job.contained:
                 raise OtherFormatError("an approved answer counts only in the folder itself")
@@ -124,7 +126,8 @@ class _Reader:
         facts = replace(facts, hidden=hidden.facts(), warnings=facts.warnings + hidden.warnings(job.file))
         if is_container(job.file):
             counts = facts.counts | ({FILES: job.files} if job.files else {})
-            facts = replace(facts, kind=facts.kind or "archive", counts=counts)
+            identity = "" if job.suffix == ARCHIVE else mail_identity(original.read_bytes())
+            facts = replace(facts, kind=facts.kind or "archive", counts=counts, identity=identity)
         return with_encoding(replace(facts, delivery=delivery), original, job.file, job.suffix, settings)
 
     def _read_tables(self, builder: PartBuilder, settings: Settings, hidden: HiddenParts) -> Delivery | None:

@@ -30,12 +30,13 @@ class PartFacts:
     read_at: str = ""
     dated: date | None = None
     ingested_at: str = ""  # when this content was first read under this name
+    identity: str = ""  # of a mail: the same for its copies in any format
     kind: str = ""
     title: str = ""
     edition: Edition | None = None  # as read from the document itself
     card: Card | None = None  # of a document, or of a table that is read as text
     register: tuple[Edition, ...] = ()  # the rows of a documents table
-    delivery: Delivery | None = None  # of a BMEcat file
+    delivery: Delivery | None = None  # of a BMEcat file, or of a shop's export with dated prices
     outline: Outline | None = None  # of a Markdown file or a canvas
     relations: tuple[str, ...] = ()
     open_headers: tuple[str, ...] = ()  # columns that went into names and embedded text, so cannot be closed alone

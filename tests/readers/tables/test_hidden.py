@@ -4,9 +4,19 @@ import pytest
 import xlwt
 from openpyxl import Workbook
 from openpyxl.comments import Comment
-from openpyxl.formatting.rule import CellIsRule
+from openpyxl.formatting.rule import CellIsRule, FormulaRule, Rule
 from openpyxl.styles import Font, PatternFill
-from openpyxl.worksheet.filters import AutoFilter, CustomFilter, CustomFilters, FilterColumn, Filters, Top10
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
+from openpyxl.worksheet.filters import (
+    AutoFilter,
+    ColorFilter,
+    CustomFilter,
+    CustomFilters,
+    FilterColumn,
+    Filters,
+    Top10,
+)
 from openpyxl.worksheet.table import Table
 
 from fonte.readers.hidden import HiddenParts
@@ -128,6 +138,40 @@ def test_a_format_or_a_colour_hides_a_value(read):
     assert [list(values(record).values()) for record in records] == shown
     assert hidden.warnings("")[0].endswith("(cells C2, D2, C3, D3)")
     assert list(values(read(sheet, include=True)[0][0]).values()) == ["red", "1.5"]
+
+
+WHITE = {"font": Font(color="FFFFFF")}
+
+
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [
+        (FormulaRule(['$B$2="Drill"'], **WHITE), ""),
+        (FormulaRule(['$B$2="Saw"'], **WHITE), "1234"),
+        (FormulaRule(['$C2="red"'], fill=PatternFill(bgColor="FF000000")), "24"),
+        (FormulaRule(["ForCustomers"], **WHITE), ""),  # a switch that cannot be read
+        (FormulaRule(["ISERROR(D2)"], **WHITE), "1234"),
+        (FormulaRule(["TRUE"], fill=PatternFill(bgColor="000080"), **WHITE), "1234"),
+        (CellIsRule("between", ["2", "4"], **WHITE), "14"),
+        (Rule("expression", formula=["D2>3"], dxf=DifferentialStyle(numFmt=NumberFormat(200, ";;;"))), "12"),
+    ],
+)
+def test_a_conditional_format_hides_a_value(read, rule, shown):
+    sheet = sheet_of()
+    sheet.conditional_formatting.add("D2:D5", rule)
+    records, hidden = read(sheet)
+    assert codes(record for record in records if "Weight (kg)" in values(record)) == list(shown)
+    assert ("a format or a colour hides" in str(hidden.warnings(""))) == (shown != "1234")
+    assert ("rules that may hide" in str(hidden.warnings(""))) == ("ISERROR" in rule.formula[0])
+
+
+def test_a_hidden_row_that_passes_a_colour_filter_was_hidden_by_hand(read):
+    sheet, yellow = sheet_of(), PatternFill("solid", fgColor="FFFFFF00")
+    sheet["B2"].fill = sheet["B4"].fill = sheet["B5"].fill = yellow
+    style = sheet.parent._differential_styles.add(DifferentialStyle(fill=yellow))
+    sheet.auto_filter = AutoFilter("A1:D5", [FilterColumn(1, colorFilter=ColorFilter(style))])
+    sheet.row_dimensions[3].hidden = sheet.row_dimensions[4].hidden = True
+    assert codes(read(sheet)[0]) == list("124")
 
 
 def test_comments_are_named_and_can_be_taken_in(read):

@@ -18,6 +18,7 @@ from fonte.text.decoding import decode
 
 # Property ids, as MS-OXPROPS numbers them.
 _CLASS, _SUBJECT, _SENT, _SENDER, _ADDRESS = 0x001A, 0x0037, 0x0039, 0x0C1A, 0x5D01
+_MESSAGE_ID = 0x1035
 _PLAIN, _RTF, _HTML, _HTML_PAGE, _TEXT_PAGE = 0x1000, 0x1009, 0x1013, 0x3FDE, 0x3FFD
 _DATA, _SHORT_NAME, _NAME, _MEDIA_TYPE, _CONTENT_ID, _HIDDEN = 0x3701, 0x3704, 0x3707, 0x370E, 0x3712, 0x7FFE
 _UNICODE, _BYTES, _BINARY, _OBJECT = 0x1F, 0x1E, 0x102, 0xD
@@ -92,9 +93,12 @@ def _convert(storage: _Storage) -> EmailMessage:
         _add_body(message, storage)
         for attachment in attachments:
             _attach(message, attachment)
-    for name in ("Subject", "From", "Date"):
+    for name in ("Subject", "From", "Date", "Message-ID"):
         del message[name]
     message["Subject"] = storage.line(_SUBJECT)
+    if key := storage.line(_MESSAGE_ID):
+        with suppress(ValueError, IndexError):
+            message["Message-ID"] = key
     if sender := storage.line(_ADDRESS) or storage.line(_SENDER):
         with suppress(ValueError, IndexError):  # a name need not be an address
             message["From"] = sender

@@ -13,7 +13,7 @@ from fonte.readers.documents.blocks import Block, Content, Figure, Grid, GridRow
 from fonte.readers.documents.footnotes import inside_sentences
 from fonte.readers.documents.nested import lays_out_page, with_nested
 from fonte.readers.documents.plain import read_text, text_blocks
-from fonte.readers.documents.stylesheets import Cascade
+from fonte.readers.documents.stylesheets import Cascade, embed_sheets
 from fonte.readers.documents.symbols import BOXES
 from fonte.readers.documents.web_covered import strip_covered
 from fonte.readers.documents.web_hidden import strip_hidden
@@ -45,6 +45,7 @@ def html_content(markup: str, limits: Limits, hidden: HiddenParts) -> Content:
         root: _Element = html.document_fromstring(markup.encode(errors="replace"), parser)
     except etree.ParserError:
         return Content([])
+    embed_sheets(root, hidden.sheets)
     depth = 0
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1

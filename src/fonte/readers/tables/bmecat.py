@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import quote
 
-from fonte.domain.records import Column, Place, ProductRecord, Record, RelationRecord, Value
+from fonte.domain.records import ENDS, Column, Place, ProductRecord, Record, RelationRecord, Value
 from fonte.domain.updates import Changes, Delivery
 from fonte.readers.tables.bmecat_features import DEFINITIONS, Feature, FeatureReader
 from fonte.readers.tables.bmecat_prices import PriceReader, priced_quantity
 from fonte.readers.tables.cells import web_address
 from fonte.readers.tables.measures import Measures, Role, column_for
-from fonte.readers.tables.reading import ENDS, Reading, Warnings
+from fonte.readers.tables.reading import Reading, Warnings
 from fonte.readers.tables.source import Source
 from fonte.readers.tables.vocabulary import language_code
 from fonte.readers.tables.xml_stream import (

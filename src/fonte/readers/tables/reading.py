@@ -9,7 +9,6 @@ from fonte.domain.records import Record, TableKind
 from fonte.errors import UnreadableError
 
 SAMPLE_CELLS = 100_000
-ENDS = " ends"  # follows a price's label, in that of the value which gives its last day
 _MOST_WARNINGS = 50
 _ROWS_NAMED = 5
 

@@ -16,26 +16,34 @@ from fonte.readers.tables.filters import unknown_filter, xlsx_filter
 from fonte.readers.tables.number_formats import cell_text, mask_of
 from fonte.readers.tables.sheets import EMPTY, LEAST_HEIGHT, LEAST_WIDTH, UNKNOWN, Cell, Sheet, set_cell, sheet_table
 from fonte.readers.tables.source import Source
+from fonte.readers.tables.xlsx_looks import (
+    Bounds,
+    ConditionalFormat,
+    concealed_cells,
+    conditional_formats,
+    look_of,
+    try_colour_filters,
+)
 from fonte.readers.tables.xlsx_text import RichText, rich_text, scan_controls, scan_drawing, shared_rich_texts
 from fonte.settings.reading import TableOptions
 
 _RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _SCANNED = ("row", "col", "sheetPr", "sheetFormatPr", "mergeCell", "hyperlink", "autoFilter", "conditionalFormatting")
 _ON = ("1", "true")
-_WHITE = "FFFFFF"
-_Bounds = tuple[int, int, int, int]  # left, top, right and bottom, from 1
 
 
 @dataclass(slots=True)
 class _Scan:
     sheet: Sheet
-    painted: list[_Bounds] = field(default_factory=list)  # where a table's style or a rule may recolour the cells
+    book: Any
+    painted: list[Bounds] = field(default_factory=list)  # where a table's style or a rule may recolour the cells
     sized: list[tuple[int, int, bool]] = field(default_factory=list)  # first and last column, and whether hidden
     narrow: bool = False  # the other columns have no width
     filtered: bool = False
     row: int = 0
     inline: dict[tuple[int, int], RichText] = field(default_factory=dict)  # by row and column, from 1
     striking: set[str] = field(default_factory=set)  # the conditional formats that strike text out
+    formats: list[ConditionalFormat] = field(default_factory=list)
 
 
 def read_xlsx(source: Source, options: TableOptions, hidden: HiddenParts) -> Iterator[Table]:
@@ -58,14 +66,14 @@ def read_xlsx(source: Source, options: TableOptions, hidden: HiddenParts) -> Ite
 
 def _cells(worksheet: Any, scan: _Scan) -> Iterator[list[Cell]]:
     book = worksheet.parent
+    with warnings.catch_warnings(action="ignore"):
+        try_colour_filters(worksheet, scan.sheet)
+        concealed = concealed_cells(worksheet, scan.sheet, scan.formats)
 
     @cache
     def is_faint(style: int) -> bool:
         """Whether its type has the colour of its ground."""
-        font, fill = book._fonts[book._cell_styles[style].fontId], book._fills[book._cell_styles[style].fillId]
-        pattern = getattr(fill, "patternType", "gradient")
-        ground = _colour(fill.fgColor, book) if pattern == "solid" else None if pattern else _WHITE
-        return ground is not None and _colour(font.color, book) == ground
+        return look_of(style, book).is_faint
 
     @cache
     def font_of(style: int) -> Run:
@@ -79,6 +87,7 @@ def _cells(worksheet: Any, scan: _Scan) -> Iterator[list[Cell]]:
         faint = is_faint(cell._style_id) and not any(
             left <= cell.column <= right and top <= cell.row <= bottom for left, top, right, bottom in scan.painted
         )
+        faint = faint or (cell.row, cell.column) in concealed
         plain = Cell(*cell_text(value, number_format), "" if faint else mask_of(value, number_format))
         return set_cell(plain, font_of(cell._style_id), rich.runs if rich else ())
 
@@ -92,24 +101,13 @@ def _cells(worksheet: Any, scan: _Scan) -> Iterator[list[Cell]]:
         yield [EMPTY if cell.value is None else read(cell) for cell in row]
 
 
-def _colour(colour: Any, book: Any) -> str | None:
-    """None for the automatic one."""
-    if colour is None or colour.type == "auto" or (colour.type == "indexed" and colour.value >= len(book._colors)):
-        return None
-    if colour.type == "theme":
-        name = {0: _WHITE, 1: "000000"}.get(colour.value, f"theme {colour.value}")
-    else:
-        name = str(book._colors[colour.value] if colour.type == "indexed" else colour.value)[-6:].upper()
-    return f"{name} {colour.tint:.2f}" if colour.tint else name
-
-
 def _scan_sheet(archive: zipfile.ZipFile, worksheet: Any) -> _Scan:
     """openpyxl's streaming mode gives only the values, so a quick first pass collects the rest."""
     from lxml import etree
     from openpyxl.packaging.relationship import get_dependents
 
     sheet, path = Sheet(worksheet.title, worksheet.sheet_state == "visible"), worksheet._worksheet_path
-    scan, (folder, _, name) = _Scan(sheet), path.rpartition("/")
+    scan, (folder, _, name) = _Scan(sheet, worksheet.parent), path.rpartition("/")
     looks = worksheet.parent._differential_styles.styles
     scan.striking = {str(number) for number, look in enumerate(looks) if look.font and look.font.strike}
     listing = f"{folder}/_rels/{name}.rels"
@@ -162,6 +160,7 @@ def _scan_element(element: Any, scan: _Scan, targets: dict[Any, str]) -> None:
         case "conditionalFormatting":
             areas = list(map(_bounds, (element.get("sqref") or element.findtext("{*}sqref") or "").split()))
             scan.painted += areas
+            scan.formats += conditional_formats(element, areas, scan.book)
             if any(rule.get("dxfId") in scan.striking for rule in element):
                 sheet.unread += [("rules that may strike cells out", area[1] - 1, area[0] - 1) for area in areas]
         case "mergeCell" if element.get("ref"):
@@ -212,7 +211,7 @@ def _scan_comments(comments: Any, scan: _Scan) -> None:
         scan.sheet.comments[top - 1][left - 1] = "".join(text.text or "" for text in comment.iter("{*}t"))
 
 
-def _bounds(ref: str) -> _Bounds:
+def _bounds(ref: str) -> Bounds:
     from openpyxl.utils.cell import range_boundaries
 
     left, top, right, bottom = range_boundaries(ref)

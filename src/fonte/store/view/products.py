@@ -14,6 +14,7 @@ from fonte.domain.records import Column, Place
 from fonte.settings.file import Settings, matches
 from fonte.store import schema
 from fonte.store.codec import load_quantity
+from fonte.store.view.expiry import current_values
 from fonte.store.view.sight import ARRIVAL, Sight, chunks, listed
 from fonte.text.codes import best_matches, canonical, lookup_key, lookup_keys, near_keys
 from fonte.text.glossary import compound_parts, meant_in, phrase_key, phrase_runs
@@ -304,6 +305,9 @@ class ProductView:
             same[brand, row.code if self._rules.case_sensitive else ""].append(row)
         return same.values()
 
+    def _label(self, column_id: int) -> str:
+        return indexed.column.label if (indexed := self.columns.get(column_id)) else ""
+
     def _merged(self, rows: list[Row[Any]]) -> Product:
         """Column by column, the first row that has a value wins."""
         winners: dict[str, tuple[int, list[Attribute]]] = {}
@@ -312,7 +316,7 @@ class ProductView:
             self._sight.source(row.part, Place(**row.record.get("place", {})), row.record.get("link")) for row in rows
         ]
         for row, source in zip(rows, sources, strict=True):
-            for column_id, text, link, *quantities in row.record["values"]:
+            for column_id, text, link, *quantities in current_values(row.record["values"], self._label):
                 if indexed := self.columns.get(column_id):
                     dated = self._sight.parts[row.part].facts.dated
                     cited = replace(source, url=link) if link else source

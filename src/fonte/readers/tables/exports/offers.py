@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 
-from fonte.domain.records import IN_STOCK, PRICE, REGULAR_PRICE, SALE_PRICE
+from fonte.domain.records import ENDS, IN_STOCK, PRICE, REGULAR_PRICE, SALE_PRICE
 from fonte.readers.tables.exports.items import Cell, Item, amount
 from fonte.readers.tables.exports.profiles import Profile
-from fonte.readers.tables.reading import ENDS, PriceCalendar
+from fonte.readers.tables.reading import PriceCalendar
 from fonte.text.dates import Order, parse_date
 
 _SALE_ENDS = SALE_PRICE + ENDS

@@ -1,0 +1,17 @@
+"""What tells one mail from another, whether it is a file of its own or attached, and in whichever format."""
+
+from hashlib import sha256
+
+from fonte.readers.containers.messages import parse_message
+
+
+def mail_identity(data: bytes) -> str:
+    """An attached MSG has no bytes of its own. A mail that was never sent has no id, and goes by what it holds."""
+    message = parse_message(data)
+    known = [
+        " ".join(str(message.get(name, "")).split()).encode(errors="replace") for name in ("Message-ID", "Subject")
+    ]
+    if not known[0]:
+        payloads = (part.get_payload(decode=True) for part in message.walk())
+        known += [b" ".join(payload.split()) for payload in payloads if isinstance(payload, bytes)]
+    return sha256(b"\0".join(known)).hexdigest()
