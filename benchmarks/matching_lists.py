@@ -76,7 +76,7 @@ class Reworder:
 def make_set(store: Path, style: str, folder: Path) -> None:
     with closing(Session(store)) as session:
         products = session.company().view(None).products
-        ours = sorted(products.load(products.keys()), key=lambda product: (product.name, product.code))
+        ours = sorted(products.load(products.all_keys()), key=lambda product: (product.name, product.code))
     rng = random.Random(f"{store.name} {style}")
     ours = [
         p for start in range(0, len(ours), 10) if rng.random() < PRODUCTS / len(ours) for p in ours[start : start + 10]

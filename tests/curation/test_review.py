@@ -76,3 +76,15 @@ def test_a_proposed_equivalent_answers_as_its_review_stands(own_shop):
 def test_wrong_usage(shop, arguments, message):
     with pytest.raises(UsageError, match=message):
         shop.text("review", *arguments)
+
+
+def test_a_rejected_relation_is_not_quoted_from_its_row(shop_of):
+    manual = "# LV-40 manual\n\nApplies to: LV-40\n\n## Spare parts\n\n| Pos | Code | Description |\n|-|-|-|\n"
+    manual += "| 1 | DS-11 | Door seal |\n| 2 | FL-20 | Lint filter |\n"
+    products = "code,name\nLV-40,Washer\nDS-11,Door seal\nFL-20,Lint filter\n"
+    shop = shop_of({"products.csv": products, "manual.md": manual})
+    questions = ["Which door seal does the LV-40 take?", "What is the code of the door seal in the LV-40 manual?"]
+    assert all("DS-11" in shop.json("ask", question)["answer"] for question in questions)
+    shop.text("review", "reject", listed(shop)["LV-40 has_spare_part DS-11"]["id"])
+    assert not any("DS-11" in shop.json("ask", question)["answer"] for question in questions)
+    assert "FL-20" in shop.json("ask", "Which lint filter does the LV-40 take?")["answer"]

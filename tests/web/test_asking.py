@@ -29,10 +29,9 @@ def test_an_example_is_answered_and_the_conversation_survives_a_reload(visit):
     expect(app.link(question)).to_have_count(0)
 
 
-def test_a_question_back_is_settled_with_a_button(visit):
+def test_a_suggested_code_is_taken_with_a_button(visit):
     app = visit()
-    option = app.ask("How much does the compressor weigh?").get_by_role("button", name="PC-050")
-    option.click()
+    app.ask("How much does the PC-05 weigh?").get_by_role("button", name="PC-050").click()
     expect(app.answer_to("PC-050").locator(".prose")).to_contain_text("34 kg")
     expect(app.page.locator(".option").first).to_be_disabled()
 

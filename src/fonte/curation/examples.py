@@ -73,7 +73,7 @@ def _is_answered(question: str, context: Context) -> bool:
 def _kinds(view: View, principal: Principal) -> Iterator[Iterator[Draft]]:
     relations = list(_relations(view))
     linked = [p for _, values in relations[:_SAMPLE] for p in view.products.resolve(values["code"]).products]
-    products = list(dict.fromkeys([*linked, *view.products.load(view.products.keys(_SAMPLE))]))
+    products = list(dict.fromkeys([*linked, *view.products.load(view.products.all_keys(_SAMPLE))]))
     names = list(dict.fromkeys(name for name, _ in relations))
     live = [name for name in ("stock", "price") if name in view.settings.live]
 

@@ -59,7 +59,7 @@ class Network:
         self._named: dict[str, list[str]] = defaultdict(list)  # a phrase's key to its groups, or else its terms
 
     def __iter__(self) -> Iterator[Vertex | Arc]:
-        for keys in chunks(self._view.products.keys()):
+        for keys in chunks(self._view.products.all_keys()):
             for product in self._view.products.load(keys):
                 yield from self._product(product)
         groups = set(self._named)

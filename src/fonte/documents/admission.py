@@ -8,8 +8,11 @@ from fonte.documents.excerpts import spec_line
 from fonte.documents.features import Assessed, Features
 from fonte.documents.quoting import Quote, quote
 from fonte.documents.scope import ApplicableDocuments
+from fonte.domain.catalogue import Edge
 from fonte.domain.plan import Consult
+from fonte.text.codes import lookup_key
 from fonte.text.quantities import find_quantities
+from fonte.text.words import text_terms
 
 _MONEY = frozenset({"euro", "dollar", "sterling", "franc", "yuan"})
 _FEW_WORDS = 0.25  # of the question
@@ -34,6 +37,8 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     if (documents.own or documents.named) and not (own or general):
         return None
     quoted = quote(step, each)
+    if any(_states(quoted, edge) for edge in documents.rejected):
+        return None
     if step.costs and _MONEY.isdisjoint(quantity.dimension for quantity in find_quantities(quoted.text)):
         return None
     if not step.chooses:
@@ -41,6 +46,15 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     if not (specs := picked_specs(found.passage, quoted.specs, step.limit, step.extreme)):
         return None
     return replace(quoted, lines=(spec_line(found.passage, specs), *quoted.lines[1:]), specs=tuple(specs))
+
+
+def _states(quoted: Quote, edge: Edge) -> bool:
+    """Whether it has the row or sentence that the edge was read from, and the part that it names."""
+    record = edge.record
+    if not (edge.volume and edge.volume.part == quoted.found.part and edge.source.page == quoted.found.source.page):
+        return False
+    is_there = text_terms(record.quote) <= text_terms(quoted.found.passage.text)
+    return is_there and lookup_key(record.target or record.source) in lookup_key(quoted.text)
 
 
 def _only_leads(step: Consult, features: Features) -> bool:

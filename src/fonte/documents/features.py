@@ -40,6 +40,7 @@ NEIGHBOURS = 2  # passages on either side
 _NUMBERING = re.compile(
     r"^\W?(?:\d+[.:)])+\d*[.:]?\s|\((?:[^\W\d]+\.? ?)?\d\d?(?:\.\w)?\)"
 )  # "4.1:", "(Note 5)", "(fig. 2)"
+_ACRONYM = re.compile(r"\b[A-Z]{3,5}\b")
 _FEWEST = 20  # passages that a word's rarity is judged by
 _FOUND = 0.7  # share from which a term counts as there
 
@@ -83,6 +84,7 @@ class Assessor:
             for term, count in zip(self.terms, counts, strict=True)
         ]
         self._pool = {each.found.id: each for each in pool}
+        self._headed = _acronyms(heading for each in pool for heading in each.found.passage.headings)
         absent = [t.own[0] for t, count in zip(self.terms, counts, strict=True) if not count and t.kind == "word"]
         elsewhere = context.view.passages.counts(map(stem, absent)) if absent else {}
         self._used_elsewhere = len(elsewhere)
@@ -215,6 +217,7 @@ class Assessor:
         if tabular and step.valued and len(lacking) == 1 and len(near) <= _SHORT and explained is None:
             # A row is short and says what it is for, so a part or a name that it lacks has no value in it.
             features["other_subject"] += self._is_subject(lacking[0])
+        features["other_subject"] += self._is_under_other_name(excerpt, whole) or self._is_of_other_part(near)
         topic = text_keys(" ; ".join(self._notes.names_of(part)), language)
         rest = [share for term, share in zip(self.terms, whole, strict=True) if term.share(topic, language) < _FOUND]
         features["only_topic"] = len(rest) < len(whole) and bool(rest) and not any(rest)
@@ -229,6 +232,21 @@ class Assessor:
             | self._value(" ".join(line.text for line in excerpt.lines[best : best + 1 + text.endswith(":")])),
         )
 
+    def _is_under_other_name(self, excerpt: Excerpt, whole: Sequence[float]) -> bool:
+        """A section on the SPI bus says nothing of the USB port, where that has a section of its own."""
+        lacked = {term.text for term, share in zip(self.terms, whole, strict=True) if not share}
+        own = _acronyms(excerpt.found.passage.headings[-1:]) - {term.text.upper() for term in self.terms}
+        return bool(own and lacked & self._headed - _acronyms(excerpt.found.passage.headings))
+
+    def _is_of_other_part(self, shares: Sequence[float]) -> bool:
+        """Documents that never speak of a gearbox do not mean the gearbox oil by "the oil"."""
+        pairs = list(pairwise(range(len(self.terms))))
+        for part, head in [pair[::-1] for pair in pairs] if self._language == "it" else pairs:
+            is_pair = self.terms[part].kind == self.terms[head].kind == "thing" and shares[head] >= _FOUND
+            if is_pair and not self._best[part] and len(self.terms) <= _SHORT and self._language in self._languages:
+                return True
+        return False
+
     def _is_subject(self, term: Term) -> bool:
         """The "filter" of "the weight of its filter", or the name in "the rate to Spain"."""
         if term.kind == "thing":
@@ -238,7 +256,12 @@ class Assessor:
 
     def _shares(self, text: str, language: str) -> list[float]:
         keys = text_keys(text, language)
-        return [term.share(keys, language) for term in self.terms]
+        shares = [term.share(keys, language) for term in self.terms]
+        for n, term in enumerate(self.terms[:-1]):
+            # "Twice the rated current" holds for a rated current of 5 A too.
+            if term.kind == "number" and shares[n] < _FOUND <= shares[n + 1] and _is_proportion(text):
+                shares[n] = shares[n + 1]
+        return shares
 
     def _cover(self, shares: Iterable[float]) -> float:
         return sum(share * weight for share, weight in zip(shares, self._weights, strict=True)) / self._total
@@ -349,6 +372,19 @@ class Assessor:
                 if all(word.isalpha() and word not in small_words(language) for word in beside):
                     return True
         return False
+
+
+def _is_proportion(text: str) -> bool:
+    return not has_digit(text) and bool(phrasebook("proportion").names(text))
+
+
+def _acronyms(headings: Iterable[str]) -> set[str]:
+    return {
+        word
+        for heading in headings
+        if not heading.isupper() or " " not in heading
+        for word in _ACRONYM.findall(heading)
+    }
 
 
 def _whole_text(excerpt: Excerpt) -> str:

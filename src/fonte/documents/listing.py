@@ -29,7 +29,8 @@ def list_documents(step: ListDocuments, nodes: Sequence[Node], context: Context)
     if step.successors:
         return _successors(volumes, step, context)
     wanted = [volume for volume in volumes if volume.edition.type in step.types]
-    volumes = wanted if wanted or set(step.types) - {"manual"} else volumes
+    is_other = not wanted and bool(set(step.types) - {"manual"})
+    volumes = wanted or volumes
     current = in_language(in_force(volumes, situation, context.today), context.language)
     facts = {volume: _fact(volume) for volume in current}
     if step.anchors:
@@ -40,11 +41,12 @@ def list_documents(step: ListDocuments, nodes: Sequence[Node], context: Context)
             for found in view.passages.load(m.passage for m in mentions)
         }
         facts = {volume: where[volume.part] for volume in current if volume.part in where}
-    if facts:
-        return Finding(
-            "answered", tuple(_line(volume, fact, view.cards.of(volume.part)) for volume, fact in facts.items())
-        )
+    lines = tuple(_line(volume, fact, view.cards.of(volume.part)) for volume, fact in facts.items())
     product = ", ".join(node.name for node in nodes) or ", ".join(sorted(situation.documents))
+    if lines and is_other:
+        return Finding("not_found", (say("other_documents", product=product), *lines)) if product else NOTHING
+    if lines:
+        return Finding("answered", lines)
     if step.anchors:
         return Finding("not_found", (say("not_documented", code=step.anchors[0]),), final=True)
     if volumes and (situation.serial or situation.firmware):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fonte.domain.cards import Card, NamedProduct
-from fonte.domain.catalogue import Node, Volume
+from fonte.domain.catalogue import Edge, Node, Volume
 from fonte.domain.plan import Consult, Filters, Situation
 from fonte.domain.search import Scope
 from fonte.settings.file import matches
@@ -31,6 +31,7 @@ class ApplicableDocuments:
     named: bool = False  # the question says surely which product, so no other's documents are searched
     several: bool = False  # the documents searched are about different products
     families: frozenset[str] = frozenset()  # the catalogue's, of the product or as the question names them
+    rejected: tuple[Edge, ...] = ()  # what these documents say and a reviewer refused
 
 
 def scope_of(view: View, volumes: Sequence[Volume], filters: Filters) -> Scope:
@@ -114,6 +115,7 @@ def applicable_documents(
         not named or are_several([view.cards.of(part) for part in own_parts]),
         frozenset(families).union(node.product.family for node in nodes if node.product and view.cards.has_catalogue)
         - {""},
+        tuple(view.graph.extracted(frozenset(key for key, approved in context.decisions().items() if not approved))),
     )
 
 

@@ -156,7 +156,7 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """Places from `first` up to `last`, counted from 0. With no `last` it only sorts, and with no `field` it only cuts."""
+    """Places from `first` up to `last`, from 0. With no `last` it only sorts; with no `field` it only cuts."""
 
     field: str | None
     descending: bool = False

@@ -52,7 +52,8 @@ class ProductRecord:
     family: str = ""
     brand: str = ""
     aliases: tuple[tuple[Column, str], ...] = ()  # supplier codes, MPN and EAN, each with its column
-    translations: tuple[tuple[str, str], ...] = ()  # (language, name or description in it)
+    translations: tuple[tuple[str, str], ...] = ()  # (language, name in it)
+    descriptions: tuple[str, ...] = ()  # in other languages
     values: tuple[Value, ...] = ()
     link: str | None = None
     place: Place = Place()

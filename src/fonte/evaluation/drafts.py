@@ -197,7 +197,7 @@ class _Facts:
 
     @cached_property
     def _keys(self) -> list[str]:
-        return self.view.products.keys(_MOST_ROWS)
+        return self.view.products.all_keys(_MOST_ROWS)
 
     @cached_property
     def _colliding(self) -> set[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, groupby, islice
+from pathlib import PurePath
 
 from fonte.domain.cards import Card, Section
 from fonte.domain.content import Document, Line, Passage, Row, Table
@@ -199,7 +200,7 @@ class PartBuilder:
         self._codes[canonical(product.code)] += counted_as == "products"
         self._counts[counted_as] += 1
         self._money.add_columns(value.column for value in product.values if not value.column.public)
-        self._rows.product(product, language)
+        self._rows.product(product, language, PurePath(self._file).stem)
 
     def _passage(self, passage: Passage, language: str, ref: str, place: Place) -> None:
         self._counts["passages"] += 1

@@ -59,7 +59,7 @@ class Shelf:
     def __init__(self, context: Context, progress: Callable[[int, int], None]) -> None:
         self._context, self._products = context, context.view.products
         view = context.view
-        self._terms = terms = _terms_of.get(view) or _terms_of.setdefault(view, _Terms(self._products.keys()))
+        self._terms = terms = _terms_of.get(view) or _terms_of.setdefault(view, _Terms(self._products.all_keys()))
         self.load = lru_cache(_KEPT)(self._load)
         self.letter_groups = lru_cache(_KEPT)(self._letter_groups)
         while terms.filed < len(terms.keys):

@@ -11,7 +11,8 @@ from fonte.domain.catalogue import Product
 from fonte.domain.quantity import Quantity
 from fonte.matching.items import Item, squashed
 from fonte.matching.shelf import Shelf, model_stem
-from fonte.sources.comparison import compare, sort_of
+from fonte.sources.comparison import compare
+from fonte.sources.senses import sort_of
 from fonte.sources.traits import Trait
 from fonte.text.words import stem
 
@@ -131,7 +132,9 @@ class Examiner:
 
     def _variants(self, ours: Item, signals: Signals) -> None:
         yours, mine = self._theirs.named_concepts, ours.named_concepts
-        rivals = [(a, b) for a in sorted(yours - mine) for b in sorted(mine - yours) if sort_of([a]) == sort_of([b]) != ""]
+        rivals = [
+            (a, b) for a in sorted(yours - mine) for b in sorted(mine - yours) if sort_of([a]) == sort_of([b]) != ""
+        ]
         if rivals:
             theirs, own = (key.replace("_", " ") for key in rivals[0])
             signals.add("variant_differs", 1, f"{sort_of(rivals[0][0])}: {theirs} ≠ {own}")

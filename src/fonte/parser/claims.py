@@ -12,8 +12,8 @@ from fonte.sources.senses import is_goods, word_of
 from fonte.store.schema import DESCRIPTION
 from fonte.text.glossary import phrase_key, stop_words
 from fonte.text.languages import language_data
-from fonte.text.phrases import Cue, outermost
-from fonte.text.tokens import COMPARATORS
+from fonte.text.phrases import Cue, outermost, phrasebook
+from fonte.text.tokens import COMPARATORS, Token
 from fonte.text.words import entries, fold
 
 POSTFIXES = {"or_more": "at_least", "or_less": "at_most"}
@@ -28,6 +28,7 @@ _POLITE = ("available", "variant", "compare", "equivalent", "advice", "another",
 _STEERING = ("narrows", "widens", "corrects", "requires", "greeting", "thanks", "closing", "at", "preposition", "vague")
 _BREAK = re.compile(r"[?!;,。、()\n]|(?<![A-Za-z]{3})\. |\.\s+$| - ")
 _MOST_NAMES = 30
+_SHORT_REPLY = 3  # words: "only" then narrows a list, though names have it too
 
 
 class Claims:
@@ -37,6 +38,7 @@ class Claims:
         others = (mark for mark in reading.marks if mark.kind not in ("subject", "code", "foreign"))
         self.taken = {*spent, *(position for mark in others for position in mark.positions), *reading.situated}
         self._wordings = self._found_wordings()
+        self.named: set[int] = set()
         self.named = self._in_names()
         self._wordings = [cue for cue in self._wordings if self.named.isdisjoint(cue.positions)]
 
@@ -65,10 +67,22 @@ class Claims:
 
     def negations(self) -> list[Cue]:
         """ "Noch" and "né" deny only as one of a pair."""
-        found = self.cues("plain", "except")
+        found = [*self.cues("plain", "except"), *self._orders_to_drop]
+        found = [cue for cue in found if self.is_free(cue.positions)]
         spelled = entries(language_data("words")[self.sentence.language].get("selecting", {}).get("nor", ""))
         paired = [cue for cue in self.cues("nor") if self.tokens[cue.start].text.lower() in spelled]
         return sorted([*found, *paired * bool(self.every("plain") or paired[1:])], key=lambda cue: cue.start)
+
+    @cached_property
+    def _orders_to_drop(self) -> list[Cue]:
+        """ "Drop the red ones" denies, and "something to remove rust" does not."""
+        said = {p for cue in self.every(*_STEERING, "and") for p in cue.positions}
+        opening = (
+            cue
+            for cue in self.every("drops")
+            if all(p in said or self.segments[p] != self.segments[cue.start] for p in range(cue.start))
+        )
+        return self.every("drops") if self.sentence.language == "zh" else list(opening)
 
     def words(self) -> list[Word]:
         found = (
@@ -80,7 +94,7 @@ class Claims:
         by_start = {word.positions[0]: word for word in found}
         covered = {position for word in self.reading.all_words for position in word.positions}
         for position in self.named - covered - self.taken - self._figures:
-            by_start[position] = self._as_word(position)
+            by_start[position] = self.as_word(position)
         return [by_start[start] for start in sorted(by_start)]
 
     def word_at(self, position: int) -> Word | None:
@@ -105,11 +119,12 @@ class Claims:
         numbers, text = [0], self.sentence.original
         for before, token in zip(self.tokens, self.tokens[1:], strict=False):
             joint = text[before.end : token.start].translate(str.maketrans("，；？！（）", ",;?!()"))
-            ends = "." in joint and joint[-1].isspace() and not self.every_at(before) and len(before.text) > 1
+            ends = "." in joint and joint[-1].isspace() and not self._is_abbreviated(before) and len(before.text) > 1
+            ends &= not (before.text.isdigit() and len(before.text) < 3 and token.text.islower())  # "am 17. haben"
             numbers.append(numbers[-1] + bool(_BREAK.search(joint.replace(". ", " ")) or ends))
         return numbers
 
-    def every_at(self, token: object) -> bool:
+    def _is_abbreviated(self, token: Token) -> bool:
         """Whether it is a comparator, whose abbreviation may end in a point."""
         return any(self.tokens[cue.end - 1] is token for cue in self.every(*COMPARATORS, "around", "with", "code"))
 
@@ -127,8 +142,22 @@ class Claims:
         degrees = [Cue(f"{side}:{c.name}", c.start, c.end) for side in DEGREES for c in sentence.find(side)]
         harmless = [cue for cue in sentence.find("negation") if cue.name == "harmless"]
         classes = [Cue(cue.name, cue.start, cue.end) for cue in sentence.find("classes") if self._has_grade]
-        listed = [*sentence.find("cues"), *sentence.find("selecting"), *sentence.find("courtesy"), *classes]
+        own = phrasebook("selecting", sentence.language).find(sentence.folded)
+        meant = {position for word in self.reading.all_words if word.concepts for position in word.positions}
+        selecting = [cue for cue in sentence.find("selecting") if cue in own or meant.isdisjoint(cue.positions)]
+        listed = [*sentence.find("cues"), *selecting, *sentence.find("courtesy"), *classes]
         found = [cue for cue in (*listed, *sentence.negations, *harmless) if marked.isdisjoint(cue.positions)]
+        properties = [word for word in self.reading.all_words if word.kind == "property"]
+        starts = {measure.start for measure in sentence.measures}
+        starts |= {mark.start for mark in self.reading.marks}
+        starts |= {start - 1 for start in starts if start and self.tokens[start - 1].stop}  # an article
+        thans = (cue for cue in found if cue.name == "than")
+        starts |= {cue.start for cue in thans if not any(cue.end in word.positions for word in properties)}
+        found = [
+            cue for cue in found if not (cue.name in POSTFIXES and cue.end - cue.start > 1 and cue.end in starts)
+        ]  # "or above 9"
+        ends = {cue.end - 1 for cue in found if cue.name in POSTFIXES and cue.end - cue.start > 1}
+        found = [cue for cue in found if not (cue.name in COMPARATORS and cue.start in ends)]
         structure = outermost([*(cue for cue in found if cue.name in _STRUCTURE), *degrees])
         phrases = [word.positions for word in self.reading.all_words if word.positions[1:] and word.concepts]
         # The "non" of "non return valve" and the "without" of "without VAT" belong to those.
@@ -155,11 +184,27 @@ class Claims:
     @cached_property
     def _small(self) -> set[int]:
         """Small words, less figures and codes, whatever they are spelled like."""
-        listed = (*self.every("filler", *_POLITE, *_STEERING), *self.reading.grammar)
-        found = {n for n, token in enumerate(self.tokens) if token.stop} | {p for cue in listed for p in cue.positions}
+        listed = (*self.every("filler", "with", *_POLITE, *_STEERING), *self.reading.grammar)
+        is_shouted = self.sentence.text.isupper()
+        capitals = {
+            n for n, token in enumerate(self.tokens) if token.text.isupper() and len(token.text) > 1 and not is_shouted
+        }
+        found = {n for n, token in enumerate(self.tokens) if token.stop} | {
+            p for cue in listed for p in cue.positions if p not in capitals
+        }
+        found |= {
+            p
+            for cue in (*self.every("and", "or", "plain", "except", "nor", "rejects"), *self._orders_to_drop)
+            for p in cue.positions
+        }
         found |= {
             word.positions[0] for word in self.reading.all_words if word.kind == "word" and self._is_chatter(word)
         }
+        found |= {cue.start for cue in self.every("between") if self.every("compare")}
+        labels = (cue for cue in self.every("code") if any(mark.start == cue.end for mark in self.reading.marks))
+        coded = {mark.start - 1 for mark in self.reading.marks} | {m.start - 1 for m in self.reading.measures}
+        found -= {word.positions[0] for word in self.reading.all_words if "barcode" in word.concepts} - coded
+        found |= {position for cue in labels for position in cue.positions}
         return found - self._figures - {position for mark in self.reading.marks for position in mark.positions}
 
     def _is_chatter(self, word: Word) -> bool:
@@ -173,15 +218,17 @@ class Claims:
     def _in_names(self) -> set[int]:
         """Small words and cues that are part of a product's name: a "data cable", a "spare wheel carrier"."""
         function = {p for cue in self.every(*_FUNCTION, "plain") for p in cue.positions}
+        function |= {p for cue in self.every("narrows") for p in cue.positions if len(self.tokens) <= _SHORT_REPLY}
         cued = [cue for cue in self._wordings if cue.name in _STRUCTURE or ":" in cue.name]
         unsure = self._small | {p for cue in cued for p in cue.positions} | self.taken
         content = [word for word in self.reading.all_words if not unsure.issuperset(word.positions)]
         named = {p for p in self._small - function - self.taken if self._is_content(p, content, cued)}
+        named |= self._in_hyphenated_names(unsure - self.taken)
         telling = {p for word in content for p in word.positions} | named
-        spans = [cue.positions for cue in cued if not function.issuperset(cue.positions)]
+        spans = [cue.positions for cue in cued if cue.name in POSTFIXES or not function.issuperset(cue.positions)]
         for span in [*spans, *(cue.positions for cue in self.reading.relation_cues())] if telling else ():
             runs = [range(min(span) - 1, max(span) + 1)] * (
-                min(span) - 1 in telling and max(span) + 1 not in self._figures
+                (min(span) - 1 in telling or self._is_bare_number(min(span) - 1)) and max(span) + 1 not in self._figures
             )
             runs += [range(min(span), max(span) + 2)] * (
                 max(span) + 1 in telling or self._is_bare_number(max(span) + 1)
@@ -189,24 +236,40 @@ class Claims:
             named.update(span if self.is_free(span) and any(map(self.is_in_a_name, runs)) else ())
         return named
 
+    def _in_hyphenated_names(self, unsure: set[int]) -> set[int]:
+        """The "max" of a "Max-Flow"."""
+        pairs = (range(n - 1, n + 1) for n, token in enumerate(self.tokens) if n and token.joint == "-")
+        words = (pair for pair in pairs if all(self.tokens[p].text.isalpha() for p in pair) and self.is_free(pair))
+        return {p for pair in words if not unsure.isdisjoint(pair) and self.is_in_a_name(pair) for p in pair}
+
     def _is_bare_number(self, position: int) -> bool:
         return any(measure.start == position and not measure.quantity.unit for measure in self.reading.measures)
 
     def _is_content(self, position: int, content: Sequence[Word], cued: Sequence[Cue]) -> bool:
         token = self.tokens[position]
-        if (token.stop and len(token.text) < 3) or any(position in cue.positions for cue in cued):
+        if (
+            (token.stop and len(token.text) < 3)
+            or self.cue_at(position, "with")
+            or any(position in cue.positions for cue in cued)
+        ):
             return False
         beside = [word for word in content if {position - 1, position + 1}.intersection(word.positions)]
-        if not beside and (token.stop or self.reading.subjects or self.reading.relation_cues()):
+        if token.stop and not beside:
             return False
-        word = self._word_by_position.get(position) or self._as_word(position)
+        word = self._word_by_position.get(position) or self.as_word(position)
         own = Word(token.text, (position,), word.wordings[:1])
-        if beside:
-            return any(self.in_one_name([own, other]) for other in beside)
-        is_alone = not any(is_goods(other) or other.kind == "word" for other in content)
-        return is_alone and is_goods(word) and self.in_one_name([own])  # "handles under 5 euro"
+        if any(self.in_one_name([own, other]) for other in beside):
+            return True
+        is_verb = self.cue_at(position - 1, "opens", "preposition", "requires") or (
+            position and self.tokens[position - 1].folded == "to"
+        )
+        is_first = not any(
+            other.positions[0] < position and other.kind != "property" and not other.hard for other in content
+        )
+        is_generic = self.reading.subjects or self.reading.relation_cues()  # "which machine takes it?"
+        return is_first and not (token.stop or is_verb or is_generic) and is_goods(word) and self.in_one_name([own])
 
-    def _as_word(self, position: int) -> Word:
+    def as_word(self, position: int) -> Word:
         word = word_of(self.tokens[position].text, self.sentence.language, self.reading.view)
         return Word(word.text, (position,), word.wordings, word.synonyms, word.concepts, word.kind)
 

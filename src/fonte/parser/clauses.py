@@ -68,6 +68,8 @@ def split_clauses(reading: Reading) -> list[str]:
             return False
         if not right & (content | relations | live | errors):
             return bool(left & relations) and any(cue.start in right for cue in reading.cued("procedure"))
+        if right & live and any(cue.start in left for cue in reading.cued("than")) and not opens(start, end):
+            return False  # "cheaper than X and in stock" is one list
         if right & live:
             return bool(left & subjects) and (not left & live or bool(right & subjects))
         return opens(start, end) and (bool(left & subjects) or not right & subjects)

@@ -1,6 +1,7 @@
 """Reads the words that are left as fields to give, and as a description of the product."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fonte.domain.plan import Word
 from fonte.domain.query import Field, Matches
@@ -26,6 +27,8 @@ def read_fields(claims: Claims) -> tuple[list[Field], list[Atom]]:
             labelled.append(
                 Atom(Matches(value.text, field=name, said=claims.said(span)), "value", min(span), max(span) + 1, value)
             )
+        elif _only_labels(run, claims):
+            continue
         elif not all(word.concepts & QUALIFIERS for word in run):
             fields.append(Field(name))
         else:
@@ -45,6 +48,7 @@ def _field_runs(claims: Claims) -> Iterator[list[Word]]:
                 any(names_column(word, column) for column in columns)
                 and is_header(word, columns)
                 and not claims.in_one_name([word])
+                and not (is_goods(word) and all(match.extra for match in match_headers([word], (), columns)))
             )
         others = [
             other
@@ -53,7 +57,8 @@ def _field_runs(claims: Claims) -> Iterator[list[Word]]:
         ]
         is_asked = claims.cue_at(word.positions[0] - 1, "asks") and is_header(word, columns)
         return bool(is_asked) or not any(
-            claims.in_one_name([word, other]) and _is_named(word, claims) for other in others
+            claims.in_one_name([word, other]) and (_is_named(word, claims) or not is_header(word, columns))
+            for other in others
         )
 
     def joins(word: Word, run: Sequence[Word]) -> bool:
@@ -78,6 +83,13 @@ def _field_runs(claims: Claims) -> Iterator[list[Word]]:
             yield run
 
 
+def _only_labels(run: Sequence[Word], claims: Claims) -> bool:
+    """The "category" of "in the pumps category"."""
+    before = claims.word_at(run[0].positions[0] - 1)
+    is_group = any(word.concepts.intersection(OWN_FIELDS[1:]) for word in run)
+    return is_group and before is not None and (before.kind == "group" or is_goods(before))
+
+
 def _is_named(word: Word, claims: Claims) -> bool:
     """Whether names have it, and not just cells such as "Weight: yes"."""
     return any(min(fields) < 0 for fields in claims.reading.view.products.with_terms(word.wordings).values())
@@ -98,7 +110,24 @@ def _value_beside(run: Sequence[Word], claims: Claims) -> Word | None:
         is_short = at == after and len(token.text) <= _LONGEST_SIZE and token.text.isalpha()
         word = claims.word_at(at) or (Word(token.text, (at,), ((token.folded,),)) if is_short else None)
         fields = set().union(*products.with_terms(word.wordings).values()) if word else set()
-        is_value = word and word.kind == "value" and not claims.cue_at(before, "asks")
+        is_value = (
+            word
+            and (
+                word.kind == "value"
+                or (
+                    fields
+                    and claims.word_at(at)
+                    and not is_goods(word)
+                    and min(fields) < 0
+                    and any(each.concepts & {"colour", "material", "finish"} for each in run)
+                    and claims.words()[0].positions < run[0].positions
+                )
+            )
+            and not claims.cue_at(before, "asks")
+        )
+        is_stated = at == after and not (columns or is_own) and claims.word_at(at) and not claims.cue_at(before, "asks")
+        if word and is_stated and not fields and word.kind == "word":  # "made in Portugal"
+            return word
         if word and (
             fields & columns
             or (is_own and claims.word_at(at) and not is_goods(word) and not claims.cue_at(before, "asks"))
@@ -113,7 +142,10 @@ def read_words(claims: Claims, others: Sequence[Atom]) -> list[Atom]:
     words = claims.words()
     claims_before = [_introduction(word, words, claims) for word in words]
     soft = [n for n, word in enumerate(words) if not word.hard]
-    denied = {claims.after_small(cue.end) for cue in (*claims.negations(), *claims.cues("drops"))}
+    denied = {claims.after_small(cue.end) for cue in claims.negations()}
+    for before, word in pairwise(words):  # "not red or blue"
+        is_choice = any(claims.cue_at(p, "or") for p in range(before.positions[-1] + 1, word.positions[0]))
+        denied |= {word.positions[0]} if is_choice and _is_denied(words.index(before), words, denied) else set()
     plain = [n for n in soft if not claims_before[n] and not _is_denied(n, words, denied)]
     if not plain and (first := next((n for n in soft if not claims_before[n]), None)) is not None:
         follows = any(
@@ -135,10 +167,10 @@ def read_words(claims: Claims, others: Sequence[Atom]) -> list[Atom]:
     first = (nouns or plain)[-1 if claims.sentence.language == "zh" else 0] if plain else None
     kind = set(_run_of(first, words, claims)) if first is not None else set()
     for n in plain:  # "pumps or hoses"
-        before = max((words[k].positions[-1] for k in kind if k < n), default=None)
-        between = range(before + 1, words[n].positions[0]) if before is not None else range(0)
+        end = max((words[k].positions[-1] + 1 for k in kind if k < n), default=None)
+        between = range(end, words[n].positions[0]) if end else range(0)
         links = [p for p in between if claims.cue_at(p, "or", "and", "compare")]
-        is_next = before is not None and claims.after_small(before + 1) == words[n].positions[0]
+        is_next = end is not None and claims.after_small(end) == words[n].positions[0]
         is_listed = (
             is_next
             and "," in claims.tokens[words[n].positions[0]].joint
@@ -147,8 +179,15 @@ def read_words(claims: Claims, others: Sequence[Atom]) -> list[Atom]:
         )
         run = _run_of(n, words, claims)
         is_noun = any(is_goods(words[k]) or words[k].wordings[0] in (words[j].wordings[0] for j in kind) for k in run)
-        if n not in kind and (
-            is_listed or (links and (is_noun or (is_next and claims.cue_at(links[0], "or")) or claims.every("compare")))
+        # In "taps in chrome or gun metal" both are finishes.
+        is_value = n and words[n - 1].hard and claims.in_one_name([words[k] for k in (*kind, *run)])
+        if (
+            n not in kind
+            and not is_value
+            and (
+                is_listed
+                or (links and (is_noun or (is_next and claims.cue_at(links[0], "or")) or claims.every("compare")))
+            )
         ):
             kind |= set(run)
     for n in (n for n in plain if first is not None and n < first and n not in kind):  # "Kestrel or Osprey wrenches"
@@ -158,19 +197,16 @@ def read_words(claims: Claims, others: Sequence[Atom]) -> list[Atom]:
     for n, word in enumerate(words):
         sort: Sort = "value" if word.hard else "kind" if n in kind else "word"
         is_purpose = claims_before[n] == "purpose" and not word.hard
-        start = (
-            max(claims.after_small(word.positions[0] - 1, -1) + 1, word.positions[0] - 2)
-            if claims_before[n] in ("purpose", "preposition")
-            else word.positions[0]
-        )
-        start = (
-            start
-            if all(
-                claims.cue_at(p, "purpose", "preposition", "article", "with", "owner", "filler")
-                for p in range(start, word.positions[0])
-            )
-            else word.positions[0]
-        )
+        start = word.positions[0]
+        while (
+            claims_before[n]
+            and start
+            and claims.is_small(start - 1)
+            and claims.segments[start - 1] == claims.segments[start]
+        ):
+            if claims.cue_at(start - 1, "and", "or", "plain", "except", "vague", "asks", "pronoun", "requires"):
+                break
+            start -= 1
         said = claims.said([start, *word.positions])
         atoms.append(
             Atom(

@@ -35,6 +35,8 @@ def completed(reading: Reading, memory: Memory) -> str | None:
     """The whole question that a reply to a question back, or an ellipsis, stands for."""
     if not memory.question or reading.cued(*LIVE_CUES, "procedure", "advice", "compare", "manual"):
         return None
+    if whole := _with_serial(reading, memory):
+        return whole
     if not any(node.product for node in reading.subjects) and (whole := _about_documents(reading, memory)):
         return whole
     if reading.anchors:
@@ -57,6 +59,17 @@ def completed(reading: Reading, memory: Memory) -> str | None:
         subject = [] if reading.subjects else [name for name, _, _ in memory.subjects[:1]]
         return memory.question.replace(GAP, " ".join([*subject, *given]))
     return None
+
+
+def _with_serial(reading: Reading, memory: Memory) -> str | None:
+    """A bare number, where the machine that the conversation is about has serial numbers of that shape."""
+    marks = reading.marks
+    if not (memory.subjects and len(marks) == 1 and marks[0].kind == "code") or reading.words(
+        beside=marks[0].positions
+    ):
+        return None
+    whole = memory.question.replace(GAP, f"{memory.subjects[0][0]} {marks[0].text}")
+    return whole if Reading(whole, memory.language, reading.view).marked("serial") else None
 
 
 def _about_documents(reading: Reading, memory: Memory) -> str | None:

@@ -6,6 +6,7 @@ from fonte.conversation.editing import Manner, decided, edited, undecided
 from fonte.domain.query import PRICE, Codes, Compare, Matches, Predicate, Select, changed, conditions
 from fonte.parser.claims import Claims
 from fonte.parser.dialogue import chosen_option
+from fonte.parser.limits import OPERATORS
 from fonte.parser.parse import Parse
 from fonte.parser.reading import Reading
 from fonte.sources.senses import is_goods, sort_of, word_of, words_of
@@ -31,6 +32,8 @@ def follow_up(parse: Parse, previous: Select | None) -> Select | None:
     is_fresh = bool(claims.every("shopping", "vague")) and not (
         claims.every("narrows", "widens") or reading.cued("continues", "pronoun")
     )
+    if manner == "corrects" and (turned := _turned_round(claims, previous)):
+        return turned
     if not (new.where or new.order or new.count or new.quantity or (new.compare and not new.fields)):
         return None
     if parse.has_kind:
@@ -55,6 +58,20 @@ def follow_up(parse: Parse, previous: Select | None) -> Select | None:
     elif is_fresh and not new.order:
         return None
     return edited(previous, new, manner or "narrows", lambda part: _topic(part, reading))
+
+
+def _turned_round(claims: Claims, previous: Select) -> Select | None:
+    """ "Sorry, I meant under" gives the last limit another comparator."""
+    cues, limits = claims.every(*OPERATORS), [part for part in previous.where if isinstance(part, Compare)]
+    is_alone = all(
+        any(word.positions[0] in cue.positions for cue in cues)
+        for word in claims.reading.words()
+        if not claims.is_small(word.positions[0])
+    )
+    if len(cues) != 1 or not limits or not is_alone or claims.reading.measures or claims.every("plain"):
+        return None
+    turned = replace(limits[-1], op=OPERATORS[cues[0].name], upper=None, said="")
+    return replace(previous, where=tuple(turned if part is limits[-1] else part for part in previous.where))
 
 
 def _is_one_product(select: Select) -> bool:

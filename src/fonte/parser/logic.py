@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from fonte.domain.plan import Word
-from fonte.domain.query import And, Compare, HasSize, Matches, Predicate, all_of, any_of, negated
+from fonte.domain.query import OPPOSITE, And, Compare, HasSize, Matches, Predicate, all_of, any_of, negated
 from fonte.parser.atoms import Atom
 from fonte.parser.claims import Claims
 from fonte.sources.senses import is_goods, sort_of
@@ -35,13 +35,13 @@ class _Unit:
 def joined(atoms: Sequence[Atom], claims: Claims) -> tuple[tuple[Predicate, ...], list[str]]:
     """The conditions that must all hold, and the negations that belong to none of them."""
     units = _units(sorted(atoms, key=lambda atom: atom.start), claims)
-    cues = [*claims.negations(), *claims.cues("drops", "rejects")]
-    left = [
-        claims.said(cue.positions) for cue in cues if not _deny(cue, units, claims) and cue.name in ("plain", "except")
-    ]
+    cues = [*claims.negations(), *claims.cues("rejects")]
+    left = [claims.said(cue.positions) for cue in cues if not _deny(cue, units, claims) and cue.name != "rejects"]
     _link_lists(units, is_comparison=bool(claims.every("compare")))
     for before, unit in pairwise(units):
-        if unit.link == "or" and before.is_denied and (unit.is_denied or _are_alike(before, unit)):
+        limit = before.atoms[0].predicate
+        is_own = isinstance(limit, Compare) and limit.op in OPPOSITE  # the "no" of "no more than"
+        if unit.link == "or" and before.is_denied and not is_own and (unit.is_denied or _are_alike(before, unit)):
             unit.link, unit.is_denied = "and", True  # "not red or blue" is neither
     whole = all_of(parts) if (parts := _by_kinds(units, claims)) else And(())
     return whole.parts if isinstance(whole, And) else (whole,), left
@@ -139,12 +139,14 @@ def _exclude(one: _Unit, other: _Unit) -> bool:
             and other.link == "and"
         )
     if one.sort == other.sort == "value" and one.words and other.words:
-        return bool(sort_of(one.words[-1].concepts)) and sort_of(one.words[-1].concepts) == sort_of(other.words[0].concepts)
+        return bool(sort_of(one.words[-1].concepts)) and sort_of(one.words[-1].concepts) == sort_of(
+            other.words[0].concepts
+        )
     return one.sort == other.sort == "code" or (isinstance(first, HasSize) and isinstance(second, HasSize))
 
 
 def _by_kinds(units: list[_Unit], claims: Claims) -> list[Predicate]:
-    """Each kind keeps its own conditions. Those before the first or after the last are shared, if the others have none."""
+    """Each kind keeps its own conditions. Those at either end are shared, if the other kinds have none there."""
     kinds = [n for n, unit in enumerate(units) if unit.sort == "kind"]
     cuts = [
         max(links)
@@ -217,10 +219,19 @@ def _chained(units: Sequence[_Unit], claims: Claims) -> list[Predicate]:
         left = right = next((size for size in sizes if _run_parallel(units[at - size : at], units[at : at + size])), 1)
         if unit.link == ", or" and left == 1:  # "light and quiet, or else cheap"
             left = max(at - max([floor, *(n + 1 for n in range(at) if units[n].sort == "kind")]), 1)
+        if left == 1 and at - floor > 1 and _is_one_value(units[at - 2], units[at - 1], unit, claims):
+            left = 2
         branch = all_of(_predicate(each, claims) for each in units[at : at + right])
         parts[-left:] = [any_of([all_of(parts[-left:]), branch])]
         floor = at = at + right
     return parts
+
+
+def _is_one_value(first: _Unit, second: _Unit, other: _Unit, claims: Claims) -> bool:
+    """In "matt black or chrome" only the black is matt, unless some product is in matt chrome."""
+    if not (first.sort == second.sort == "value" and first.atoms[-1].end == second.atoms[0].start and other.words):
+        return False
+    return not claims.in_one_name([*first.words, *other.words])
 
 
 def _run_parallel(left: Sequence[_Unit], right: Sequence[_Unit]) -> bool:

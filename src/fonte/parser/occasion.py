@@ -7,7 +7,8 @@ from fonte.domain.plan import Word
 from fonte.parser.claims import POSTFIXES, Claims
 from fonte.text.tokens import COMPARATORS
 
-_ASKING = ("asks", "shopping", "count", "compare", "requires", "corrects", "sort", "narrows")
+_OPENING = 3  # words among which a "which" asks; later it may begin a relative clause
+_ASKING = ("asks", "shopping", "count", "compare", "requires", "corrects", "sort")
 
 
 def take_occasion(claims: Claims) -> tuple[range, set[str]]:
@@ -20,20 +21,30 @@ def take_occasion(claims: Claims) -> tuple[range, set[str]]:
         return range(0), set()
     complaints = {cue.name for cue in claims.cues("sold_out", "too_dear") if cue.start in story}
     name = range(0) if claims.codes() else _name_in(story, claims)
-    asked = [word for word in claims.words() if word.positions[0] not in story and not word.hard]
-    is_named = not complaints and any(word.kind != "property" and claims.in_one_name([word]) for word in asked)
+    asked = [
+        w
+        for w in claims.words()
+        if w.positions[0] not in story and not (w.hard or claims.cue_at(w.positions[0], *_LIMITING))
+    ]
+    is_named = not complaints and any(
+        word.kind != "property" and len(word.text) > 3 and claims.in_one_name([word]) for word in asked
+    )
     limited = {
         claims.segments[cue.start]
         for cue in claims.cues(*COMPARATORS, *POSTFIXES, "than")
         if _has_figure(claims, cue.start)
     }
     values = [word for word in claims.words() if word.hard and claims.in_one_name([word]) and not claims.codes()]
-    purposes = {claims.after_small(cue.end) for cue in claims.cues("purpose")}
+    purposes = {claims.after_small(cue.end) for cue in claims.cues("purpose") if not claims.cue_at(cue.end, "tells")}
     kept = {*(() if is_named else name), *(position for mark in claims.codes() for position in mark.positions)}
     kept |= {position for word in values if not (is_named and word.positions[0] in name) for position in word.positions}
     kept |= {
         p for m in claims.reading.measures if m.quantity.unit and m.start in purposes for p in range(m.start, m.end)
     }
+    for word in (word for word in claims.words() if word.concepts and not claims.codes()):  # "it is for salt water"
+        if purposes.intersection(word.positions):
+            kept |= {*range(claims.after_small(word.positions[0] - 1, -1) + 1, word.positions[-1] + 1)}
+            purposes.add(word.positions[-1] + 1)
     kept |= {p for cue in claims.negations() if claims.after_small(cue.end) in kept for p in cue.positions}
     unknown = {
         p
@@ -66,26 +77,42 @@ def story_of(claims: Claims) -> set[int]:
     for position, number in enumerate(claims.segments if claims.tokens else ()):
         clauses[number].append(position)
 
-    def asks(positions: list[int]) -> bool:
+    def asks(positions: list[int], names: tuple[str, ...] = (*_ASKING, "narrows")) -> bool:
         ending = re.match(r"\W*\?", claims.sentence.text[claims.tokens[positions[-1]].end :])
         opens = any(cue.start == positions[0] for cue in claims.every("opens"))
-        return bool(ending) or opens or any(cue.start in positions for cue in claims.every(*_ASKING))
+        early = positions if claims.sentence.language == "zh" else positions[:_OPENING]
+        cued = (cue.start in (early if cue.name == "asks" else positions) for cue in claims.every(*names))
+        return bool(ending) or opens or any(cued)
 
     def tells(positions: list[int]) -> bool:
         return len(positions) > 2 and any(cue.start in positions for cue in claims.every("tells", "too_dear"))
 
-    told = [positions for positions in clauses.values() if tells(positions) and not asks(positions)]
+    for number, positions in list(clauses.items()):  # "we are fitting out a flat and need ..."
+        for cue in (cue for cue in claims.every("and") if cue.start in positions):
+            before, after = [p for p in positions if p < cue.start], [p for p in positions if p >= cue.start]
+            if before and tells(before) and not asks(before) and asks(after, ("requires",)):
+                clauses[number], clauses[-1 - number] = before, after
+                clauses = dict(sorted(clauses.items(), key=lambda each: each[1]))
+                break
+    sentences: list[list[int]] = [[]]
+    for positions in clauses.values():
+        is_new = re.search(r"[.!?。]", claims.tokens[positions[0]].joint)
+        sentences[-1:] = [sentences[-1], positions] if is_new else [[*sentences[-1], *positions]]
+    whole = [positions for positions in sentences if positions and tells(positions) and not asks(positions, _ASKING)]
+    told = [
+        positions
+        for positions in clauses.values()
+        if (tells(positions) and not asks(positions)) or (sentences[1:] and any(positions[0] in each for each in whole))
+    ]
     is_asked = bool(told) and (any(map(asks, clauses.values())) or any(p not in told for p in clauses.values()))
     return {position for positions in told for position in positions} if is_asked else set()
 
 
 def _name_in(story: set[int], claims: Claims) -> range:
-    """The longest run of words and bare numbers that one product's name has."""
-    numbers = [m for m in claims.reading.measures if m.start in story and not m.quantity.unit]
+    """The longest run of words and figures that one product's name has."""
+    figures = {p for m in claims.reading.measures if m.start in story for p in range(m.start, m.end)}
     items = [word for word in claims.words() if word.positions[0] in story]
-    items += [
-        Word(claims.tokens[m.start].text, (m.start,), ((claims.tokens[m.start].folded,),), kind="code") for m in numbers
-    ]
+    items += [Word(claims.tokens[p].text, (p,), ((claims.tokens[p].folded,),), kind="code") for p in figures]
     items.sort(key=lambda word: word.positions)
     best: list[Word] = []
     for first in range(len(items)):

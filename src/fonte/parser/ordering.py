@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fonte.domain.plan import Word
 from fonte.domain.query import PRICE, STOCK, Order
 from fonte.parser.claims import DEGREES, Claims
 from fonte.sources.senses import is_goods
@@ -65,7 +66,7 @@ def field_beside(claims: Claims, position: int, step: int) -> tuple[str, set[int
         if (cue := claims.cue_at(skipped, "price", "stock")) and not (word and word.concepts & PRICE_KINDS):
             is_figure = cue.name == PRICE or claims.cue_at(skipped, "stock_figure") or skipped == position
             return (PRICE if cue.name == PRICE else STOCK, set(cue.positions)) if is_figure else ("", set())
-    words = []
+    words: list[Word] = []
     while (
         (word := claims.word_at(at))
         and not word.hard

@@ -7,8 +7,6 @@ from fonte.domain.catalogue import Node
 from fonte.domain.plan import Hop, Situation
 from fonte.domain.query import (
     PRICE,
-    STOCK,
-    Among,
     Catalogue,
     Code,
     Codes,
@@ -19,15 +17,15 @@ from fonte.domain.query import (
     Predicate,
     Products,
     Select,
-    Traverse,
     changed,
     names_kind,
 )
-from fonte.domain.records import SALE_PRICE
 from fonte.parser.atoms import Atom
-from fonte.parser.claims import Claims
+from fonte.parser.availability import is_yes_no, read_sale, read_stock
+from fonte.parser.claims import DEGREES, Claims
 from fonte.parser.description import read_fields, read_words
-from fonte.parser.limits import LimitReader, with_shared_fields
+from fonte.parser.exclusions import read_exclusions
+from fonte.parser.limits import LimitReader
 from fonte.parser.live import arguments_in, asked_queries
 from fonte.parser.logic import joined
 from fonte.parser.occasion import take_occasion
@@ -35,10 +33,9 @@ from fonte.parser.ordering import read_order
 from fonte.parser.quantities import read_pieces
 from fonte.parser.reading import Reading
 from fonte.parser.references import read_references
+from fonte.parser.shared_fields import with_shared_fields
 from fonte.text.headers import PRICE_KINDS
 from fonte.text.units import is_currency
-
-IN_STOCK = Compare(STOCK, ">", 0.0)
 
 
 class Parse:
@@ -52,22 +49,17 @@ class Parse:
         self.told, self.complaints = take_occasion(claims)
         self.arguments, self.customer = arguments_in(claims)
         atoms = list(read_references(claims, self._described, Codes.of(remembered) if remembered else None))
-        pieces = read_pieces(claims)[:1]
+        pieces = read_pieces(claims)[:1] * bool(claims.every("total", PRICE) or not claims.cues(*DEGREES))
         claims.take(*(each.positions for each in pieces))
         limits = LimitReader(claims)
         atoms += limits.read(bounds_only=True)
         self.order, unranked = read_order(claims)
         atoms = with_shared_fields([*atoms, *limits.read(bounds_only=False)], claims)
-        atoms += self._denied_codes()
+        atoms += read_exclusions(claims, hops)
         marks = claims.codes()
         self.subjects = tuple(dict.fromkeys(mark.node for mark in marks if mark.node))
-        self.codes = Codes(
-            tuple(
-                dict.fromkeys(
-                    Code.of(m.node, m.text * bool(m.resolution and m.resolution.alias)) for m in marks if m.node
-                )
-            )
-        )
+        codes = (Code.of(m.node, m.text if m.resolution and m.resolution.alias else "") for m in marks if m.node)
+        self.codes = Codes(tuple(dict.fromkeys(codes)))
         self.count = bool(claims.cues("count"))
         self.quantity = pieces[0].count if pieces else None
         atoms += self._availability(has_limits=bool(atoms or self.order))
@@ -110,115 +102,31 @@ class Parse:
 
     def _described(self, span: range) -> Select:
         select = Parse(self.reading, set(range(len(self.reading.sentence))) - set(span)).select()
-        return replace(select, fields=(Field("name"),), count=False, compare=False)
-
-    def _denied_codes(self) -> list[Atom]:
-        """ "Except AB-12" leaves that product out. "That the AB-12 does not have" leaves out what it is related to."""
-        claims, atoms = self.claims, list[Atom]()
-        marks = claims.codes()
-        for n, mark in enumerate(marks):
-            cues = [*claims.negations(), *claims.cues("drops")]
-            before = [
-                cue
-                for cue in cues
-                if cue.end <= mark.start <= claims.after_small(cue.end) + 1
-                and (
-                    mark.start <= claims.after_small(cue.end)
-                    or not claims.reading.beyond(
-                        [mark.node] if mark.node else [], filter(None, [claims.word_at(mark.start - 1)])
-                    )
-                )
-            ]
-            after = [
-                cue
-                for cue in cues
-                if n
-                and self._hops
-                and mark.end <= cue.start <= claims.after_small(mark.end)
-                and claims.after_small(cue.end) >= len(claims.tokens)
-            ]
-            goes_on = (
-                bool(atoms)
-                and claims.after_small(atoms[-1].end) == mark.start
-                and not claims.cue_at(atoms[-1].end, "owner", "purpose")
-            )
-            if mark.node and (before or after or goes_on):
-                own: Products = Codes.of([mark.node])
-                is_related = self._hops and all(cue.name == "plain" for cue in before) and not goes_on
-                among = Among(Traverse(own, self._hops) if is_related else own, said=mark.text)
-                start = claims.after_small(before[0].end) if before else mark.start
-                atoms.append(Atom(among, "code", min(start, mark.start), mark.end))
-                claims.take(range(min(start, mark.start), mark.end))
-        return atoms
+        return replace(select, fields=(), count=False, compare=False)
 
     def _availability(self, *, has_limits: bool) -> list[Atom]:
-        """ "In stock" is a condition on a list. Of one product, and after "how many", it asks for the figure."""
-        claims, atoms = self.claims, []
-        is_list = not self.subjects or self.subjects[1:] or self._hops or claims.cues("equivalent", "another")
-        opens = [
-            cue
-            for cue in claims.every("opens")
-            if not any(cue.start in each.positions for each in claims.every("shopping", "asks"))
-        ]
-        is_yes_no = (
-            any(
-                cue.start == 0
-                or claims.segments[cue.start - 1] != claims.segments[cue.start]
-                or claims.cue_at(cue.start - 1, "and")
-                for cue in opens
-            )
-            and not claims.every("asks", "vague", "narrows")
-            and not has_limits
-        )
-        offered = {position for cue in claims.every("shopping") for position in cue.positions}
-        is_selecting = claims.every("asks", "narrows") if self.subjects[1:] and not self._hops else is_list
-        for cue in claims.cues("sold_out", "stock") if is_selecting and not is_yes_no else ():
-            figure = claims.cue_at(cue.start, "stock_figure")
-            is_figure = (
-                figure
-                and figure.positions == cue.positions
-                and not claims.cue_at(cue.start - 1, "with", "plain")
-                and not claims.cue_at(cue.start, "sold_out")
-            )
-            is_out = any(each.positions == cue.positions for each in claims.every("sold_out"))
-            is_counted = self.count and not (is_out or claims.every("models") or claims.negations())
-            is_own = any(each.positions == cue.positions for each in claims.every("count")) or cue.start in {
-                c.start for c in claims.every("count")
-            }
-            if claims.is_free(cue.positions) and not (
-                is_figure or is_counted or is_own or offered.issuperset(cue.positions)
-            ):
-                limit = (
-                    Compare(STOCK, "<=", 0.0)
-                    if is_out
-                    else Compare(STOCK, ">=", self.quantity)
-                    if self.quantity and not claims.every("price", "total")
-                    else IN_STOCK
-                )
-                self.quantity = None if limit.op == ">=" else self.quantity
-                atoms.append(Atom(replace(limit, said=claims.said(cue.positions)), "stock", cue.start, cue.end))
-                claims.take(cue.positions)
-        for cue in claims.cues("on_sale"):
-            atoms.append(
-                Atom(Compare(SALE_PRICE, ">", 0.0, said=claims.said(cue.positions)), "stock", cue.start, cue.end)
-            )
-            claims.take(cue.positions)
-        return atoms
+        """Of one product, "in stock" asks for the figure."""
+        claims = self.claims
+        if self.subjects[1:] and not self._hops:
+            is_list = bool(claims.every("asks", "narrows"))
+        else:
+            is_list = bool(not self.subjects or self._hops or claims.cues("equivalent", "another"))
+        if not is_list or (is_yes_no(claims) and not has_limits):
+            return read_sale(claims)
+        needed = None if claims.every(PRICE, "total") else self.quantity
+        atoms = read_stock(claims, is_counted=self.count, needed=needed)
+        if any(isinstance(atom.predicate, Compare) and atom.predicate.op == ">=" for atom in atoms):
+            self.quantity = None
+        return [*atoms, *read_sale(claims)]
 
     def _qualify_prices(self, name: str) -> None:
         """ "Without VAT" holds for every price that the question speaks of."""
 
         def qualified(condition: Condition) -> Predicate:
-            if (
-                isinstance(condition, Compare)
-                and condition.op != "="
-                and (
-                    condition.field == PRICE
-                    or (not condition.field and (not condition.unit or is_currency(condition.unit)))
-                )
-            ):
-                return replace(condition, field=name)
-            return condition
+            if not isinstance(condition, Compare) or condition.op == "=":
+                return condition
+            is_money = not condition.field and (not condition.unit or is_currency(condition.unit))
+            return replace(condition, field=name) if is_money or condition.field == PRICE else condition
 
         before = self.where, self.order
         self.where = tuple(changed(part, qualified) for part in self.where)

@@ -25,7 +25,7 @@ def read_pieces(claims: Claims) -> list[Pieces]:
         and not token.glued
         and not _is_named(claims, range(n, n + 1), token.folded)
         if not any(n in mark.positions for mark in claims.codes())
-        and not any(size[0].start <= n < size[-1].end for size in claims.sentence.sizes)
+        and not any(size[0].start <= n < size[-1].end for size in claims.reading.sizes)
     )
     found = [
         *glued,
@@ -39,10 +39,11 @@ def read_pieces(claims: Claims) -> list[Pieces]:
 
 def _is_count(claims: Claims, at: int) -> bool:
     measure = next(m for m in claims.reading.measures if m.start == at)
-    size = next((size for size in claims.sentence.sizes if size[0].start <= at < size[-1].end), None)
+    size = next((size for size in claims.reading.sizes if size[0].start <= at < size[-1].end), None)
     is_times = size is None or (
         at == size[0].start
         and len(size) == 2
+        and size[1].start > at
         and claims.tokens[at + 1].joint == " "
         and _is_priced(claims)
         and claims.after_small(at - 1, -1) not in {p for word in claims.words() for p in word.positions}

@@ -108,6 +108,10 @@ class Reading:
         ]
 
     @cached_property
+    def sizes(self) -> list[list[Measure]]:
+        return [size for size in self.sentence.sizes if all(side in self.measures for side in size)]
+
+    @cached_property
     def all_words(self) -> list[Word]:
         taken = self._marked | {position for measure in self.measures for position in range(measure.start, measure.end)}
         taken |= self.situated
@@ -273,10 +277,11 @@ class Reading:
             for bound in (edition.serial_from, edition.serial_to)
             if len(bound) > 4
         }
-        return [
-            replace(mark, kind="serial") if mark.kind == "code" and _shape(mark.text) in shapes else mark
-            for mark in marks
-        ]
+        labelled = {
+            mark: re.sub(r"^S/?N[-:.]?", "", mark.text, flags=re.IGNORECASE) for mark in marks if mark.kind == "code"
+        }
+        serials = {m: text for m, bare in labelled.items() for text in (bare, m.text) if _shape(text) in shapes}
+        return [replace(mark, kind="serial", text=serials[mark]) if mark in serials else mark for mark in marks]
 
 
 def _shape(code: str) -> str:

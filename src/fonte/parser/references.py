@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from fonte.domain.query import PRICE, STOCK, And, Codes, Compare, Operator, Predicate, Select, ValueOf
 from fonte.parser.atoms import Atom
 from fonte.parser.claims import DEGREES, Claims
-from fonte.parser.limits import LimitReader, figures_of
+from fonte.parser.figures import figures_of
 from fonte.parser.ordering import concept_of, field_beside
+from fonte.parser.sides import LEFT, read_side
+from fonte.sources.senses import is_goods
 from fonte.text.phrases import Cue
 
 _LONGEST_FIELD = 4  # words between "more" and "than"
@@ -24,7 +26,7 @@ def read_references(claims: Claims, described: Callable[[range], Select], rememb
     """`described` parses the words that name a product which has no code in the question."""
     for than in (*claims.cues("than", "more_than", "less_than"), *claims.cues("exactly")):
         other = _other(claims, than, described, remembered) if claims.is_free(than.positions) else None
-        comparison = other and (_after(claims, than, other[1]) or _before(claims, than))
+        comparison = other and (_as_much(claims, than) or _after(claims, than, other[1]) or _before(claims, than))
         if other and comparison:
             positions = {*than.positions, *other[1], *comparison.positions}
             claims.take(positions)
@@ -36,6 +38,8 @@ def _other(
 ) -> tuple[Select, range] | None:
     start = claims.after_small(than.end)
     may_own = than.name == "than" and claims.sentence.language in ("it", "fr", "es")
+    # "La più leggera della serie" is a superlative, and "più leggera della Osprey" a comparison.
+    article = any(0 <= than.start - cue.end <= 4 for cue in claims.cues("article"))
     codes, words = claims.codes(), [word for word in claims.words() if word.positions[0] >= start]
     named = [
         mark
@@ -44,14 +48,21 @@ def _other(
         or (words and words[0].positions[-1] + 1 == mark.start and words[0].positions[0] == start)
     ]
     if named and named[0].node:
-        article = any(0 <= than.start - cue.end <= 4 for cue in claims.cues("article"))
         is_owner = may_own and not codes[1:] and (article or bool(claims.reading.relation_cues()))
         return None if is_owner else (Select(Codes.of([named[0].node])), range(than.end, named[0].end))
     if remembered and (pronoun := claims.cue_at(than.end, "pronoun")) and not may_own:
         return Select(remembered), pronoun.positions
-    is_bare = than.name != "than" and not claims.cue_at(than.end - 1, "than") and not claims.cue_at(than.end, "article")
-    is_preposition = than.name != "than" and than.end == than.start + 1  # "under the counter"
-    if may_own or is_bare or is_preposition or not (words and words[0].positions[0] == start):
+    is_name = bool(words) and words[0].text.istitle() and not is_goods(words[0]) and claims.in_one_name(words[:1])
+    is_bare = than.name != "than" and not (
+        is_name or claims.cue_at(than.end - 1, "than") or claims.cue_at(than.end, "article")
+    )
+    is_preposition = than.name in ("more_than", "less_than") and than.end == than.start + 1  # "under the counter"
+    if (
+        (may_own and (article or not is_name))
+        or is_bare
+        or is_preposition
+        or not (words and words[0].positions[0] == start)
+    ):
         return None
     end = start
     while end < len(claims.tokens) and (claims.word_at(end) or any(f.start <= end < f.end for f in figures_of(claims))):
@@ -97,6 +108,22 @@ def _before(claims: Claims, than: Cue) -> _Comparison | None:
     return None
 
 
+def _as_much(claims: Claims, than: Cue) -> _Comparison | None:
+    """ "As long as" is at least as long, unless "at most" turns it round."""
+    for side in DEGREES if than.name == "exactly" else ():
+        for cue in sorted(claims.sentence.find(f"equal.{side}"), key=lambda cue: cue.name == "any"):
+            bounds = [claims.cue_at(at, "at_least", "at_most") for at in (cue.start - 1, than.start - 1)]
+            bound = next(filter(None, bounds), None)
+            name, named = (
+                field_beside(claims, cue.end, 1) if cue.name == "any" else (cue.name.replace("_", " "), set[int]())
+            )
+            positions = {*cue.positions, *named, *(bound.positions if bound else ())}
+            if max(positions) + 1 == than.start and name:
+                is_rising = (side == "most") != (bound is not None and bound.name == "at_most")
+                return _Comparison(">=" if is_rising else "<=", name, frozenset(positions))
+    return None
+
+
 def _after(claims: Claims, than: Cue, other: range) -> _Comparison | None:
     """In Chinese the adjective follows the product: 比AB-12轻."""
     if claims.sentence.language != "zh" or than.name != "than":
@@ -139,8 +166,8 @@ def _atom(comparison: _Comparison, other: Select, positions: set[int], claims: C
         return Atom(
             Compare(name, op, ValueOf(other), said=claims.said(positions)), "figure", min(positions), max(positions) + 1
         )
-    comparator, compared = LimitReader(claims).comparator_before(figure)
-    positions = positions | compared | set(range(figure.start, figure.end))
+    side = read_side(figure, LEFT, claims)
+    comparator, positions = side.comparator, positions | side.compared | set(figure.positions)
     claims.take(positions)
     said, shifted = claims.said(positions), ValueOf(other, figure.quantity.low * (1 if op == ">" else -1))
     ops: dict[str, tuple[Operator, Operator]] = {

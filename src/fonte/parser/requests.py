@@ -38,10 +38,12 @@ def read_requests(reading: Reading, subjects: Sequence[Node], spent: Iterable[in
         claims.take(_naming_condition(claims, measures[0].start, measures[-1].end))
     asking = {p for cue in reading.section("measures") if cue.end - cue.start > 1 for p in cue.positions}
     timed = "time" in reading.dimensions and "length" not in reading.dimensions  # "how long until" asks for no length
+    is_named = any(word.kind == "property" and asking.isdisjoint(word.positions) for word in claims.words())
+    is_named &= "time" in reading.dimensions and not claims.every("and")  # "how long is the warranty?"
     words = [
         word
         for word in reading.beyond(subjects, claims.words())
-        if not asking.issuperset(word.positions) or (word.kind == "property" and not timed)
+        if not asking.issuperset(word.positions) or (word.kind == "property" and not (timed or is_named))
     ]
     groups: list[list[Word]] = []
     for word in words:

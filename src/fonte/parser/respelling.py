@@ -6,7 +6,7 @@ from fonte.domain.plan import Word
 from fonte.parser.claims import POSTFIXES, Claims
 from fonte.parser.reading import Reading
 from fonte.text.glossary import listed_words
-from fonte.text.headers import as_in_headers, names_column
+from fonte.text.headers import as_in_headers, dimension_of, names_column
 from fonte.text.number_words import spelled_numbers
 from fonte.text.quantities import find_quantities
 from fonte.text.tokens import COMPARATORS
@@ -68,14 +68,15 @@ def _figures(reading: Reading) -> dict[tuple[int, int], str]:
             or is_counted
         ):
             found[start, end] = figure
-    if not any(mark.start is None for mark in reading.marks):
-        found |= {
-            (start, end): f"{value:.12g}"
-            for start, end, value in abbreviated
-            if any(0 <= start - at <= 3 for at in opened)
-            and not re.match(r" ?(?i:ohm|Ω)", sentence.text[end:])
-            and reading.cued("price")
-        }
+    for plus in re.finditer(r"(?<=\d)\+ ?(?=[^\W\d])", sentence.text):  # "20+ m" as "20 m+"
+        rest = sentence.text[plus.end() : plus.end() + 30]
+        for quantity in (q for q in find_quantities(f"1 {rest}")[:1] if q.unit and not q.start):
+            found[plus.start(), plus.end() + quantity.end - 2] = f" {rest[: quantity.end - 2]}+"
+    for start, end, value in abbreviated:  # "10k" is also a resistor
+        units = [q.dimension for q in find_quantities(f"1 {sentence.text[end : end + 30].lstrip()}")[:1] if q.unit]
+        is_price = reading.cued("price") and any(0 <= start - at <= 3 for at in opened)
+        if units != ["resistance"] and (units or is_price):
+            found[start, end] = f"{value:.12g}"
     return found
 
 
@@ -109,12 +110,17 @@ def _mended(word: Word, reading: Reading) -> str | None:
     products, folded = reading.view.products, fold(word.text)
     slips = 1 + (len(folded) >= _TWO_TYPOS_FROM)
     terms = [*products.vocabulary, *(term for column in products.columns.values() for term in column.terms)]
-    pools = ((stem(folded), terms), (folded, terms), (folded, sorted(listed_words(reading.sentence.language))))
+    pools = (
+        (stem(folded), terms),
+        (folded, terms),
+        (folded, sorted(w for w in listed_words(reading.sentence.language) if len(w) > _TYPO_FROM)),
+    )
     for typed, pool in pools:
         alike = [each for each in pool if each[0] == folded[0] and len(each) >= _TYPO_FROM - 1]
         near = {stem(each): each for each, _, _ in extract(typed, alike, scorer=OSA.distance, score_cutoff=slips)}
         if len(near) == 1 and len(typed) >= _TYPO_FROM:
-            return _spelled(near.popitem()[1], reading)
+            mended = near.popitem()[1]
+            return _spelled(mended, reading) if pool is terms or _is_of_use(mended, reading) else None
     halves = ((folded[:cut], folded[cut:]) for cut in range(2, len(folded) - 1))
     return next(
         (
@@ -124,6 +130,19 @@ def _mended(word: Word, reading: Reading) -> str | None:
             and Claims(Reading(f"{a} {b}", reading.sentence.language, reading.view)).is_in_a_name(range(2))
         ),
         None,
+    )
+
+
+def _is_of_use(listed: str, reading: Reading) -> bool:
+    """A listed word that this catalogue does not have explains nothing, and the typed one may be a real word."""
+    products = reading.view.products
+    words = Claims(Reading(listed, reading.sentence.language, reading.view)).words()
+    return all(
+        not word.concepts
+        or dimension_of(word)
+        or products.with_terms(word.wordings)
+        or any(names_column(word, column) for column in products.columns.values())
+        for word in words
     )
 
 

@@ -92,7 +92,7 @@ def _is_unsure(ask: Ask, finding: Finding, context: Context) -> bool:
     """An unknown code or an absent relation is settled. Plain silence is not, nor half an answer."""
     if not context.assistant.model_for("understand"):
         return False
-    if finding.status == "not_found":
+    if finding.status in ("not_found", "partial"):
         return not finding.final and (bool(finding.unapplied) or not finding.statements)
     if finding.status != "answered" or not ask.subjects:
         return False

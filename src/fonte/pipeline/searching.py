@@ -26,7 +26,7 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     view, filters = context.view, context.filters
     coded: list[Product] = []
     situation, named = Situation(), None
-    if view.volumes or view.products.keys(limit=1):
+    if view.volumes or view.products.all_keys(limit=1):
         reading = Reading(query, context.language, view)
         situation = reading.situation(situation, None)
         coded = [

@@ -124,7 +124,7 @@ class Session:
             raise UsageError("The question is empty.")
         principal = principal_of(user, settings)
         check_size(question, company.view(principal))
-        language = detect_language(question, usual_language or settings.answers.language or "en")
+        language = detect_language(question, usual_language or settings.answers.language or "en", is_question=True)
         return self.context_for(company, principal, language, filters, strategy=strategy, journal=journal)
 
     def context_for(

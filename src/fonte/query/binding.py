@@ -10,12 +10,13 @@ from fonte.domain.finding import say
 from fonte.domain.plan import Word
 from fonte.domain.quantity import Unit
 from fonte.domain.query import PRICE, STOCK
-from fonte.query.figures import Figures, counted_in_names, live_figures, stated_availability, without_overruled
+from fonte.query.figures import Figures, counted_in_names, in_force, live_figures, stated_availability
 from fonte.sources.context import Context
 from fonte.sources.live import LiveReader
 from fonte.sources.senses import words_of
 from fonte.store.schema import NAME
 from fonte.store.view.products import Among, Measured
+from fonte.text.glossary import detect_language
 from fonte.text.headers import (
     PRICE_KINDS,
     QUALIFIERS,
@@ -29,6 +30,7 @@ from fonte.text.headers import (
     properties_of,
     range_pairs,
 )
+from fonte.text.phrases import phrasebook
 from fonte.text.product_terms import break_quantity
 from fonte.text.units import is_currency
 
@@ -86,6 +88,18 @@ class Binder:
             return [c for c in own if c.column.label.casefold() == role or self._products.part_of(c.id) not in plain]
         return own
 
+    def without_unit(self, unit: Unit, keys: Among) -> list[Figures]:
+        """Columns of bare numbers whose header names such a value. A weight or a length has too many usual units."""
+        bare = (column for column in self._columns if column.dimensions == {""} and column.column.role == "attribute")
+        named = [column for column in bare if self._dimensions(column) == {unit.dimension}]
+        return [] if unit.dimension in _MANY_PROPERTIES else self._grouped(named, keys, None)
+
+    def _dimensions(self, column: IndexedColumn) -> set[str]:
+        language = detect_language(column.column.label)
+        return {
+            each for word in words_of(column.column.label, language, self._context.view) for each in dimension_of(word)
+        }
+
     def in_names(self, dimensions: Iterable[str], keys: Among) -> Figures:
         wanted = set(dimensions)
         return Figures.of(say("name"), (r for r in self._products.measures([NAME], keys) if r.dimension in wanted))
@@ -108,6 +122,8 @@ class Binder:
         telling = [word for word in asked if not word.concepts & {"maximum", "nominal"}]
         if conditions(name) or not all(dimension_of(w) & dimensions or w.concepts & {*_VAGUE, "name"} for w in telling):
             counted = counted_in_names(asked[0], keys, self._products) if len(asked) == 1 and not unit else []
+            if not (counted or unit) and "pieces" in phrasebook("selecting").names(name):
+                return self.bind(STOCK, None, keys)  # "more than 5 pieces", where nothing else counts pieces
             return [Figures.of(name, counted)] if counted else []
         is_vague = any(word.concepts & _VAGUE for word in telling)
         if not any("name" in word.concepts for word in telling):
@@ -134,7 +150,7 @@ class Binder:
     ) -> list[Figures]:
         """Columns are one field if they have one label, or if they are different tables' and do not contradict."""
         labels = {column.id: column.column.label for column in columns}
-        rows = without_overruled(self._products.measures(labels, keys), self._products)
+        rows = in_force(labels, keys, self._products)
         by_label: dict[str, list[Measured]] = defaultdict(list)
         for row in sorted(rows, key=lambda row: row.field):
             by_label[labels[row.field]] += [row] * (not unit or row.dimension == unit.dimension)
@@ -153,7 +169,7 @@ class Binder:
         worded = frozenset(c.id for c in self._columns if c.column.role == STOCK and not c.dimensions)
         rows = [row for figures in counted for row in figures.every]
         if worded:
-            rest = set(self._products.keys() if keys is None else keys).difference(row.key for row in rows)
+            rest = set(self._products.all_keys() if keys is None else keys).difference(row.key for row in rows)
             rows += stated_availability(worded, rest, self._products)
         every = Figures.of(counted[0].label if counted else say("query_stock"), rows, STOCK)
         return [every.only(max(own, key=lambda row: row.high) for own in every.rows.values())] if rows else []

@@ -121,7 +121,7 @@ class ColumnBinder:
         return Bound() if any(map(is_goods, rest)) else Bound(columns, left=tuple(word.text for word in rest))
 
     def _by_dimension(self, own: Sequence[IndexedColumn]) -> Bound:
-        """ "How hot" finds the columns in degrees, whatever they are called. Lengths and times are too many for that."""
+        """ "How hot" finds the columns in degrees, by any name. Lengths and times are too many for that."""
         telling = [word for word in self._words if not word.concepts & {"maximum", "nominal"}]
         dimensions = {*self._field.dimensions, *(d for word in telling for d in dimension_of(word))}
         dimensions = (dimensions or {quantity.dimension for quantity in self._quantities}) - {"", "length", "time"}
@@ -149,8 +149,9 @@ class ColumnBinder:
         return self._under_condition(Bound((column,))) if is_clear else Bound()
 
     def _is_in_name(self, product: Product, among_several: bool) -> bool:
-        """Shops put a colour or a wattage in the name. A length or a mass there may be any, unless it tells products apart."""
-        if self._words[1:] or self._quantities or self._role != "attribute":
+        """Shops put a colour or a wattage in the name. A length or a mass there counts if it tells products apart."""
+        is_size = among_several and any(word.concepts & _SIZES for word in self._words)
+        if (self._words[1:] and not is_size) or self._quantities or self._role != "attribute":
             return False
         keys = {key for word in self._words for key in word.concepts}
         dimensions = {*self._field.dimensions, *(d for word in self._words for d in dimension_of(word))}
@@ -160,4 +161,6 @@ class ColumnBinder:
         if keys & _SIZES:
             return among_several or "length" in stated
         unclear = {"mass", "time", *(() if among_several else ("length",))}
-        return bool(stated & dimensions - unclear) or any(sort_of(word.concepts) in keys for word in words_in(product.name))
+        return bool(stated & dimensions - unclear) or any(
+            sort_of(word.concepts) in keys for word in words_in(product.name)
+        )

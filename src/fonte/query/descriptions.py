@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from fonte.domain.plan import Word
 from fonte.domain.query import Matches
@@ -14,11 +15,13 @@ from fonte.sources.kinds import of_kind
 from fonte.sources.senses import is_goods, sort_of, word_of, words_of
 from fonte.store.schema import DESCRIPTION, GROUP, NAME
 from fonte.store.view.products import Among
-from fonte.text.glossary import concepts
+from fonte.text.glossary import concepts, phrase_key
 from fonte.text.headers import match_headers, properties_of
+from fonte.text.words import fold, terms_of, words
 
 _SHORTEST_ENDING = 3  # letters of a word that is looked for at the end of longer ones, and of what precedes it there
 _MOST_READ = 500
+_MOST_NAMES = 30
 
 
 class Descriptions:
@@ -30,9 +33,8 @@ class Descriptions:
 
     def word(self, match: Matches) -> Word:
         if match.text not in self._words:
-            self._words[match.text] = self._in_compounds(
-                word_of(match.text, self._context.language, self._context.view)
-            )
+            word = word_of(match.text, self._context.language, self._context.view)
+            self._words[match.text] = self._in_compounds(self._respaced(word))
         return self._words[match.text]
 
     def is_known(self, match: Matches) -> bool:
@@ -41,13 +43,17 @@ class Descriptions:
         if any(len(self._products.known_terms(wording)) == len(set(wording)) for wording in word.wordings if wording):
             return True
         labels = (properties_of(column.column.label) for column in self._products.columns.values())
-        return bool(holding(word, self._context)) or (word.kind == "value" and any(sort_of(word.concepts) in p for p in labels))
+        return bool(holding(word, self._context)) or (
+            word.kind == "value" and any(sort_of(word.concepts) in p for p in labels)
+        )
 
     def matching(self, wanted: Sequence[Matches], among: Among) -> set[str]:
         for match in wanted:
             if not self.is_known(match):
                 raise UnboundError(match.said or match.text)
         found = self._matching(wanted, among)
+        if (joined := self._joined(wanted)) and (more := self._matching(joined, among)):
+            found, self.left = found | more, None
         phrases = [match for match in wanted if self.word(match).pieces and not self.word(match).hard]
         if found or not phrases:
             return found
@@ -79,9 +85,9 @@ class Descriptions:
         return pieces
 
     def _matching(self, wanted: Sequence[Matches], among: Among) -> set[str]:
-        words = [self.word(match) for match in wanted]
-        by_word = holding_all(words, among, self._context)
-        held = {match: self._in_its_field(match, by_word[word]) for match, word in zip(wanted, words, strict=True)}
+        asked = [self.word(match) for match in wanted]
+        by_word = holding_all(asked, among, self._context)
+        held = {match: self._in_its_field(match, by_word[word]) for match, word in zip(wanted, asked, strict=True)}
         self.held |= held
         keys = widest = None if among is None else set(among)
         for match in sorted(wanted, key=lambda match: (match.role != "kind", self.word(match).hard)):
@@ -93,7 +99,7 @@ class Descriptions:
             keys, widest = found, found if match.role == "kind" else widest
         keys = keys or set()
         for match in (match for match in wanted if match.role == "kind"):
-            if not (found := of_kind(self.word(match), words, held[match], keys, self._context)):
+            if not (found := of_kind(self.word(match), asked, held[match], keys, self._context)):
                 self.left = match, keys
                 return set()
             keys = found
@@ -121,8 +127,32 @@ class Descriptions:
         fields |= {GROUP} if any(word.concepts.intersection(OWN_FIELDS[1:]) for word in asked) else set()
         return {key: own & fields for key, own in held.items() if own & fields} or held
 
+    def _joined(self, wanted: Sequence[Matches]) -> list[Matches] | None:
+        """With two neighbours as one word, if the catalogue spells them so too."""
+        for n, (first, last) in enumerate(pairwise(wanted)):
+            text = first.text + last.text
+            if text.isalpha() and text.isascii() and self._products.known_terms(terms_of(fold(text))):
+                return [*wanted[:n], replace(last, text=text, said=""), *wanted[n + 2 :]]
+        return None
+
+    def _respaced(self, word: Word) -> Word:
+        """One catalogue has both "worklight" and "work light"."""
+        pieces = words(word.text)
+        if word.hard or not all(piece.isalpha() and piece.isascii() for piece in pieces) or len(pieces) > 2:
+            return word
+        whole = "".join(pieces)
+        cuts = range(_SHORTEST_ENDING, len(whole) - _SHORTEST_ENDING + 1)
+        forms = [terms_of(whole)] if pieces[1:] else [terms_of(whole[:n]) + terms_of(whole[n:]) for n in cuts]
+        known = self._products.known_terms(term for form in forms for term in form)
+        found = [form for form in forms if known.issuperset(form) and self._is_written(form)]
+        return replace(word, wordings=tuple(dict.fromkeys([*word.wordings, *found])))
+
+    def _is_written(self, terms: tuple[str, ...]) -> bool:
+        products = self._products.load(sorted(self._products.with_terms([terms]))[:_MOST_NAMES])
+        return any(f" {' '.join(terms)} " in f" {phrase_key(product.name)} " for product in products)
+
     def _in_compounds(self, word: Word) -> Word:
-        """A "Schraube" is also a "Sechskantschraube". In other languages this is a last resort: a "fet" for a MOSFET."""
+        """A "Schraube" is also a "Sechskantschraube". Elsewhere this is a last resort: a "fet" for a MOSFET."""
         endings = [wording[0] for wording in word.wordings if len(wording) == 1 and len(wording[0]) >= _SHORTEST_ENDING]
         if word.hard or not endings:
             return word

@@ -1,6 +1,6 @@
 """Runs a query once, and states what it found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from fonte.domain.answer import Certainty, Status
@@ -44,17 +44,15 @@ def run_quote(quote: Quote, context: Context) -> Finding:
     runs = [_Run(line, context) for line in quote.lines]
     findings = [run.finding() for run in runs]
     statements = [s for finding in findings for s in finding.statements or (say("not_found"),)]
+    statements = [s for n, s in enumerate(statements) if s.facts or s not in statements[:n]]  # a refusal is said once
     closing = [s for s in statements if s.frame in ("figures_dated", "live_read")]
     is_whole = all(finding.status == "answered" for finding in findings)
     total = state_sum([(run.quantity, run.amounts) for run in runs]) if is_whole else None
     statuses = {finding.status for finding in findings}
     statements += [say("not_applied", wanted=", ".join(quote.unapplied))] * bool(quote.unapplied)
+    status: Status = "partial" if statuses & {"answered", "partial"} else _worst(statuses)
     return Finding(
-        "answered"
-        if total and not quote.unapplied
-        else "partial"
-        if statuses & {"answered", "partial"}
-        else min(statuses, key=_WORST_FIRST.index),
+        "answered" if total and not quote.unapplied else status,
         (
             *(s for s in statements if s not in closing),
             total or say("no_total"),
@@ -67,13 +65,17 @@ def run_quote(quote: Quote, context: Context) -> Finding:
     )
 
 
+def _worst(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=_WORST_FIRST.index)
+
+
 class _Run:
     def __init__(self, select: Select, context: Context) -> None:
         self._select, self._context, self._products = select, context, context.view.products
         self._reader = LiveReader(select, context)
         self._selector = Selector(select.situation, self._reader, context)
         self._labels: list[str | Statement] = []
-        self._left: list[str] = []  # conditions on a named product that nothing records
+        self._left = self._selector.left
         self.quantity, self.amounts = select.quantity or 1, list[Amount]()
 
     def finding(self) -> Finding:
@@ -93,6 +95,7 @@ class _Run:
         interpretation = describe_select(self._select, self._selector.filter.outcomes, self._labels)
         unbound = self._selector.filter.unbound  # a follow-up must not fail by the same words
         kept = replace(select, where=tuple(part for part in select.where if part not in unbound), unapplied=())
+        kept = replace(kept, fields=kept.fields * (found.status != "not_found"))
         return replace(found, interpretation=interpretation, query=None if any(map(names_kind, unbound)) else kept)
 
     def _selected(self) -> Selection:
@@ -100,7 +103,8 @@ class _Run:
         select = self._select
         if not (isinstance(select.products, Codes) and (select.fields or select.quantity)) or select.order:
             return self._selector.select(select)
-        self._left, source = list(select.unapplied), self._selector.source(select.products)
+        source = self._selector.source(select.products)
+        self._left += select.unapplied
         if select.products.codes[1:] and select.where:
             return self._selector.select(replace(select, unapplied=()))
         keys = sold_as(source.keys or (), self._products)
@@ -180,6 +184,8 @@ class _Run:
     def _listed(self, offers: Sequence[Offer], selection: Selection) -> Finding:
         sieve, columns, values = self._selector.filter, self._columns_for(offers), Values()
         members = [member for offer in offers for member in offer.members]
+        if self._select.count and len(offers) == 1:  # "how many have we?" may mean pieces
+            columns |= {column.id for column in self._selector.binder.of_role(STOCK, STOCK)}
         read_fields(self._live_limits(), [Node.of(p) for p in members], 0, values, self._reader, named=False)
         doubts = {key: notes for outcome in sieve.outcomes.values() for key, notes in outcome.doubts.items()}
         lines = offer_lines(offers, columns, doubts)
@@ -198,7 +204,15 @@ class _Run:
         total = max(len({parents.get(key, key) for key in self._selector.keys(selection)}), len(offers))
         if self._select.count:
             facts = counted_facts([offer.product for offer in offers], str(total))
-            return [say("counted", *facts, count=str(total))]
+            # Shopify gives variants no product of their own, only a family that begins their names.
+            models = {
+                p.family if p.family and p.name.startswith(p.family) else p.key for p in (o.product for o in offers)
+            }
+            is_fewer = len(models) < len(offers) == total
+            return [
+                say("counted", *facts, count=str(total)),
+                *[say("counted_models", count=str(len(models)))] * is_fewer,
+            ]
         return [say("found", count=str(total))] if total > 1 and not (selection.lead or selection.path) else []
 
     def _valued(self, offers: Sequence[Offer], nodes: Sequence[Node], selection: Selection) -> Finding:
@@ -221,12 +235,20 @@ class _Run:
             for status, statement in values.faults
             if is_named or status != "answered" or statement.frame != "no_attribute"
         ]
-        worst = min((status for status, _ in values.faults), key=_WORST_FIRST.index, default="answered")
+        worst = _worst([*(status for status, _ in values.faults), "answered"])
         is_live = any(field.name in (*BY_NAME, *names) for field in select.fields)
+        if not (statements or values.live or faults or is_named) and any(
+            isinstance(part, Compare) and part.op != "=" for part in self._selector.filter.outcomes
+        ):  # the list that the limits give is half an answer
+            self._left += [field.name for field in values.unbound]
+            return self._listed(offers, selection)
         if not (statements or values.live):
             if select.by_meaning and worst == "clarify":
                 return NOTHING
-            status = "not_found" if worst == "answered" else worst
+            if unknown := [f.name for f in values.unbound if self._is_property(f) and not faults and len(offers) == 1]:
+                absent = say("no_attribute", product=offers[0].product.title, column=", ".join(unknown))
+                return Finding("not_found", (absent,), about=tuple(nodes), unapplied=tuple(unknown))
+            status: Status = "not_found" if worst == "answered" else worst
             return Finding(status, tuple(faults), about=tuple(nodes) if faults else (), final=is_live and bool(faults))
         self._left += [*values.left, *(f"{field.name} {field.at}".strip() for field in values.unbound)]
         heading = self._heading(offers, selection) if select.count else []
@@ -242,6 +264,11 @@ class _Run:
             conflicts=tuple(conflicts),
             final=is_live,
         )
+
+    def _is_property(self, field: Field) -> bool:
+        """ "How long" may ask for a time."""
+        words = self._selector.binder.words(field.name)
+        return bool(words) and all(word.kind == "property" for word in words) and "time" not in field.dimensions
 
     def _recorded_variants(self, products: Sequence[Product]) -> list[Product]:
         """A base model may leave its values to its variants."""
@@ -284,7 +311,7 @@ class _Run:
         faults = [(status, statement) for status, statement in values.faults if not (usual and status == "denied")]
         if not (table or values.live):
             return Finding(
-                min((status for status, _ in faults), key=_WORST_FIRST.index, default="not_found"),
+                _worst([*(status for status, _ in faults), "not_found"]),
                 tuple(s for _, s in faults),
             )
         is_whole = usual or all(status == "answered" for status, _ in faults)

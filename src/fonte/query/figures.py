@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from fonte.domain.catalogue import Node
@@ -16,7 +16,7 @@ from fonte.store.schema import NAME
 from fonte.store.view.products import Among, Measured, ProductView
 from fonte.text.headers import held
 from fonte.text.phrases import negations, phrasebook
-from fonte.text.product_terms import is_yes, name_measures
+from fonte.text.product_terms import is_yes, name_measures, own_quantities
 from fonte.text.units import parse_unit
 from fonte.text.words import terms_of, words
 
@@ -85,18 +85,27 @@ def plain_figure(key: str, field: int, value: float, unit: str = "") -> Measured
     return Measured(key, field, unit, unit, value, value, value)
 
 
-def without_overruled(rows: Sequence[Measured], products: ProductView) -> list[Measured]:
-    """The index also holds the values that another file overrules."""
-    fields: dict[str, set[int]] = defaultdict(set)
+def in_force(fields: Collection[int], keys: Among, products: ProductView) -> list[Measured]:
+    """The index also holds the values that another file overrules, and prices that have ended since the ingest."""
+    rows = products.measures(fields, keys)
+    parts: dict[str, set[int]] = defaultdict(set)
     for row in rows:
-        fields[row.key].add(row.field)
-    doubted = products.load(key for key, own in fields.items() if len({products.part_of(f) for f in own}) > 1)
-    lost = {(product.key, attribute.column_id) for product in doubted for attribute in product.overruled}
-    return [row for row in rows if (row.key, row.field) not in lost]
+        parts[row.key].add(products.part_of(row.field))
+    outdated = products.outdated_parts()
+    doubted = {key for key, own in parts.items() if len(own) > 1 or own & outdated}
+    current = (
+        Measured(product.key, attribute.column_id, q.dimension, q.unit.symbol if q.unit else "", *q.si, q.low)
+        for product in products.load(doubted)
+        for attribute in product.attributes
+        if attribute.column_id in fields
+        for quantity in own_quantities(attribute.text, attribute.quantities)
+        for q in quantity.readings
+    )
+    return [*(row for row in rows if row.key not in doubted), *current]
 
 
 def live_figures(name: str, keys: Among, reader: LiveReader, products: ProductView, most: int) -> Figures:
-    wanted = [key for key in sorted(products.keys() if keys is None else keys) if key not in products.variants]
+    wanted = [key for key in sorted(products.all_keys() if keys is None else keys) if key not in products.variants]
     nodes = [Node.of(product) for product in products.load(wanted[:most])]
     reads = reader.read(name, nodes, unlisted=len(wanted[most:]))
     rows, unsure = [], 0

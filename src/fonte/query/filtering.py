@@ -28,7 +28,7 @@ from fonte.sources.context import Context
 from fonte.sources.described import holding
 
 Keys = set[str] | None  # None is the whole catalogue
-_NEAREST = 3
+NEAREST = 3
 
 
 class Filter:
@@ -96,11 +96,12 @@ class Filter:
         return found if keys is None else found & keys
 
     def _any(self, parts: Sequence[Predicate], keys: Keys, kind: Keys) -> set[str]:
-        """Of "Kestrel or Osprey", one may be a make that is not sold. A limit that cannot be checked spoils the whole."""
+        """Of "Kestrel or Osprey", one may not be sold. A limit that cannot be checked spoils the whole."""
         words = self.descriptions
         known = [p for p in parts if all(words.is_known(c) for c in conditions(p) if isinstance(c, Matches))]
-        if not known:
-            raise UnboundError(", ".join(dict.fromkeys(_said(part) for part in parts)))
+        has_limit = not all(isinstance(each, Matches) for each in conditions(*known))
+        if not known or (has_limit and any(part not in known and not names_kind(part) for part in parts)):
+            raise UnboundError(", ".join(dict.fromkeys(_said(part) for part in parts if part not in known)))
         self.notes += [say("not_described", wanted=_said(part)) for part in parts if part not in known]
         return set().union(*(self._one(part, keys, kind) for part in known))
 
@@ -142,7 +143,7 @@ class Filter:
                 self.notes.append(say("without_value", column=outcome.label, count=str(len(missing))))
 
     def _every(self, keys: Keys) -> set[str]:
-        return set(self._context.view.products.keys()) if keys is None else keys
+        return set(self._context.view.products.all_keys()) if keys is None else keys
 
     def _note_unmet(self, step: Predicate, before: Keys, *, is_words: bool) -> None:
         self.unmet, gaps = step, dict[str, float]()
@@ -151,7 +152,7 @@ class Filter:
         for limit in (part for part in conditions(step) if isinstance(part, Compare) and part in self.outcomes):
             gaps = self.outcomes[limit].gaps or gaps
         pool = gaps if before is None else before & gaps.keys() or before
-        self.nearest = sorted(pool, key=lambda key: (gaps.get(key, 0.0), key))[:_NEAREST]
+        self.nearest = sorted(pool, key=lambda key: (gaps.get(key, 0.0), key))[:NEAREST]
 
     def _by_purpose(
         self, words: Sequence[Matches], unknown: Sequence[Matches], keys: Keys, *, is_limited: bool
@@ -171,7 +172,7 @@ class Filter:
         from fonte.sources.meaning import Description, closest  # a question that words settle does not wait for it
 
         text = " ".join(match.said or match.text for match in words)
-        found = closest(Description(text, tuple(held), is_limited), held, kind, None, self._context)
+        found = closest(Description(text, tuple(held), is_limited), held, kind, serving or None, self._context)
         return [key for key in found if kind is None or key in serving]
 
 

@@ -74,7 +74,7 @@ def describe_step(step: Step) -> Statement:
     names = [*(node.name for node in step.about), *(product.typed for product in getattr(step, "named", ()))]
     match step:
         case Consult():
-            asked = say("query_documents", text=step.question)
+            asked = say("query_documents")
         case ListDocuments() | Summarise():
             asked = say("query_listing")
         case Connect():
@@ -83,7 +83,7 @@ def describe_step(step: Step) -> Statement:
             asked, names = say("query_links"), [*(each.name for each in (*step.concepts, *step.others)), step.typed]
         case Decline():
             return _text(step.typed)
-    return joined("query_then", [*[_text(", ".join(filter(None, names)))] * any(names), asked])
+    return joined("query_then", [*[_text(", ".join(dict.fromkeys(filter(None, names))))] * any(names), asked])
 
 
 def joined(frame: str, parts: Iterable[Statement]) -> Statement:

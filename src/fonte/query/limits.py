@@ -16,10 +16,11 @@ from fonte.sources.sizes import sized
 from fonte.store.schema import DESCRIPTION, NAME
 from fonte.store.view.products import Among
 from fonte.text.classes import Grade, read_grade
-from fonte.text.glossary import Concept
+from fonte.text.glossary import Concept, phrase_terms
+from fonte.text.headers import held
 from fonte.text.product_terms import size_term
 from fonte.text.units import is_currency, parse_unit
-from fonte.text.words import fold
+from fonte.text.words import fold, text_terms
 
 _MARGIN = 5.0  # by which a limit may lie outside a column's values and still be about it
 _MOST_OPTIONS = 8
@@ -54,6 +55,13 @@ def constraint_of(compare: Compare) -> Constraint | None:
     return constraint(compare.op, compare.value, unit_of(compare.unit), compare.upper, compare.said)
 
 
+def _named_in(said: str, labels: Sequence[str | Statement]) -> list[int]:
+    """Which of the labels the question has word for word, if any: the "retail price" beside a "trade price"."""
+    terms, own = text_terms(said), [text_terms(label) if isinstance(label, str) else set() for label in labels]
+    named = [n for n, each in enumerate(own) if len(each) > 1 and each <= terms]
+    return named or list(range(len(labels)))
+
+
 class Limits:
     def __init__(self, binder: Binder, keys_of: Callable[[Select], set[str]], context: Context) -> None:
         self._binder, self._keys_of, self._context, self._products = binder, keys_of, context, context.view.products
@@ -68,6 +76,8 @@ class Limits:
         if compare.op == "=" and self._binder.role(name, limit.unit) == "attribute":
             return self._equal(name, limit, keys)
         fields = self._fields(name, limit, keys)
+        if limit.unit and not fields:
+            return self._in_assumed_unit(compare, limit, limit.unit, keys)
         if compare.op in (">", ">="):  # "at least 10 bar" asks how far it goes
             lows = [low for low, _ in self._binder.ranges(fields)]
             fields = [figures for figures in fields if figures not in lows]
@@ -81,6 +91,7 @@ class Limits:
         fields = [figures for figures in fields if figures not in unwanted and (figures.rows or figures.live)]
         if not fields:
             raise UnboundError(order.said)
+        fields = [fields[n] for n in _named_in(order.said, [figures.label for figures in fields])]
         ends = [figures.ends(highest=order.descending) for figures in fields]
         if len({tuple(sorted(each, key=lambda key: (each[key], key))) for each in ends}) > 1:
             raise AmbiguousError(order, self._options([figures.label for figures in fields]))
@@ -92,15 +103,20 @@ class Limits:
         products = self._products
         sides = [constraint(size.op, value, unit_of(unit)) for value, unit in size.sides]
         fields = {NAME, *(c.id for c in products.columns.values() if c.dimensions and c.column.role == "attribute")}
-        named: set[str] = set()
+        named, written = set[str](), "x".join(f"{side.low:g}" for side in sides)
         if size.op == "=" and not any(side.unit for side in sides):  # then no name need be read
-            named = set(products.with_terms([(size_term(side.low for side in sides),)], keys))
+            with_unit = [
+                term for term in products.terms_between(f"{written}a", f"{written}z") if term[len(written) :].isalpha()
+            ]
+            named = set(
+                products.with_terms([(size_term(side.low for side in sides),), *((term,) for term in with_unit)], keys)
+            )
             fields -= {NAME}
         measured = keys
         for side in dict.fromkeys(sides):
             forms = {side, replace(side, unit=None)}
             measured = {key for form in forms for key in products.meeting(form, fields, measured)}
-        spelled = products.with_terms([("x".join(f"{side.low:g}" for side in sides),)], keys)  # in a description
+        spelled = products.with_terms([(written,)], keys)  # in a description
         stating = {p.key: sized(p, sides) for p in products.load(sorted({*(measured or ()), *spelled} - named))}
         columns = frozenset(attribute.column_id for found in stating.values() for attribute in found or ())
         return Outcome(named | {key for key, found in stating.items() if found is not None}, None, "", columns)
@@ -115,6 +131,8 @@ class Limits:
             for figures in (*binder.bind(name, limit.unit, keys), binder.in_names(["length"], keys))
         ):
             return name, replace(limit, unit=parse_unit("Nm"))
+        if compare.unit == "Ω" and "欧" in compare.said and not binder.bind(name, limit.unit, keys):
+            return name, replace(limit, unit=parse_unit("EUR"))  # 欧 is short for both
         if compare.unit == "lb" and binder.role(name, None) == PRICE:
             return name, replace(limit, unit=parse_unit("GBP"))
         return name, limit
@@ -134,6 +152,15 @@ class Limits:
         fields = [figures for figures in fields if figures.units[0] == unit.symbol] or fields
         return [figures for figures in fields if is_within_reach(figures, limit, _MARGIN)] or fields
 
+    def _in_assumed_unit(self, compare: Compare, limit: Constraint, unit: Unit, keys: Among) -> Outcome:
+        bare, asked = replace(limit, unit=None), self._binder.words(compare.field)
+        fields = [
+            figures for figures in self._binder.without_unit(unit, keys) if is_within_reach(figures, bare, _MARGIN)
+        ]
+        fields = [f for f in fields if all(held(word, text_terms(str(f.label))) for word in asked)]
+        outcome = self._agreed(compare, [self._outcome(figures, bare) for figures in fields])
+        return replace(outcome, notes=(say("unit_assumed", column=outcome.label, unit=unit.symbol),))
+
     def _outcome(self, figures: Figures, limit: Constraint) -> Outcome:
         notes: tuple[Statement, ...] = ()
         if figures.role == PRICE and figures.rows:
@@ -151,6 +178,7 @@ class Limits:
         """Where several columns fit, there is no need to ask as long as they give the same products."""
         if not outcomes:
             raise UnboundError(compare.said)
+        outcomes = [outcomes[n] for n in _named_in(compare.said, [outcome.label for outcome in outcomes])]
         if any(outcome.met != outcomes[0].met for outcome in outcomes):
             raise AmbiguousError(compare, self._options([outcome.label for outcome in outcomes]))
         return replace(outcomes[0], columns=frozenset().union(*(outcome.columns for outcome in outcomes)))
@@ -195,7 +223,9 @@ class Limits:
         if bare and unit.dimension == "length":
             return bare
         number, symbol = f"{limit.low:g}", fold(unit.symbol)
-        found = set() if measured else set(self._products.with_terms([(number + symbol,)], keys))
+        found = (
+            set() if measured else set(self._products.with_terms([(number + symbol,), phrase_terms(limit.text)], keys))
+        )
         if not (found or measured):
             raise UnboundError(limit.text)
         return found
@@ -221,7 +251,8 @@ class Limits:
                 continue
             row, offset = theirs[0], other.offset * (unit.factor if unit else 1)
             value = (row.high if compare.op in (">", ">=") else row.low) + offset
-            alike = figures.only(r for r in figures.every if r.dimension == row.dimension and r.key not in own)
+            others = (r for r in figures.every if r.key not in own or compare.op != "=")
+            alike = figures.only(r for r in others if r.dimension == row.dimension)
             gaps = alike.gaps(constraint(compare.op, value, Unit("", row.dimension)))
             met = {key for key, gap in gaps.items() if not gap}
             outcomes.append(Outcome(met, {*gaps, *own}, figures.label, figures.columns, figures.live, gaps))

@@ -18,7 +18,7 @@ _FEW_GROUPS = 3
 
 def overview(context: Context) -> Finding:
     view = context.view.products
-    keys = [key for key in view.keys() if key not in view.parents]
+    keys = [key for key in view.all_keys() if key not in view.parents]
     products = view.load(keys[:: len(keys) // _MOST_READ + 1])
     if not products:
         return NOTHING

@@ -1,6 +1,6 @@
 """Resolves a query's products: its source, then its conditions, then its order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fonte.domain.answer import Certainty
@@ -8,6 +8,8 @@ from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Finding, Statement, say
 from fonte.domain.plan import Extreme, Follow, Situation
 from fonte.domain.query import (
+    PRICE,
+    STOCK,
     Alternatives,
     Catalogue,
     Code,
@@ -25,20 +27,20 @@ from fonte.domain.query import (
 )
 from fonte.query.binding import Binder
 from fonte.query.errors import SettledError, UnboundError
-from fonte.query.filtering import Filter
+from fonte.query.failure import failure
+from fonte.query.filtering import NEAREST, Filter
 from fonte.query.limits import Outcome
-from fonte.query.offers import offer_lines, offers_of, sold_as
+from fonte.query.offers import offers_of, sold_as
 from fonte.query.relatives import alternatives, most_alike, variant_pools
 from fonte.sources.context import Context
+from fonte.sources.facts import MOST_OPTIONS
 from fonte.sources.graph import follow
 from fonte.sources.live import LiveReader
-from fonte.sources.senses import is_goods
 from fonte.store.schema import NAME
 from fonte.text.glossary import phrase_terms
 from fonte.text.headers import held, label_words
 from fonte.text.words import terms_of
 
-_NEAREST = 3
 _MOST_NAMES = 300
 
 
@@ -46,7 +48,7 @@ _MOST_NAMES = 300
 class Selection:
     keys: tuple[str, ...] | None  # in order; None is the whole catalogue
     nodes: tuple[Node, ...] = ()  # those that are at hand, which need not be products
-    certainty: dict[str, Certainty] = field(default_factory=dict)  # by key, where it is less than validated
+    certainty: Mapping[str, Certainty] = field(default_factory=dict)  # by key, where it is less than validated
     lead: tuple[Statement, ...] = ()
     path: Callable[[frozenset[str] | None], Finding] | None = None  # states the relations that lead to some of them
     is_guess: bool = False  # by a relation that the question does not name
@@ -57,7 +59,10 @@ class Selection:
 
 
 class Selector:
-    def __init__(self, situation: Situation, reader: LiveReader, context: Context) -> None:
+    def __init__(self, situation: Situation, reader: LiveReader, context: Context, *, exact: bool = False) -> None:
+        """With `exact`, a description that is a product's whole name means that product alone."""
+        self._exact = exact
+        self.left: list[str] = []  # conditions that nothing records, where there is an answer without them
         self._situation, self._reader, self._context, self._products = situation, reader, context, context.view.products
         self.binder = Binder(reader, context)
         self.filter = Filter(self.binder, self._keys_of, context)
@@ -69,7 +74,8 @@ class Selector:
             found = self._narrowed(self.source(select.products), select)
         if isinstance(select.products, Alternatives) and not select.order:
             found = replace(
-                found, keys=most_alike(found.keys or (), self.load(self.source(select.products.to)), self._products)
+                found,
+                keys=most_alike(found.keys or (), self.load(self._apart().source(select.products.to)), self._products),
             )
         return self._ordered(found, select.order, select) if select.order else found
 
@@ -84,9 +90,9 @@ class Selector:
             case Variants():
                 return Selection(variant_pools(self.load(self.source(products.of)), self._context)[0])
             case Alternatives():
-                own = self.load(self.source(products.to))
+                own = self.load(self._apart().source(products.to))
                 keys = alternatives(own, self._context)
-                lead = (say("similar", product=", ".join(node.title for node in own[:_NEAREST])),)
+                lead = (say("similar", product=", ".join(node.title for node in own[:NEAREST])),)
                 return Selection(keys, (), dict.fromkeys(keys, "probable"), lead)
         return self.select(products)
 
@@ -111,17 +117,17 @@ class Selector:
         return [node for nodes in loaded.values() for node in nodes]
 
     def keys(self, selection: Selection) -> tuple[str, ...]:
-        every = selection.keys is None
-        return (
-            tuple(key for key in self._products.keys() if key not in self._products.variants)
-            if every
-            else selection.keys or ()
-        )
+        if selection.keys is not None:
+            return selection.keys
+        return tuple(key for key in self._products.all_keys() if key not in self._products.variants)
+
+    def _apart(self) -> "Selector":
+        """For a product that is only referred to. What is found of it is no part of the answer."""
+        return Selector(self._situation, self._reader, self._context, exact=True)
 
     def _keys_of(self, products: Products) -> set[str]:
-        """Of the products that a condition refers to. What was found of those is no part of the answer."""
         try:
-            found = Selector(self._situation, self._reader, self._context).source(products)
+            found = self._apart().source(products)
         except SettledError as error:
             if error.finding.status != "not_found":
                 raise
@@ -138,7 +144,7 @@ class Selector:
         step = Follow(
             traverse.hops,
             self._situation,
-            described=not isinstance(traverse.start, Codes),
+            described=not isinstance(traverse.start, Codes) or any(node.kind == "group" for node in nodes),
             other=other,
             common=traverse.common,
             position=traverse.position,
@@ -176,12 +182,18 @@ class Selector:
         among = None if source.keys is None else sold_as(source.keys, self._products)
         keys = self.filter.apply(select.where, among, by_meaning=select.by_meaning)
         keys = keys if keys is None else keys - self._products.variants.keys() or sold_as(keys, self._products)
-        if self.filter.unbound or select.unapplied or not keys:
-            raise SettledError(self._failure(select, source, keys))
+        # "How heavy is the Mars? It must go up a ladder" has an answer, which leaves the ladder out.
+        asides = [
+            part for part in self.filter.unbound if isinstance(part, Matches) and part.said and not names_kind(part)
+        ]
+        is_short = select.fields and keys and len(keys) <= MOST_OPTIONS and len(asides) == len(self.filter.unbound)
+        self.left += [part.said for part in asides if is_short]
+        if (self.filter.unbound and not is_short) or select.unapplied or not keys:
+            raise self._failure(select, source, keys)
         if closest := self.filter.closest:
-            certainty = dict[str, Certainty].fromkeys(keys, "probable")
+            certainty: dict[str, Certainty] = dict.fromkeys(keys, "probable")
             source = replace(source, keys=tuple(closest), certainty=certainty, lead=(say("closest"),))
-        if select.fields or select.quantity:
+        if self._exact or select.quantity or any(each.name in (PRICE, STOCK) for each in select.fields):
             keys = self._named_so(keys, select.where)
         parents, place = self._products.parents, {key: n for n, key in enumerate(source.keys or ())}
         held_in = [fields for match, fields in self.filter.descriptions.held.items() if match in select.where]
@@ -232,7 +244,8 @@ class Selector:
         try:
             figures = self.filter.limits.values(order, keys)
         except UnboundError as error:
-            raise SettledError(self._failure(select, found, set(keys or ()), error)) from None
+            self.filter.unbound[Matches(order.said)] = error
+            raise self._failure(select, found, set(keys or ())) from None
         values = figures.ends(highest=order.descending)
         outcome = self.filter.outcomes[order] = Outcome(
             set(), set(values), figures.label, figures.columns, figures.live
@@ -246,40 +259,10 @@ class Selector:
         kept = (key for key in ranked if parents.get(key, key) in picked and values[key] == best[parents.get(key, key)])
         return replace(found, keys=tuple(kept))
 
-    def _failure(self, select: Select, source: Selection, rest: set[str] | None, *errors: UnboundError) -> Finding:
-        """Says which condition nothing meets, or cannot be checked, and offers what comes nearest."""
+    def _failure(self, select: Select, source: Selection, rest: set[str] | None) -> SettledError:
         if source.is_guess:
-            return NOTHING
-        sieve, words = self.filter, self.filter.descriptions
-        unbound = [*sieve.unbound.values(), *errors]
-        unapplied = (*select.unapplied, *(error.said for error in unbound))
-        lacks_kind = any(map(names_kind, [*sieve.unbound, *([sieve.unmet] if sieve.unmet else [])]))
-        nearest = [] if lacks_kind and unbound else sorted(rest)[:_NEAREST] if rest else sieve.nearest
-        described = [part for part in conditions(*select.where) if isinstance(part, Matches)]
-        if not nearest and self._context.view.volumes and not any(is_goods(words.word(each)) for each in described):
-            if not sieve.outcomes:
-                return NOTHING  # the question may not be for the catalogue at all
-        if self._reader.gaps and not unapplied:
-            return Finding("partial", tuple(self._reader.closing()))
-        if lacks_kind:
-            statement = say("not_described", wanted=" ".join(match.said or match.text for match in described))
-        elif unapplied:
-            statement = say("unchecked", wanted=", ".join(unapplied))
-        else:
-            statement = say("unmet", wanted=self.describe(select))
-        columns = {column for outcome in sieve.outcomes.values() for column in outcome.columns}
-        lines = offer_lines(offers_of(self._products.load(nearest), self._products), columns, {}) if nearest else []
-        notes = [note for error in unbound for note in error.notes]
-        is_soft = isinstance(sieve.unmet, Matches) and not words.word(sieve.unmet).hard
-        is_final = bool(nearest) and not (select.fields or sieve.unbound or errors or is_soft or lacks_kind)
-        is_final = (is_final and not select.unapplied) or bool(notes)
-        statements = (statement, *notes, *[say("nearest")] * bool(lines), *lines)
-        return Finding("not_found", statements, final=is_final, unapplied=unapplied)
-
-    def describe(self, select: Select) -> Statement:
-        from fonte.query.interpretation import describe_conditions
-
-        return describe_conditions(select.where, self.filter.outcomes)
+            return SettledError(NOTHING)
+        return SettledError(failure(select, self.filter, rest, self._reader, self._context, of_all=source.keys is None))
 
 
 def _places(keys: Sequence[str], parents: dict[str, str]) -> Callable[[str], tuple[int, str]]:

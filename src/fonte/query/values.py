@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fonte.domain.answer import Status
-from fonte.domain.catalogue import Node, Product
+from fonte.domain.catalogue import Attribute, Node, Product
 from fonte.domain.finding import Disagreement, Statement, say
 from fonte.domain.query import PRICE, Field, Select
 from fonte.query.binding import Binder
@@ -100,11 +100,11 @@ def state_fields(
     columns = {*values.columns, *shown}
     offers = [offer for offer in offers if any(member.key in values.own for member in offer.members)]
     if len(offers) > MOST_OPTIONS or any(offer.members[1:] for offer in offers):
-        attributes = (a for offer in offers for member in offer.members for a in shown_attributes(member, columns))
-        return [*offer_lines(offers, columns, {}), *_own(offers, values), *date_notes(attributes, "figures_dated")], []
+        cells = (a for offer in offers for member in offer.members for a in shown_attributes(member, columns))
+        return [*offer_lines(offers, columns, {}), *_own(offers, values), *date_notes(cells, "figures_dated")], []
     statements: list[Statement] = []
     conflicts: list[Disagreement] = []
-    dated = []
+    dated: list[Attribute] = []
     for product in (offer.members[0] for offer in offers):
         attributes = shown_attributes(product, columns)
         if offers[1:] and any(attribute.column.role != "attribute" for attribute in attributes):

@@ -19,10 +19,10 @@ def own_field(product: Product, name: str) -> str:
 def state_values(
     product: Product, attributes: Sequence[Attribute], context: Context
 ) -> tuple[list[Statement], list[Disagreement]]:
-    """Each weighed against other files and the product's documents."""
+    """Each weighed against other files and the product's documents, unless they go with a price or a stock."""
     statements: list[Statement] = []
     conflicts: list[Disagreement] = []
-    figures = [attribute for attribute in attributes if attribute.column.role != "attribute"]
+    figures = list(attributes) if any(attribute.column.role != "attribute" for attribute in attributes) else []
     for attribute in [attribute for attribute in attributes if attribute not in figures][:_MOST_COLUMNS]:
         weighed, remarks, disagreements = weigh(product, attribute, context)
         details = f"{attribute.column.label}: {weighed.value}"

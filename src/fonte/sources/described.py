@@ -43,6 +43,9 @@ def holding(word: Word, context: Context, among: Among = None) -> Fields:
             for key, fields in first.items()
             if all(key in other for other in rest)
         }
+    elif word.pieces and word.kind == "word":  # of a "leopard print" the name may have only the leopard
+        named = products.with_terms(word.pieces[0].wordings, found)
+        found |= {key: fields for key, fields in named.items() if found[key] == {DESCRIPTION}}
     if word.kind == "code":
         return found
     for key, fields in products.with_terms([(whole(name),) for name in (word.text, *word.synonyms)], among).items():

@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from fonte.domain.catalogue import Product
 from fonte.domain.plan import Word
 from fonte.sources.context import Context
-from fonte.sources.described import MENTIONS, WHOLE_GROUP, Fields
+from fonte.sources.described import MENTIONS, Fields
 from fonte.sources.senses import is_goods, kinds
 from fonte.sources.traits import words_in
-from fonte.store.schema import DESCRIPTION, GROUP, NAME
+from fonte.store.schema import DESCRIPTION, NAME
 from fonte.text.glossary import concepts, detect_language
 from fonte.text.headers import held
 from fonte.text.memory_words import head_first
@@ -28,16 +28,27 @@ def of_kind(noun: Word, asked: Collection[Word], fields: Fields, keys: set[str],
     if not named:
         described = [key for key in sorted(keys) if fields[key] == {DESCRIPTION}][:_MOST_READ]
         return {p.key for p in load(described) if _is(_opening(p), noun, asked, context.language, filed=False)}
-    doubted = [key for key in named if NAME in fields[key]] if any(map(is_goods, (noun, *noun.pieces[-1:]))) else []
-    others = {
-        product.key
-        for product in load(doubted if len(doubted) <= _MOST_READ else ())
-        if not any(
-            _is(name, noun, asked, context.language, filed=bool(fields[product.key] & {GROUP, WHOLE_GROUP}))
-            for name in (split_purpose(product.name)[0], *(text for _, text in product.translations))
-        )
-    }
-    return named - others
+    head = noun.pieces[0 if head_first(context.language) else -1] if noun.pieces and noun.positions[1:] else noun
+    if not any(map(is_goods, (noun, *noun.pieces[-1:], head))) or len(named) > _MOST_READ:
+        return named
+    tags = {column.id for column in context.view.products.columns.values() if column.column.label == "Tags"}
+    named = {key for key in named if fields[key] - MENTIONS - tags} or named  # a lock may be tagged "tools"
+    doubted = [key for key in named if NAME in fields[key] or max(fields[key]) < 0]
+    return named - {p.key for p in load(doubted) if not _is_one(p, noun, head, [*asked, head], context.language)}
+
+
+def _is_one(product: Product, noun: Word, head: Word, asked: Collection[Word], language: str) -> bool:
+    """By its names, in all its languages. Where they do not have the noun, by its categories."""
+    names = [split_purpose(name)[0] for name in (product.name, *(text for _, text in product.translations))]
+    groups = [group for group in product.groups if held(noun, searchable_terms(group, "de"))]
+    for word in (noun, head):
+        if telling := [name for name in names if held(word, searchable_terms(name, "de"))]:
+            return all(_is(name, word, asked, language, filed=bool(groups)) for name in telling)
+    if not groups:
+        return not product.groups or bool(held(noun, searchable_terms(product.brand, "de")))
+    own = [word for word in words_in(names[0]) if is_goods(word)][-1:]
+    is_part = product.groups[0] not in groups and any(word.concepts & kinds("accessories") for word in own)
+    return not is_part and any(_is(group, noun, asked, language, filed=True) for group in groups)
 
 
 def _opening(product: Product) -> str:

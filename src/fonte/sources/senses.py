@@ -9,7 +9,7 @@ from typing import Any
 from fonte.domain.plan import Word
 from fonte.store.view import View
 from fonte.store.view.products import Phrase
-from fonte.text.glossary import Concept, compound_parts, concepts, phrase_terms, stop_words
+from fonte.text.glossary import Concept, compound_parts, concepts, meant_in, phrase_terms, stop_words
 from fonte.text.languages import language_data
 from fonte.text.tokens import Sentence
 from fonte.text.words import entries, has_digit, is_han, terms_of, words
@@ -86,6 +86,9 @@ def content_words(sentence: Sentence, free: Collection[int], view: View) -> list
         if not (terms := windows.get((start, end))):
             return None
         known, meanings = phrases.get(" ".join(terms), []), concepts(terms, sentence.language)
+        is_borrowed = meanings and not any(meant_in(terms, code) for code in (sentence.language, "en"))
+        if is_borrowed and all(meaning.section == "properties" for meaning in meanings) and _is_name(terms, view):
+            meanings = []  # a range's name that happens to be another language's word for a property
         if end - start > 1 and not known and not meanings:
             return None
         pieces = [word(n, n + 1) for n in range(start, end)] if end - start > 1 else []
@@ -102,6 +105,11 @@ def content_words(sentence: Sentence, free: Collection[int], view: View) -> list
         at = best.positions[-1] + 1 if best else at + 1
     # A lone Chinese character that nothing knows is a particle or a measure word.
     return [word for word in found if not (len(word.text) == 1 and is_han(word.text) and word.kind == "word")]
+
+
+def _is_name(terms: tuple[str, ...], view: View) -> bool:
+    is_header = any(column.terms.issuperset(terms) for column in view.products.columns.values())
+    return not is_header and bool(view.products.known_terms(terms))
 
 
 def _word(text: str, positions: tuple[int, ...], meanings: list[Concept], known: list[Phrase], view: View) -> Word:

@@ -19,6 +19,7 @@ from fonte.text.product_terms import (
     is_yes,
     measures_in,
     name_measures,
+    own_quantities,
     searchable_terms,
     size_terms,
     split_purpose,
@@ -62,12 +63,13 @@ class PartRows:
         self._groups: set[str] = set()
         self._vocabulary: Counter[str] = Counter()
 
-    def product(self, product: ProductRecord, language: str) -> None:
+    def product(self, product: ProductRecord, language: str, title: str = "") -> None:
+        """The `title` of its file says what a product is that has no name."""
         key = canonical(product.code)
         values = [(self._column(value.column, language), value) for value in product.values]
         measures = [value.quantities or (() if value.is_address else measures_in(value.text)) for _, value in values]
         aliases = [(self._column(column, language), alias) for column, alias in product.aliases]
-        record = compact(replace(product, values=(), aliases=()))
+        record = compact(replace(product, values=(), aliases=(), descriptions=()))
         record["values"] = [
             [id_, v.text, v.link, *map(dump_quantity, found)] for (id_, v), found in zip(values, measures, strict=True)
         ]
@@ -76,14 +78,17 @@ class PartRows:
         for field, written in [(CODE, product.code), *aliases]:
             self._add("spellings", lookup=lookup_key(written), written=written, key=key, field=field)
 
-        kind, purpose = split_purpose(product.name)
         translated = [text for _, text in product.translations]
+        kinds, purposes = zip(*map(split_purpose, (product.name, *translated)), strict=True)
         groups = [group for group in (*product.category, product.family) if group]
         fields = {
-            NAME: searchable_terms(" ".join([kind, *translated]), language) | {whole(product.name)} - {"="},
-            GROUP: searchable_terms(" ".join([*groups, product.brand]), language) | set(map(whole, groups)),
-            NAME_TAIL: searchable_terms(purpose, language),
-            DESCRIPTION: searchable_terms(product.description, language),
+            NAME: searchable_terms(" ".join(kinds), language) | {whole(product.name)} - {"="},
+            GROUP: searchable_terms(
+                " ".join([*groups, product.brand, title * (not (product.name or groups))]), language
+            )
+            | set(map(whole, groups)),
+            NAME_TAIL: searchable_terms(" ".join(purposes), language),
+            DESCRIPTION: searchable_terms(" ".join([product.description, *product.descriptions]), language),
         }
         fields[NAME] |= size_terms(product.name)
         self._measures(key, NAME, name_measures(product.name))
@@ -91,7 +96,7 @@ class PartRows:
             if value.column.label == VARIANT_OF:
                 fields[field] = frozenset({PARENT + canonical(value.text)})
                 continue
-            own = [q for q in found if "@" not in value.text[: q.start]]  # the rest is the test's condition
+            own = own_quantities(value.text, found)
             self._measures(key, field, (reading for quantity in own for reading in quantity.readings))
             self._columns[value.column][1].update(quantity.dimension for quantity in own)
             if not value.quantities and not value.is_address:
@@ -107,7 +112,8 @@ class PartRows:
                 self._add("phrases", key=phrase_key(group), kind=kind, text=group, head=parent)
 
         # Attributes stay out of the embedded text: any of them may be closed to some users tomorrow.
-        pieces = [product.name, *translated, product.description, " ".join(product.category[-1:]), product.brand]
+        described = dict.fromkeys([product.description, *product.descriptions])
+        pieces = [product.name, *translated, *described, " ".join(product.category[-1:]), product.brand]
         if text := ". ".join(piece.rstrip(".") for piece in pieces if piece):
             self._texts.append((row["id"], "product", text, index_terms(f"{product.code} {text}", language)))
         self._counted()

@@ -14,10 +14,12 @@ Terms = tuple[str, ...]
 _SHORTEST_COMPOUND = 7
 _LONGEST_RUN = 5
 _CLEAR_LEAD = 1.5  # votes
+_THING_VOTE = 0.2
 _COMPLETE = ("en", "de", "it")
 # The letters of a code are no words, though "AB" is one in German and "DA" in Italian.
 _CODE = re.compile(
-    r"(?<![A-Za-zÀ-ÿ])(?:(?:[A-Za-z]{1,4}[-_.]){1,6}\d+|[A-Z]{1,4}(?: \d+|(?:-[A-Z]{1,4})+)|[a-z]{1,2} \d{3,})"
+    r"(?<![A-Za-zÀ-ÿ])(?:(?:[A-Za-z]{1,4}[-_.]){1,6}\d+"
+    r"|[A-Z]{1,4}(?: \d+|(?:-[A-Z]{1,4})+)|[a-z]{1,2} \d{3,}|[b-z] \d\d?\b)"
     r"(?![a-zÀ-ÿ])|(?<=\d)[-_][A-Z]{1,4}(?![A-Za-zÀ-ÿ])"
 )
 
@@ -105,8 +107,11 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(fold(word) for entry in entries(listing) for word in entry.split())
 
 
-def detect_language(text: str, default: str = "en") -> str:
-    """The language with most known words. A word that several languages share counts less in each."""
+def detect_language(text: str, default: str = "en", *, is_question: bool = False) -> str:
+    """The language with most known words. A word that several languages share counts less in each.
+
+    In a question the words of the trade count less too, since they may be in the catalogue's language.
+    """
     found = words(_CODE.sub(" ", plain(text[:4000])))
     han = sum(len(word) for word in found if is_han(word))
     spelled = Counter(
@@ -127,7 +132,9 @@ def detect_language(text: str, default: str = "en") -> str:
             weight = times * (1.0 if len(word) > 1 else 0.4)
             if not small_words_only and len(word) > 1:
                 speakers = [code for code in languages if code in speakers or word in _listed(code)[0]]
+                speakers = speakers or [code for code in languages if is_question and meant_in(terms_of(word), code)]
                 speakers = speakers or [code for code in languages if word.startswith(_listed(code)[1])]
+                weight *= _THING_VOTE if is_question and not any(word in _grammar(code) for code in speakers) else 1
             if not speakers and not small_words_only and compound_parts(word):
                 speakers, weight = ["de"], 0.3 * weight
             votes.update({code: weight / len(speakers) for code in speakers})
@@ -143,6 +150,18 @@ def detect_language(text: str, default: str = "en") -> str:
 
 def listed_words(language: str) -> frozenset[str]:
     return _listed(language)[0] | stop_words(language)
+
+
+@cache
+def _grammar(language: str) -> frozenset[str]:
+    """The words by which a question is put."""
+    data = language_data("words")[language]
+    tables = (
+        data["cues"],
+        *data["relations"].values(),
+        *(data.get(name, {}) for name in ("negation", "most", "least")),
+    )
+    return frozenset(words(" ".join(text for table in tables for text in table.values()))) | stop_words(language)
 
 
 @cache

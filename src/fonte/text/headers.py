@@ -1,5 +1,6 @@
 """Matches the words of a question to the catalogue's own headers."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,6 +11,7 @@ from fonte.domain.catalogue import IndexedColumn
 from fonte.domain.plan import Word
 from fonte.domain.quantity import Quantity
 from fonte.text.glossary import compound_parts, concepts, stop_words
+from fonte.text.product_terms import searchable_terms
 from fonte.text.quantities import find_quantities
 from fonte.text.words import has_digit, terms_of, words
 
@@ -26,6 +28,8 @@ _DIMENSIONS = {
     **dict.fromkeys(("service_life", "shelf_life", "runtime", "time"), ("time",)),
     "speed": ("speed", "rotation"),
     "noise": ("sound",),
+    "luminous_flux": ("luminous flux",),
+    "consumption": ("power", "energy", "current", "flow"),
     "humidity": ("percent",),
 }
 
@@ -99,7 +103,15 @@ def match_headers(
     found = [match for column in columns if (match := _match(asked, quantities, column))]
     most = max((match.explained for match in found), default=0)
     best = [match for match in found if match.explained == most]
-    return [match for match in best if not match.extra] or best
+    best = [match for match in best if not match.extra] or best
+    return [match for match in best if best[1:] and _is_subject(asked, match)] or best
+
+
+def _is_subject(asked: Sequence[Word], match: HeaderMatch) -> bool:
+    """Whether the header is about these words, rather than naming them in a condition or a remark."""
+    stated = match.column.column.label.partition("@")[0]
+    terms = searchable_terms(re.sub(r"\((?:[^ ()]+ ){2,}[^()]*\)", " ", stated), "de")
+    return all(held(word, terms) for word in asked if word not in match.left and not word.pieces)
 
 
 def range_pairs(columns: Iterable[IndexedColumn]) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _FRACTION = re.compile(r"(?:(\d{1,3})[ -])?([1-9]\d?)[/⁄]([1-9]\d{0,3})(?![.,/]?\d)")
+_INCHES = re.compile(r'(\d{1,2})\.([1357])/([248])(?=")')  # 1.1/2"
 _VULGAR = re.compile(r"(?:(\d{1,6}) ?)?([¼-¾⅐-⅞])")
 _SPACED = re.compile(r"[1-9]\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d+)?(?![\d/])")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*|\.\d+")
@@ -28,7 +29,7 @@ def read_numeral(text: str, start: int, decimal: str | None = None) -> Numeral |
     """The unsigned number at `start`. `decimal` settles 1.250; a spelling such as 8,5 speaks for itself."""
     if match := _VULGAR.match(text, start):
         return Numeral(int(match[1] or 0) + unicodedata.numeric(match[2]), match.end(), fraction=True)
-    if match := _FRACTION.match(text, start):
+    if match := _INCHES.match(text, start) or _FRACTION.match(text, start):
         top, bottom = int(match[2]), int(match[3])
         # 50/60 and 12/24 are pairs of values.
         if top < bottom and math.gcd(top, bottom) == 1 and (top == 1 or bottom in (3, 4, 8, 16, 32, 64)):

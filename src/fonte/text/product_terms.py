@@ -21,6 +21,11 @@ def name_measures(name: str) -> tuple[Quantity, ...]:
     return tuple(find_quantities(_PIPE_THREAD.sub(r'\1"', name))) if has_digit(name) else ()
 
 
+def own_quantities(cell: str, quantities: Iterable[Quantity]) -> list[Quantity]:
+    """What follows an @ is the test's condition."""
+    return [quantity for quantity in quantities if "@" not in cell[: quantity.start]]
+
+
 def measures_in(cell: str) -> tuple[Quantity, ...]:
     """The measures within a cell that is not one itself, such as "230 V, single phase"."""
     return (

@@ -97,6 +97,7 @@ class Sentence:
                 len(self.between(cue.start, cue.end)) >= _BORROWED_FROM
                 or cue.name == "serial"
                 or is_han(self.folded[cue.start])
+                or (cue.name, self.folded[cue.start]) in (("and", "and"), ("or", "or"))
                 or (cue.name in COMPARATORS and has_digit("".join(self.folded[cue.end : cue.end + 1])[:1]))
             )
         ]

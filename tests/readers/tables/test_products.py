@@ -147,7 +147,8 @@ def test_a_link_formula_is_its_label(read):
 
 def test_names_in_several_languages(read):
     (product,) = read("sku,name_en,Name (DE),description-it_IT\nA-1,Saw,Säge,<p>Sega &amp; lama</p>\n").records
-    assert (product.name, product.translations) == ("Saw", (("en", "Saw"), ("de", "Säge"), ("it", "Sega & lama")))
+    assert (product.name, product.translations) == ("Saw", (("en", "Saw"), ("de", "Säge")))
+    assert product.descriptions == ("Sega & lama",)
 
 
 def test_a_row_an_attribute(read):

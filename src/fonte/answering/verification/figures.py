@@ -82,11 +82,12 @@ def _misplaced(figure: Token, said: Reading, cited: Sequence[ReadGround]) -> boo
     narrow: list[list[Token]] = []
     for ground in cited:
         tokens = ground.claim.tokens
+        lead = [token for token in tokens if token.end <= ground.claim.text.find(":")]  # a label holds for each value
         for anchor, stretch in stretches(tokens, [t for t in alike(tokens) if not t.keys & labels]).items():
             if anchor.keys & figure.keys:
                 own.append([*stretch, *ground.labels])
             elif not figure.keys & keys_of(stretch):
-                rivals.append([*(token for token in stretch if token is not anchor), *ground.labels])
+                rivals.append([*(token for token in stretch if token is not anchor), *ground.labels, *lead])
         measured = [token for token in tokens if token.unit]
         parts = [*split(tokens, SENTENCE if ground.ground.kind == "quote" else CLAUSE)]
         parts = [p for part in parts for p in (stretches(part, [t for t in measured if t in part]).values() or [part])]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fonte.domain.catalogue import Node
 from fonte.domain.plan import Decline
-from fonte.domain.query import PRICE, Codes, Field, Query, Select, Traverse
+from fonte.domain.query import PRICE, Code, Codes, Field, Query, Select, Traverse
 from fonte.parser.follow_ups import reply_to_choice
 from fonte.parser.live import asked_queries
 from fonte.parser.rules import documents, equivalents, guesses, notes, products, relations
@@ -16,6 +16,7 @@ from fonte.text.codes import canonical
 
 __all__ = ["Ask", "Carried", "plan"]
 
+_PLAIN_CUES = ("asks", "shopping", "opens", "code", "article")
 _SHORT_CLASS = 5  # characters of a size or class, such as M99
 
 
@@ -25,6 +26,8 @@ def plan(ask: Ask) -> Iterator[Query]:
     if reply := reply_to_choice(reading, ask.carried.query, ask.carried.options):
         yield reply
         return
+    if code := _lone_code(ask):
+        yield Select(Codes((code,)))
     yield from notes.steps(ask)
     for mark in reading.marked("collision"):
         found = mark.resolution.products if mark.resolution else ()
@@ -34,6 +37,19 @@ def plan(ask: Ask) -> Iterator[Query]:
         )
     yield from documents.overviews(ask)
     yield from _of_documents(ask) if ask.is_for_documents else _of_catalogue(ask.respelled())
+
+
+def _lone_code(ask: Ask) -> Code | None:
+    """ "What is the AB-12?" is the commonest question, and needs no parsing."""
+    reading = ask.reading
+    if len(reading.marks) != 1 or not ((mark := reading.marks[0]).node and mark.node.product):
+        return None
+    asking = {position for cue in reading.cued("asks", "shopping", "code") for position in cue.positions}
+    rest = (token for n, token in enumerate(reading.sentence.tokens) if n not in mark.positions and n not in asking)
+    is_plain = all(cue.name in _PLAIN_CUES for cue in reading.cues) and all(token.stop for token in rest)
+    if not is_plain or reading.sentence.negations or reading.relation_cues() or reading.dimensions:
+        return None
+    return Code.of(mark.node, mark.text if mark.resolution and mark.resolution.alias else "")
 
 
 def _of_catalogue(ask: Ask) -> Iterator[Query]:

@@ -26,7 +26,9 @@ def is_anchored(ask: Ask) -> bool:
     if reading.marked("error") or not reading.anchors:
         return bool(reading.anchors)
     codes = (word for word in reading.words() if word.text in reading.anchors)
-    return ask.advice or not all(ask.view.products.with_terms(word.wordings) for word in codes)
+    return (ask.advice and not reading.cued("compare")) or not all(
+        ask.view.products.with_terms(word.wordings) for word in codes
+    )
 
 
 def overviews(ask: Ask) -> Iterator[Step]:

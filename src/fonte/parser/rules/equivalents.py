@@ -21,7 +21,8 @@ def steps(ask: Ask) -> Iterator[Query]:
     if theirs is None:
         for about in ask.named_or_remembered() if asked and (ask.subjects or not ask.parse.has_kind) else ():
             select = alternative(ask, ask.parse, Codes.of(about))
-            for hop in (_EQUIVALENT, Hop(("replaces",), False)) if select else ():
+            is_replaced = any(ask.view.graph.edges(node, ("replaces",), outgoing=False) for node in about)
+            for hop in (_EQUIVALENT, *[Hop(("replaces",), False)] * is_replaced) if select else ():
                 yield replace(select or Select(), products=Traverse(Codes.of(about), (hop,)))
         return
     replacing = [
@@ -30,7 +31,8 @@ def steps(ask: Ask) -> Iterator[Query]:
     words = [word for word in reading.words("equivalent", beside=replacing) if word.positions[0] != theirs.start]
     brand = _brand([word for word in words if not ask.view.products.with_terms(word.wordings[:1])], theirs.start)
     parts = [cue for cue in reading.relation_cues() if cue.relation in ("has_spare_part", "has_accessory")]
-    spent = [*replacing, *theirs.positions, *(p for each in (*brand, *parts) for p in each.positions)]
+    spent = [*replacing, *theirs.positions, *(p for word in brand for p in word.positions)]
+    spent += [position for cue in parts for position in cue.positions]
     if theirs.node:
         is_of_ours = parts and any(max(parts[0].positions) < cue.start for cue in reading.cued("equivalent"))
         hops = (_EQUIVALENT, Hop((parts[0].relation,), True)) if is_of_ours else (_EQUIVALENT,)

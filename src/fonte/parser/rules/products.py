@@ -21,9 +21,10 @@ from fonte.domain.query import (
     Variants,
     conditions,
 )
+from fonte.parser.availability import IN_STOCK
 from fonte.parser.claims import Claims
 from fonte.parser.follow_ups import follow_up
-from fonte.parser.parse import IN_STOCK, Parse
+from fonte.parser.parse import Parse
 from fonte.parser.quantities import read_pieces
 from fonte.parser.reading import LIVE_CUES
 from fonte.parser.requests import read_requests
@@ -157,7 +158,7 @@ def alternative(ask: Ask, parse: Parse, own: Products) -> Select | None:
             Compare(
                 name,
                 ">" if rising else "<",
-                ValueOf(Select(own, fields=(Field("name"),))),
+                ValueOf(Select(own)),
                 said=order.said if order else name,
             )
         )
@@ -176,7 +177,9 @@ def described(ask: Ask, parse: Parse) -> Iterator[Query]:
         yield replace(select, products=Codes(()), where=(), fields=tuple(map(Field, live)), unapplied=())
         return
     is_advice = ask.advice and not _denies_a_limit(ask, parse)
-    if not is_advice and (edit := follow_up(parse, ask.carried.query)):
+    if not is_advice and (other := _better_than_it(ask, parse)):
+        yield other
+    elif not is_advice and (edit := follow_up(parse, ask.carried.query)):
         yield edit
     else:
         is_carried = ask.refers or ask.carried.within or reading.cued("variant", "continues") or not parse.has_kind
@@ -208,8 +211,19 @@ def described(ask: Ask, parse: Parse) -> Iterator[Query]:
         yield replace(select, by_meaning=True)
 
 
+def _better_than_it(ask: Ask, parse: Parse) -> Select | None:
+    """ "Is there a cheaper one?" after one product asks for all that are cheaper, and not for the cheapest."""
+    about, order = next(iter(ask.remembered(results_first=True)), ()), parse.order
+    if len(about) != 1 or not (order and order.field and parse.claims.every("indefinite")) or ask.refers:
+        return None
+    own, select = Codes.of(about), parse.select(situation=ask.situation)
+    better = Compare(order.field, ">" if order.descending else "<", ValueOf(Select(own)), said=order.said)
+    products: Products = Catalogue() if parse.has_kind else Alternatives(own)
+    return replace(select, products=products, where=(*select.where, better), order=None, count=False)
+
+
 def _denies_a_limit(ask: Ask, parse: Parse) -> bool:
-    """In "a pump that doesn't exceed 5 kg" no fault is reported, and in "can I have one under 5 kg" no advice sought."""
+    """In "a pump that doesn't exceed 5 kg" no fault is reported. "Can I have one under 5 kg" seeks no advice."""
     has_limit = parse.order or any(
         not isinstance(each, Matches) or ask.word(each).hard for each in conditions(*parse.where)
     )
@@ -286,9 +300,7 @@ def _other_than_described(ask: Ask, parse: Parse) -> Select | None:
     named = Parse(ask.reading, set(range(size)) - set(span)) if span else None
     if not (named and named.where):
         return None
-    own = Select(
-        where=tuple(part for part in named.where if getattr(part, "field", "") != "stock"), fields=(Field("name"),)
-    )
+    own = Select(where=tuple(part for part in named.where if getattr(part, "field", "") != "stock"))
     rest = Parse(ask.reading, span)
     rest.complaints, rest.where = (
         parse.complaints,

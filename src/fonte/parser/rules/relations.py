@@ -48,7 +48,8 @@ def steps(ask: Ask) -> Iterator[Query]:
     if not cues:
         yield from _unnamed(ask)
         return
-    spent = {position for cue in (*cues, *reading.cued("all_levels")) for position in cue.positions}
+    spent = {position for cue in cues for position in cue.positions}
+    spent |= {position for cue in reading.cued("all_levels") for position in cue.positions}
     words = ask.words("available", "advice", "all_levels", beside=spent)
     columns = ask.view.products.columns.values()
     if _is_about_doing(ask, cues):
@@ -97,7 +98,8 @@ def implied(ask: Ask, parse: Parse, start: Products) -> Iterator[Select]:
         any(is_goods(word) or word.hard or ask.claims.in_one_name([word]) for word in named)
         or (parse.order and not parse.where)
     ):
-        yield replace(parse.select(Traverse(start, (TAKES,)), ask.situation), count=False)
+        hop = replace(TAKES, relations=(*TAKES.relations, "suitable_for")) if parse.has_kind else TAKES
+        yield replace(parse.select(Traverse(start, (hop,)), ask.situation), count=False)
 
 
 def is_commercial(predicate: Predicate) -> bool:
@@ -111,6 +113,9 @@ def _unnamed(ask: Ask) -> Iterator[Query]:
     reading, codes = ask.reading, Codes.of(ask.subjects).codes
     if reading.cued("all_levels") and len(codes) == 1 and not ask.words("all_levels"):
         yield Select(Traverse(Codes(codes), (Hop(("component_of",), False),), all_levels=True), situation=ask.situation)
+    elif len(codes) == 1 and reading.cued("count") and (named := " ".join(word.text for word in ask.words())):
+        if (other := ask.view.graph.node(named)).kind == "term":  # an assembly that has only a name
+            yield Select(Traverse(Codes(codes), (TAKES,), Code.of(other), counted=True), situation=ask.situation)
     elif len(codes) == 2 and not reading.cued("compare", "procedure") and not reading.dimensions:
         parse = ask.parse
         if (

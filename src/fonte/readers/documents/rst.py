@@ -15,6 +15,7 @@ from fonte.readers.hidden import HiddenParts
 from fonte.settings.reading import Limits
 
 _SETTINGS = {
+    "doctitle_xform": False,  # a lone subsection would become a subtitle, which is no heading
     "file_insertion_enabled": False,
     "raw_enabled": False,
     "_disable_config": True,

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
@@ -38,11 +38,32 @@ def _fit(lines: list[str], separator: str, options: TableOptions) -> tuple[int, 
     return known, count / len(rows), width
 
 
+def _lines(source: Source, encoding: str, separator: str) -> Iterator[str]:
+    """PHP, which most shops run on, does not double a quote that follows a backslash."""
+
+    def doubled() -> Iterator[str]:
+        return (line.replace('\\"', '\\""') for line in source.lines(encoding))
+
+    def is_valid(lines: Iterator[str]) -> bool:
+        try:
+            deque(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), maxlen=0)
+        except csv.Error:
+            return False
+        return True
+
+    is_escaped = any('\\"' in line for line in source.lines(encoding))
+    return (
+        doubled()
+        if is_escaped and not is_valid(source.lines(encoding)) and is_valid(doubled())
+        else source.lines(encoding)
+    )
+
+
 def _rows(source: Source, encoding: str, separator: str) -> Iterator[Row]:
     record: list[str] = []
 
     def recorded() -> Iterator[str]:
-        for line in source.lines(encoding):
+        for line in _lines(source, encoding, separator):
             record.append(line)
             yield line
 

@@ -26,6 +26,9 @@ _NEEDS = {
 }
 _VALIDITY = ("valid_from", "valid_to", "serial_from", "serial_to")
 
+_LONGEST_NAME = 20  # words
+_FEWEST_NAMES = 10  # rows from which a column shows by itself that it holds names
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -194,6 +197,16 @@ class _Sample:
             lengths = sorted(map(len, self._cells[fields["description"]]))
             if lengths and lengths[len(lengths) // 2] <= 80:
                 return {"name": fields.pop("description")}
+        for index, texts in enumerate(self._cells):  # under a header of the system's own, such as "Model" or "Text1"
+            is_worded = 2 * sum(2 < len(text.split()) < _LONGEST_NAME for text in texts) > len(texts) >= _FEWEST_NAMES
+            is_own = len(set(texts)) > 0.8 * len(texts) and self._is_filled(index)
+            if (
+                index not in (code, *fields.values())
+                and is_worded
+                and is_own
+                and column_for(self._headers[index]).role == "attribute"
+            ):
+                return {"name": index}
         return {}
 
     def _marks_variants(self, index: int) -> bool:

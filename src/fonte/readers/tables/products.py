@@ -76,7 +76,8 @@ class _Draft:
             family=texts.get("family", ""),
             brand=texts.get("brand", ""),
             aliases=tuple(self.aliases),
-            translations=tuple((language, text) for _, language, text in self.translations),
+            translations=tuple((language, text) for name, language, text in self.translations if name == "name"),
+            descriptions=tuple(text for name, _, text in self.translations if name == "description"),
             values=tuple(self.values),
             link=texts.get("link"),
             place=self.place,
@@ -130,14 +131,15 @@ class ProductReader:
         names = {index: name for name, index in fields.items()}
         self._slots = {i: self._slot(headings[i], names.get(i), _TEXTS, self._money.get(i)) for i in columns}
         self._named: dict[str, _Slot] = {}
+        self._namesakes: Counter[str] = Counter()
+        self._is_long = "attribute" in fields or self._break is not None  # a product has several rows
         codes = [row.cells[fields["code"]] for row in sample if len(set(row.cells) - {""}) > 1]
         self._codes_have_digits = 2 * sum(bool(re.search(r"\d", code)) for code in codes) > len(codes)
 
     def records(self, rows: Iterable[Row], heading: str | None) -> Generator[Record, None, str | None]:
         """`heading` is the one in force, and is returned: "" before any row, None if the table has no headings."""
         column = self._fields["code"]
-        long_form = "attribute" in self._fields or self._break is not None
-        for _, group in groupby(rows, key=lambda row: (long_form and row.cells[column]) or object()):
+        for _, group in groupby(rows, key=lambda row: (self._is_long and row.cells[column]) or object()):
             draft = None
             for row in group:
                 if self._is_remark(row):
@@ -150,7 +152,7 @@ class ProductReader:
                         heading = heading or None
                         if heading and "category" not in self._fields and len(heading) <= 60:
                             draft.texts["category"] = heading
-                    self._read(row, draft, first=not long_form or draft.place.row == row.number)
+                    self._read(row, draft, first=not self._is_long or draft.place.row == row.number)
             if draft:
                 yield from draft.records()
         return heading
@@ -180,7 +182,8 @@ class ProductReader:
     def _code(self, row: Row) -> str | None:
         """A row with a name and something more is a product even without a code."""
         code = row.cells[self._fields["code"]]
-        name = row.cells[self._fields["name"]] if "name" in self._fields else ""
+        names = (row.cells[index] for index, slot in self._slots.items() if slot.field == "name")
+        name = next((text for text in names if not is_nothing(text)), "")
         by_name = is_nothing(code) and not is_nothing(name) and sum(map(bool, row.cells)) > 1 + bool(code)
         code = plain_text(name) if by_name else code
         if is_nothing(code):
@@ -194,6 +197,8 @@ class ProductReader:
                 self._warnings.add("the code looks like a date, which a spreadsheet may have made of it", row.number)
             if by_name:
                 self._warnings.add("it has no code, so it goes by its name", row.number)
+                self._namesakes[code.casefold()] += 1
+                code += f" ({count})" if (count := self._namesakes[code.casefold()]) > 1 and not self._is_long else ""
             return " ".join(code.split())
         return None
 

@@ -94,7 +94,7 @@ async def match(file: UploadFile, service: Served, principal: Asker) -> Json:
     def matched() -> Matches:
         context = service.context(principal)
         rows = _rows(file, context.settings.limits)
-        if not context.view.products.keys(1):
+        if not context.view.products.all_keys(1):
             raise UsageError("There are no products to match against.")
         return Matches(match_list(rows, context))
 

@@ -41,6 +41,7 @@ class GraphView:
     def __init__(self, sight: Sight, settings: Settings, products: ProductView) -> None:
         self._sight, self._settings, self._products = sight, settings, products
         self._families: dict[Volume, set[str]] = {}
+        self._extracted: tuple[frozenset[str], list[Edge]] = frozenset(), []
         self.proposals: Proposals = lambda _: ()  # they live in the state, so whoever opened that sets this
 
     @cached_property
@@ -174,6 +175,12 @@ class GraphView:
             for side in ("source", "target")
             for row in self._sight.often(("end", side), partial(build, side), key=lookup_key(text))
         }
+
+    def extracted(self, keys: frozenset[str]) -> list[Edge]:
+        """The edges with these keys that were read from documents."""
+        if self._extracted[0] != keys:
+            self._extracted = keys, [e for e in self.every_edge(only_unvalidated=True) if e.volume and e.key in keys]
+        return self._extracted[1]
 
     def every_edge(self, *, only_unvalidated: bool = False) -> Iterator[Edge]:
         table, after = schema.edges, 0

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -118,7 +119,7 @@ class ProductView:
                 rows[row.key].append(row)
         return [self._merged(same) for found in rows.values() if found for same in self._by_identity(found)]
 
-    def keys(self, limit: int | None = None) -> list[str]:
+    def all_keys(self, limit: int | None = None) -> list[str]:
         """In order. A limit of 1 gives any one, which needs no sorting."""
         statement = self._sight.select(schema.products, "key").limit(limit)
         statement = statement if limit == 1 else statement.distinct().order_by(schema.products.c.key)
@@ -196,6 +197,13 @@ class ProductView:
         names = ("key", "field", "dimension", "unit", "low", "high", "written")
         rows = self._measures(self._sight.select(schema.measures, *names), fields, among) if fields else ()
         return list(map(Measured._make, rows))
+
+    def outdated_parts(self) -> set[int]:
+        """Those in which a price has begun or ended since they were read."""
+        changes = (
+            (id_, part.facts.delivery and part.facts.delivery.next_change) for id_, part in self._sight.parts.items()
+        )
+        return {id_ for id_, day in changes if day and day <= date.today()}
 
     @staticmethod
     def part_of(field: int) -> int:

@@ -134,7 +134,8 @@ class ItemReader:
     def _is_ignored(self, known: str, written: str) -> bool:
         """A cost that a plug-in keeps is read, as any cost, so that a rule can open it."""
         is_cost = "cost" in written.lower() and column_for(written).role == "cost"
-        return (self._profile.ignores(known) or is_housekeeping(known)) and not is_cost
+        is_private = written.startswith("_")  # as WordPress and Magento mark their own fields
+        return (is_private or self._profile.ignores(known) or is_housekeeping(known)) and not is_cost
 
 
 def amount(text: str) -> float | None:

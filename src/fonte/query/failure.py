@@ -1,0 +1,40 @@
+"""Says which condition nothing meets, or cannot be checked, and offers what comes nearest."""
+
+from fonte.domain.finding import NOTHING, Finding, Statement, say
+from fonte.domain.query import Matches, Select, conditions, names_kind
+from fonte.query.filtering import NEAREST, Filter
+from fonte.query.interpretation import describe_conditions
+from fonte.query.offers import offer_lines, offers_of
+from fonte.sources.context import Context
+from fonte.sources.live import LiveReader
+from fonte.sources.senses import is_goods
+
+
+def failure(
+    select: Select, sieve: Filter, rest: set[str] | None, reader: LiveReader, context: Context, *, of_all: bool
+) -> Finding:
+    """`rest` meet the conditions that could be checked. `of_all`: the whole catalogue was searched."""
+    errors, products = list(sieve.unbound.values()), context.view.products
+    unapplied = (*select.unapplied, *(error.said for error in errors))
+    lacks_kind = of_all and any(map(names_kind, [*sieve.unbound, *filter(None, [sieve.unmet])]))
+    nearest = [] if lacks_kind and errors else sorted(rest)[:NEAREST] if rest else sieve.nearest
+    described = [part for part in conditions(*select.where) if isinstance(part, Matches)]
+    is_shopping = nearest or sieve.outcomes or any(is_goods(sieve.descriptions.word(each)) for each in described)
+    if context.view.volumes and not is_shopping:
+        return NOTHING  # the question may not be for the catalogue at all
+    if reader.gaps and not unapplied:
+        return Finding("partial", tuple(reader.closing()))
+    reason: Statement
+    if lacks_kind:
+        reason = say("not_described", wanted=" ".join(match.said or match.text for match in described))
+    elif unapplied:
+        reason = say("unchecked", wanted=", ".join(unapplied))
+    else:
+        reason = say("unmet", wanted=describe_conditions(select.where, sieve.outcomes))
+    columns = {column for outcome in sieve.outcomes.values() for column in outcome.columns}
+    lines = offer_lines(offers_of(products.load(nearest), products), columns, {})
+    notes = [note for error in errors for note in error.notes]
+    is_soft = isinstance(sieve.unmet, Matches) and not sieve.descriptions.word(sieve.unmet).hard
+    is_settled = nearest and not (select.fields or unapplied or is_soft or lacks_kind)
+    statements = (reason, *notes, *[say("nearest")] * bool(lines), *lines)
+    return Finding("not_found", statements, final=bool(is_settled or notes), unapplied=unapplied)
