@@ -23,8 +23,30 @@ def streamed(text: str, *, cached: int = 0) -> Iterator[str]:
     yield "data: [DONE]\n\n"
 
 
+def delta(finish: str | None = None, **fields: object) -> str:
+    return f"data: {json.dumps({'choices': [{'index': 0, 'delta': fields, 'finish_reason': finish}]})}\n\n"
+
+
+def calling(*calls: tuple[str, dict | str], text: str = "") -> Response:
+    """A reply that calls tools, each given as its name and arguments. A string is sent as it is."""
+
+    def events() -> Iterator[str]:
+        yield chunk(text)
+        for index, (name, arguments) in enumerate(calls):
+            written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            head = {"id": f"call_{index}", "type": "function", "function": {"name": name, "arguments": ""}}
+            yield delta(tool_calls=[{"index": index, **head}])
+            for start in range(0, len(written), 20):
+                yield delta(tool_calls=[{"index": index, "function": {"arguments": written[start : start + 20]}}])
+        yield chunk(finish="tool_calls")
+        yield chunk(usage={"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120})
+        yield "data: [DONE]\n\n"
+
+    return Response(events(), headers=EVENTS)
+
+
 class ScriptedModel:
-    """`script` takes a request's JSON and returns the reply: text, a dict to send as JSON text, or a whole Response."""
+    """`script` takes a request's JSON and returns text, a dict to send as JSON text, or a Response, as of `calling`."""
 
     def __init__(self, site: Site) -> None:
         self.site, self.url = site, f"{site.url}/v1"

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fonte.domain.journal import Call, Journal
 from fonte.errors import SourceError
-from fonte.models.language import LanguageModel, Message, Prompt, Unfinished
+from fonte.models.language import LanguageModel, Message, Prompt, ToolCall, ToolSpec, Turn, Unfinished
 from fonte.settings.models import Assist, Role
 
 OVER_BUDGET = "the day's budget is spent (assist.daily_cost)"
@@ -85,7 +85,36 @@ class Assistant:
         self, role: str, name: str, said: Sequence[Message], form: type[Form] | None = None
     ) -> Generator[str, None, None]:
         """The fragments of a reply, or a SourceError. Close it to stop the model."""
-        model, prompt = self._models[name], Prompt(said, form.model_json_schema() if form else None)
+        return self._call(role, name, Prompt(said, form.model_json_schema() if form else None))
+
+    def turn(
+        self,
+        role: str,
+        name: str,
+        said: Sequence[Message],
+        tools: Sequence[ToolSpec] = (),
+        *,
+        reply_tokens: int | None = None,
+    ) -> Turn:
+        """A whole reply with its tool calls, or a SourceError. `reply_tokens` raises a limit that nobody has set."""
+        prompt = Prompt(said, tools=tools, reply_tokens=reply_tokens)
+        text = "".join(self._call(role, name, prompt))
+        calls = tuple(ToolCall(**call) for call in prompt.calls.values())
+        message: Message = {"role": "assistant", "content": text}
+        if calls:
+            message["tool_calls"] = [
+                {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}} for c in calls
+            ]
+        return Turn(text, calls, message)
+
+    def takes_tools(self, name: str) -> bool:
+        return self._models[name].settings.tools
+
+    def takes_pictures(self, name: str) -> bool:
+        return self._models[name].settings.pictures
+
+    def _call(self, role: str, name: str, prompt: Prompt) -> Generator[str, None, None]:
+        model = self._models[name]
         start, failure, reserved = time.time(), None, 0.0
         try:
             if time.monotonic() < model.resting_until:

@@ -19,7 +19,7 @@ from fonte.settings.models import Model
 if TYPE_CHECKING:
     from openai import OpenAI
 
-Message = dict[str, str]
+Message = dict[str, Any]  # in OpenAI's chat format
 CHARACTERS_A_TOKEN = 4
 _LONGEST_TOKEN = 16  # characters, on average; a reply past that has ignored its limit
 _PATIENCE = Patience(tries=2)
@@ -27,6 +27,31 @@ _PATIENCE = Patience(tries=2)
 
 class Unfinished(SourceError):
     """The server works, but this reply is of no use."""
+
+
+class ToolsRefused(Unfinished):
+    """The server or the model takes no tools."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON text as the model wrote it, not validated
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    calls: tuple[ToolCall, ...]
+    message: Message  # for the history, with what the provider needs echoed
 
 
 @dataclass
@@ -42,11 +67,14 @@ class Usage:
 class Prompt:
     messages: Sequence[Message]
     schema: dict[str, Any] | None = None
+    tools: Sequence[ToolSpec] = ()
+    reply_tokens: int | None = None
     usage: Usage = field(default_factory=Usage)
+    calls: dict[int, dict[str, str]] = field(default_factory=dict)
 
     @property
     def tokens(self) -> int:
-        return sum(len(message["content"]) for message in self.messages) // CHARACTERS_A_TOKEN + 1
+        return sum(len(str(message["content"])) for message in self.messages) // CHARACTERS_A_TOKEN + 1
 
 
 class LanguageModel:
@@ -134,6 +162,10 @@ class LanguageModel:
                     return
                 for choice in (chunk.choices or ())[:1]:
                     ending = choice.finish_reason or ending
+                    for call in (choice.delta and choice.delta.tool_calls) or ():
+                        made = prompt.calls.setdefault(call.index, {"id": "", "name": "", "arguments": ""})
+                        made["id"], made["name"] = made["id"] or call.id, made["name"] or call.function.name
+                        made["arguments"] += call.function.arguments or ""
                     if text := choice.delta and choice.delta.content:
                         characters += len(text)
                         usage.output_tokens = characters // CHARACTERS_A_TOKEN + 1
@@ -152,12 +184,14 @@ class LanguageModel:
         if prompt.schema:
             shape = {"name": prompt.schema["title"].strip("_"), "schema": prompt.schema, "strict": True}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}
+        if prompt.tools:
+            request["tools"] = [{"type": "function", "function": vars(tool)} for tool in prompt.tools]
         try:
             return self._client.chat.completions.create(
                 model=settings.model,
                 stream=True,
                 temperature=settings.temperature,
-                max_completion_tokens=settings.reply_tokens,
+                max_completion_tokens=prompt.reply_tokens or settings.reply_tokens,
                 extra_body=settings.options,
                 **request,
             )

@@ -26,6 +26,8 @@ class Model(Section):
     at_once: PositiveInt = 4  # calls; a further one waits before its seconds begin
     reply_tokens: PositiveInt = 400
     temperature: NonNegativeFloat = 0
+    tools: bool = True  # false: it is never offered any
+    pictures: bool = False
     options: dict[str, Any] = Field(default_factory=dict)  # further fields of each request
 
     _is_http = field_validator("base_url")(http_url)
