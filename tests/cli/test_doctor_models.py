@@ -35,9 +35,10 @@ def checks(tmp_path):
 def test_each_model_has_a_line_with_no_secret(checks, model, sites, closed_port, monkeypatch):
     monkeypatch.setenv("TEST_KEY", "canary-key")
     monkeypatch.delenv("TEST_UNSET", raising=False)
+    model.script = lambda request: {"name": "green"} if request["model"] == "scripted" else Response({}, 404)
     locked, page = sites(), sites()
-    locked.routes["/v1/models"] = Response({"error": {"message": "bad key canary-key"}}, 401)
-    page.routes["/v1/models"] = "<p>Sign in</p>"
+    locked.routes["/v1/chat/completions"] = Response({"error": {"message": "bad key canary-key"}}, 401)
+    page.routes["/v1/chat/completions"] = "<p>Sign in</p>"
     found = checks(
         sound=(model.url, "scripted", "${TEST_KEY}"),
         misnamed=(model.url, "scriptde", ""),
@@ -50,14 +51,14 @@ def test_each_model_has_a_line_with_no_secret(checks, model, sites, closed_port,
     causes = {
         "misnamed": "such as scripted",
         "down": "reached",
-        "locked": "401",
-        "page": "read",
+        "locked": "401: the key is refused Check `api_key`",
+        "page": "base_url",
         "keyless": "TEST_UNSET",
     }
-    assert found["sound"]["ok"]
+    assert all(found[name]["ok"] for name in ("sound", "sound.form", "sound.tools"))
     assert {name: causes[name] for name, fault in faults.items() if causes[name] in fault} == causes
-    assert not model.requests  # no completion was bought
 
 
-def test_a_real_server_lists_its_model(checks, local_model):
-    assert checks(local=(local_model, MODEL, ""))["local"]["ok"]
+def test_a_real_server_takes_each_kind_of_call(checks, local_model):
+    found = checks(local=(local_model, MODEL, ""))
+    assert [found[name]["remedy"] for name in ("local", "local.form", "local.tools")] == [None] * 3

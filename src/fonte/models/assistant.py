@@ -3,15 +3,16 @@
 import json
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fonte.domain.journal import Call, Journal
 from fonte.errors import SourceError
-from fonte.models.language import LanguageModel, Message, Prompt, ToolCall, ToolSpec, Turn, Unfinished
+from fonte.models.language import LanguageModel
+from fonte.models.prompt import Message, Prompt, ReasoningRanOver, ToolSpec, Turn, Unfinished, Usage
 from fonte.settings.models import Assist, Role
 
 OVER_BUDGET = "the day's budget is spent (assist.daily_cost)"
@@ -73,7 +74,7 @@ class Assistant:
         if not (model := self.model_for(role)):
             return None
         try:
-            text = "".join(self.reply(role, model, messages(instructions, data), form))
+            text = self._complete(role, model, Prompt(messages(instructions, data), form.model_json_schema())).text
             return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])  # some wrap it in a fence
         except ValidationError:
             self._journal.notes.append({"model": role, "failure": "the reply does not have the form asked for"})
@@ -85,7 +86,16 @@ class Assistant:
         self, role: str, name: str, said: Sequence[Message], form: type[Form] | None = None
     ) -> Generator[str, None, None]:
         """The fragments of a reply, or a SourceError. Close it to stop the model."""
-        return self._call(role, name, Prompt(said, form.model_json_schema() if form else None))
+        prompt, has_begun = Prompt(said, form.model_json_schema() if form else None), False
+        try:
+            with closing(self._stream(role, name, prompt)) as fragments:
+                for fragment in fragments:
+                    has_begun = True
+                    yield fragment
+        except ReasoningRanOver:
+            if has_begun:
+                raise
+            yield from self._stream(role, name, replace(prompt, usage=Usage()))
 
     def turn(
         self,
@@ -97,29 +107,35 @@ class Assistant:
         reply_tokens: int | None = None,
     ) -> Turn:
         """A whole reply with its tool calls, or a SourceError. `reply_tokens` raises a limit that nobody has set."""
-        prompt = Prompt(said, tools=tools, reply_tokens=reply_tokens)
-        text = "".join(self._call(role, name, prompt))
-        calls = tuple(ToolCall(**call) for call in prompt.calls.values())
-        message: Message = {"role": "assistant", "content": text}
-        if calls:
-            message["tool_calls"] = [
-                {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}} for c in calls
-            ]
-        return Turn(text, calls, message)
+        return self._complete(role, name, Prompt(said, tools=tools, reply_tokens=reply_tokens))
 
     def takes_tools(self, name: str) -> bool:
-        return self._models[name].settings.tools
+        return self._models[name].takes_tools
 
     def takes_pictures(self, name: str) -> bool:
         return self._models[name].settings.pictures
 
-    def _call(self, role: str, name: str, prompt: Prompt) -> Generator[str, None, None]:
-        model = self._models[name]
-        start, failure, reserved = time.time(), None, 0.0
+    def _complete(self, role: str, name: str, prompt: Prompt) -> Turn:
+        try:
+            *_, turn = self._call(role, name, prompt)
+        except ReasoningRanOver:
+            *_, turn = self._call(role, name, replace(prompt, usage=Usage()))
+        assert isinstance(turn, Turn)
+        return turn
+
+    def _stream(self, role: str, name: str, prompt: Prompt) -> Generator[str, None, None]:
+        with closing(self._call(role, name, prompt)) as items:
+            yield from (item for item in items if isinstance(item, str))
+
+    def _call(self, role: str, name: str, prompt: Prompt) -> Generator[str | Turn, None, None]:
+        model, usage = self._models[name], prompt.usage
+        start, failure, reserved, reasoning = time.time(), None, 0.0, 0
         try:
             if time.monotonic() < model.resting_until:
                 raise Unfinished(f"models.{name}: left alone after a failure")
-            reserved = self._reserve(model.settings.cost(prompt.tokens, model.settings.reply_tokens))
+            reasoning = model.limit_reasoning()
+            most = model.settings.limit_reply(prompt.reply_tokens) + reasoning
+            reserved = self._reserve(model.settings.cost(prompt.tokens, most))
             yield from model.reply(prompt)
         except SourceError as error:
             failure = str(error)
@@ -127,11 +143,13 @@ class Assistant:
                 model.resting_until = time.monotonic() + self._settings.rest_seconds
             raise
         finally:
-            usage = asdict(prompt.usage)
-            cost, ms = model.settings.cost(**usage), (time.time() - start) * 1000
-            self._journal.calls.append(Call(role, name, start, ms, cost=cost, failure=failure, **usage))
-            if cost != reserved:
-                self._ledger.spend(cost - reserved)
+            tokens = usage.input_tokens, usage.output_tokens, usage.cached_tokens
+            cost, ms = model.settings.cost(*tokens, usage.stored_tokens), (time.time() - start) * 1000
+            self._journal.calls.append(Call(role, name, start, ms, *tokens, cost, failure))
+            # Hidden reasoning cannot be estimated, so a call that ends without its count keeps its booking.
+            spent = max(cost, reserved) if reasoning and usage.input_tokens and not usage.counted else cost
+            if spent != reserved:
+                self._ledger.spend(spent - reserved)
 
     def _reserve(self, most: float) -> float:
         """Booked before the call, so that questions asked at once cannot pass the cap together."""

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 
 from fonte.domain.answer import NULLABLE
 from fonte.errors import FonteError
 from fonte.models.language import LanguageModel
+from fonte.models.probes import probe_model
 from fonte.pipeline.company import Company
 from fonte.pipeline.session import Session
 from fonte.pipeline.web import open_web
@@ -63,7 +63,7 @@ def examine(session: Session) -> Iterator[Check]:
                 remedy = _CONNECTION if place.startswith(("databases.", "apis.")) else _QUERY
                 yield Check(place, False, fault, remedy) if fault else Check(place, True, "answers")
     for name, model in settings.models.items():
-        yield _language_model(LanguageModel(name, model))
+        yield from _language_model(LanguageModel(name, model))
     if settings.web:
         yield _tried("web", lambda: _web(settings), f"Check the search engine, and [web] in {SETTINGS_FILE}.")
 
@@ -131,19 +131,11 @@ def _ocr() -> Check:
     return Check("ocr", True, "RapidOCR runs")
 
 
-def _language_model(model: LanguageModel) -> Check:
-    """Asks only for the server's list, which costs nothing."""
-    place, wanted = f"models.{model.name}", model.settings.model
-    try:
-        with closing(model):
-            listed = [str(name) for name in model.listed()]
-    except FonteError as error:
-        return Check(place, False, str(error).removeprefix(f"{place}: "), _CONNECTION)
-    if {wanted, f"{wanted}:latest", f"models/{wanted}"} & set(listed):  # the last two as Ollama and Gemini list it
-        return Check(place, True, f"the server has {wanted}")
-    near = " or ".join(get_close_matches(wanted, listed))
-    remedy = f"Set `model` under [{place}] to a name that the server lists{near and ', such as '}{near}."
-    return Check(place, False, f"the server answers, but does not list {wanted}", remedy)
+def _language_model(model: LanguageModel) -> Iterator[Check]:
+    with closing(model):
+        for probe in probe_model(model):
+            name = f"models.{model.name}" + (f".{probe.kind}" if probe.kind != "text" else "")
+            yield Check(name, probe.ok, probe.detail, None if probe.ok else probe.remedy or _CONNECTION)
 
 
 def _web(settings: Settings) -> str:

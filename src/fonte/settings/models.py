@@ -10,14 +10,19 @@ from fonte.settings.section import Section
 Role = Literal["understand", "grade", "rewrite", "write", "relations", "study"]
 QUOTED = "quoted"  # what the planner calls the answer that needs no model
 _MILLION = 1_000_000
+_REASONING_TOKENS = 4000
+_STORING_SURCHARGE = 0.25  # of the input price, at the providers that report writes to their prompt cache
+
+Provider = Literal["openai", "azure", "anthropic", "gemini", "mistral", "ollama", "vllm", "compatible"]
 
 
 class Model(Section):
-    """An OpenAI-compatible endpoint. Prices are for a million tokens."""
+    """A model at an endpoint. Prices are for a million tokens."""
 
     base_url: str = Field(repr=False)
     model: str = Field(min_length=1)
     api_key: str = Field("", repr=False)
+    provider: Provider | None = None  # absent: told from the address
     description: str = ""
     input_price: NonNegativeFloat = 0
     output_price: NonNegativeFloat = 0
@@ -25,6 +30,7 @@ class Model(Section):
     seconds: float = Field(30, gt=0, le=DAY_SECONDS)  # for a whole reply
     at_once: PositiveInt = 4  # calls; a further one waits before its seconds begin
     reply_tokens: PositiveInt = 400
+    reasoning_tokens: NonNegativeInt | None = None  # on top of the reply; absent: some, if the model reasons
     temperature: NonNegativeFloat = 0
     tools: bool = True  # false: it is never offered any
     pictures: bool = False
@@ -32,11 +38,18 @@ class Model(Section):
 
     _is_http = field_validator("base_url")(http_url)
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+    def limit_reply(self, wanted: int | None = None) -> int:
+        """A call may ask for more than the default, but not for more than the user has set."""
+        is_set = "reply_tokens" in self.model_fields_set
+        return self.reply_tokens if is_set else max(self.reply_tokens, wanted or 0)
+
+    def limit_reasoning(self, reasons: bool) -> int:
+        return _REASONING_TOKENS * reasons if self.reasoning_tokens is None else self.reasoning_tokens
+
+    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0, stored_tokens: int = 0) -> float:
         cached = cached_tokens * (self.input_price if self.cached_price is None else self.cached_price)
-        return (
-            (input_tokens - cached_tokens) * self.input_price + cached + output_tokens * self.output_price
-        ) / _MILLION
+        fresh = (input_tokens - cached_tokens + stored_tokens * _STORING_SURCHARGE) * self.input_price
+        return (fresh + cached + output_tokens * self.output_price) / _MILLION
 
 
 class Assist(Section):

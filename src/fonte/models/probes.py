@@ -1,0 +1,112 @@
+"""A small real call of each kind that answers need, for `fonte doctor`."""
+
+import base64
+import io
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from pydantic import Field
+
+from fonte.domain.journal import Journal
+from fonte.errors import SourceError
+from fonte.models.assistant import Assistant, Form
+from fonte.models.language import LanguageModel
+from fonte.models.prompt import Message, ToolSpec
+from fonte.settings.models import Assist
+
+_ROLE = "doctor"
+_CODE = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
+_STOCK = ToolSpec("read_stock", "Gives the stock of a product.", _CODE)
+
+
+@dataclass(frozen=True)
+class Probe:
+    kind: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+class _Colour(Form):
+    name: str = Field(max_length=30)  # some providers refuse a schema with limits
+
+
+class _NoLedger:
+    def spent_today(self) -> float:
+        return 0.0
+
+    def spend(self, cost: float) -> None:
+        pass
+
+
+def probe_model(model: LanguageModel) -> Iterator[Probe]:
+    """If a plain call fails, no other is made."""
+    journal, name, settings = Journal(), model.name, model.settings
+    assistant = Assistant({name: model}, Assist(rest_seconds=0), _NoLedger(), journal)
+
+    def attempt(kind: str, call: Callable[[], str]) -> Probe:
+        try:
+            return Probe(kind, True, call())
+        except SourceError as error:
+            cause, _, remedy = str(error).removeprefix(f"models.{name}: ").partition(". ")
+            return Probe(kind, False, cause, remedy and f"{remedy}.")
+
+    def write() -> str:
+        if not assistant.turn(_ROLE, name, [_say("Reply with the one word OK.")]).text:
+            raise SourceError("the reply is empty. Check that `model` is a chat model")
+        return f"{settings.model} answers"
+
+    def fill() -> str:
+        if not assistant.fill("grade", "Name the colour in one word, as JSON.", {"of": "grass"}, _Colour):
+            raise SourceError(journal.calls[-1].failure or "the reply is not the JSON asked for. Choose another model")
+        return "fills in a form"
+
+    def call_tool() -> str:
+        said = [_say("Use the tool to read the stock of AB-1.")]
+        turn = assistant.turn(_ROLE, name, said, [_STOCK])
+        if not turn.calls:
+            return "takes tools, but called none; with `tools = false` it is not offered any"
+        results = [{"role": "tool", "tool_call_id": call.id, "content": "7"} for call in turn.calls]
+        assistant.turn(_ROLE, name, [*said, turn.message, *results], [_STOCK])
+        return "calls a tool, and takes its result"
+
+    def look() -> str:
+        question = {"type": "text", "text": "Name this picture's colour in one English word."}
+        if "red" not in assistant.turn(_ROLE, name, [_say([question, _draw_red()])]).text.lower():
+            raise SourceError("the model did not see the picture. Choose one that sees, or set `pictures = false`")
+        return "sees a picture"
+
+    plain = attempt("text", write)
+    if not plain.ok:
+        yield _suggest_name(model, plain) if "no such model" in plain.detail else plain
+        return
+    yield plain
+    yield attempt("form", fill)
+    if settings.tools:
+        yield attempt("tools", call_tool)
+    if settings.pictures:
+        yield attempt("pictures", look)
+
+
+def _say(content: object) -> Message:
+    return {"role": "user", "content": content}
+
+
+def _draw_red() -> dict[str, object]:
+    from PIL import Image
+
+    Image.new("RGB", (64, 64), "red").save(file := io.BytesIO(), "PNG")
+    return {
+        "type": "image_url",
+        "image_url": {"url": f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"},
+    }
+
+
+def _suggest_name(model: LanguageModel, probe: Probe) -> Probe:
+    with suppress(SourceError):
+        if near := [name for name in get_close_matches(model.settings.model, model.listed()) if name.isprintable()]:
+            remedy = f"{probe.remedy} The server lists names such as {' or '.join(near)}."
+            return Probe(probe.kind, False, probe.detail, remedy)
+    return probe

@@ -1,0 +1,122 @@
+"""What a server's refusal means: another way to ask, or a cause and its remedy.
+
+The server's words are only matched, never passed on: they may repeat the prompt, or the key.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pydantic_ai import exceptions as library
+
+from fonte.errors import SourceError, TransientError
+from fonte.models.dialect import Dialect
+from fonte.models.prompt import Prompt, ToolsRefused, Unfinished
+from fonte.settings.models import Model
+
+_NO_TOOLS = re.compile(
+    r"not support (tool|function)|enable-auto-tool-choice|--jinja|support tool use"
+    r"|(tools|tool.use|(tool|function).calling)\W+ ?(is |are )?(not (supported|enabled)|unsupported)"
+    r"|(unsupported|unrecognized|unknown)[\w ]*: \W?tools\b|^tools$",
+    re.MULTILINE,
+)
+_NO_PICTURES = re.compile(r"image|multi-?modal|vision")
+_TOO_LONG = re.compile(r"context.(length|size|window)|maximum model length|prompt is too long")
+_FILTERED = re.compile(r"content.(filter|management|policy)")
+_BAD_KEY = re.compile(r"api.key")
+_NO_MODEL = re.compile(r"invalid.model|model.not.found|unknown.model")
+_HIGH_LIMIT = re.compile(r"max_\w*tokens")
+_MISTRAL_HISTORY = re.compile(r"length of 9|role 'user' after role 'tool'")
+_SCHEMA = re.compile(r"response_format|schema|output_(format|config)|grammar")
+_UNKNOWN_FIELD = re.compile(r"unsupported|not supported|not permitted|unrecognized|unknown|extra_forbidden")
+_TELLING_KEYS = ("error", "message", "msg", "detail", "code", "type", "param", "loc")
+
+_KEY = "the key is refused. Check `api_key`, and that it may use this model"
+_MODEL = "no such model at this address. Check `base_url` and `model`, which on Azure is the deployment's name"
+TOO_LONG = "Raise the context size on the server, or choose a model with a larger one"
+
+
+def mend(dialect: Dialect, error: Exception, prompt: Prompt) -> Dialect:
+    """The dialect that avoids what was refused. It is unchanged if there is nothing else to try."""
+    if not isinstance(error, library.ModelHTTPError) or error.status_code not in (400, 422, 500):
+        return dialect
+    words = _read(error)
+    if "/v1/responses" in words and dialect.api == "chat":
+        return replace(dialect, api="responses", takes_temperature=False)
+    if "temperature" in words:
+        dialect = replace(dialect, takes_temperature=False)
+    if "stream_options" in words:
+        dialect = replace(dialect, takes_stream_options=False)
+    if dialect.limit_field in words and _UNKNOWN_FIELD.search(words):
+        older = dialect.limit_field == "max_tokens"
+        dialect = replace(dialect, limit_field="max_completion_tokens" if older else "max_tokens")
+    if _MISTRAL_HISTORY.search(words):
+        dialect = replace(dialect, mistral_history=True)
+    if prompt.schema and _SCHEMA.search(words):
+        dialect = replace(dialect, forms="unbounded" if dialect.forms == "strict" else "described")
+    return dialect
+
+
+def explain(error: Exception, settings: Model, prompt: Prompt | None = None) -> SourceError:
+    """The cause, and after a full stop the remedy, if one is known."""
+    if isinstance(error, library.ModelHTTPError):
+        kind, cause = _classify(error, settings, prompt or Prompt(()))
+        return kind(f"HTTP {error.status_code}{cause and ': '}{cause}")
+    if isinstance(error, library.ContentFilterError):
+        return Unfinished("the reply was filtered")
+    if isinstance(error, library.ModelConnectionError) and error.phase != "read":
+        return SourceError("the server cannot be reached")
+    if isinstance(error, library.ModelConnectionError):
+        return SourceError("the reply broke off")
+    if isinstance(error, library.ModelEmptyResponseError):
+        return SourceError("the reply broke off before its first word. Check that `base_url` is the API's address")
+    return SourceError(f"the reply cannot be read ({type(error).__name__})")
+
+
+def _classify(error: library.ModelHTTPError, settings: Model, prompt: Prompt) -> tuple[type[SourceError], str]:
+    status, words = error.status_code, _read(error)
+    if prompt.tools and _NO_TOOLS.search(words):
+        return ToolsRefused, (
+            "the model takes no tools. Turn them on in the server (vLLM: --enable-auto-tool-choice and "
+            "--tool-call-parser; llama.cpp: --jinja), or set `tools = false`"
+        )
+    if isinstance(error, library.ModelQuotaExceededError) or status == 402:
+        return SourceError, "the account has no credit left. Check its billing and its spending limit"
+    if status == 429:
+        return TransientError, "the provider's rate limit is reached. Lower `at_once`, or have the limit raised"
+    if status in (401, 403) or _BAD_KEY.search(words):
+        return SourceError, _KEY
+    if status == 404 or _NO_MODEL.search(words):
+        return SourceError, _MODEL
+    if isinstance(error, library.ModelContextWindowExceededError) or status == 413 or _TOO_LONG.search(words):
+        return Unfinished, f"the prompt is longer than the model's context. {TOO_LONG}"
+    if prompt.pictures and _NO_PICTURES.search(words):
+        return Unfinished, "the picture is refused. Choose a model that sees, or set `pictures = false`"
+    if status >= 500:
+        return TransientError, ""
+    if status < 400:
+        return SourceError, "the address has moved, and the key is not sent after it. Set `base_url` to the new one"
+    if status not in (400, 422):
+        return SourceError, ""
+    if _FILTERED.search(words):
+        return Unfinished, "the provider's content filter refused the prompt. Check the filter's settings"
+    if option := next((name for name in settings.options if name.lower() in words), None):
+        return Unfinished, f"the option {option} is refused. Mend it under `options`"
+    if _HIGH_LIMIT.search(words):
+        return Unfinished, "the limit on the reply is refused. Lower `reply_tokens` or `reasoning_tokens`"
+    return Unfinished, "the request is refused. Check `provider` and `options`; the server's log may say more"
+
+
+def _read(error: library.ModelHTTPError) -> str:
+    return "\n".join(_list_words(error.body)).lower()
+
+
+def _list_words(body: object) -> Iterator[str]:
+    """Without the `input` that some servers echo, where a manual's "temperature" would pass for the setting."""
+    if isinstance(body, str):
+        yield body[:2000]
+    elif isinstance(body, dict):
+        yield from _list_words([body.get(key) for key in _TELLING_KEYS])
+    elif isinstance(body, list):
+        for item in body:
+            yield from _list_words(item)
