@@ -237,7 +237,8 @@ class Gemini(Provider):
     def check(self, body: dict) -> None:
         for call in (call for message in body["messages"] for call in message.get("tool_calls", ())):
             refuse_if(call | self.signed != call, "Function call is missing a thought_signature")
-        refuse_if(re.search("propertyNames|exclusiveM", json.dumps(body.get("tools"))), "Invalid JSON payload")
+        unknown = re.search(r"propertyNames|exclusiveM|\$ref|\$defs|strict", json.dumps(body.get("tools")))
+        refuse_if(unknown, "Invalid JSON payload received. Unknown name at 'tools[0].function_declarations[0]'")
 
     def call(self, name: str) -> list[str]:
         call = {"id": "", "type": "function", "function": {"name": name, "arguments": ARGUMENTS}}

@@ -27,11 +27,15 @@ STOCK = ToolSpec(
         "type": "object",
         "properties": {
             "code": {"$ref": "#/$defs/Code"},
+            "part": {"$ref": "#/$defs/Part"},
             "least": {"type": "integer", "exclusiveMinimum": 0},
             "where": {"type": "object", "propertyNames": {"pattern": "^[a-z]+$"}},
         },
         "required": ["code"],
-        "$defs": {"Code": {"type": "string", "maxLength": 40}},
+        "$defs": {
+            "Code": {"type": "string", "maxLength": 40},
+            "Part": {"type": "object", "properties": {"of": {"$ref": "#/$defs/Part"}}},
+        },
     },
 )
 
@@ -74,6 +78,7 @@ def connect(tmp_path):
         (providers.Anthropic, None, None, 0),
         (providers.Gemini, "gemini", None, 0),
         (providers.Gemini, None, None, 0),
+        (providers.Gemini, None, "alias", 1),
         (providers.Mistral, "mistral", None, 0),
         (providers.Mistral, None, "alias", 2),
         (providers.Magistral, "mistral", None, 0),
@@ -167,7 +172,15 @@ def test_reasoning_past_its_set_limit_names_the_setting(sites, connect):
 
 def test_thinking_that_the_template_opened_is_no_part_of_the_reply(model, connect):
     model.script = lambda _: "Perhaps blue.</think>\nred"
-    assert connect(model.url).turn().text == "red"
+    asked = connect(model.url)
+    assert asked.turn().text == "".join(asked.assistant.reply("write", "m", SAID)) == "red"
+
+
+def test_closing_the_model_ends_its_call_with_a_cause(model, connect):
+    asked = connect(model.url)
+    model.script = lambda _: (asked.model.close(), "red")[-1]
+    with pytest.raises(SourceError, match="closed during the call"):
+        asked.turn()
 
 
 def test_a_call_raises_only_the_default_limit(model, connect):
@@ -186,10 +199,12 @@ def test_a_refused_schema_loses_its_limits_and_then_goes_into_the_instructions(m
 
 
 @pytest.mark.parametrize("provider", ["ollama", None])
-@pytest.mark.parametrize("line", ["Drain the oil every 500 hours. ", "每五百小时更换一次机油，", "| 12.5 | 230 V | 0.75 "])
+@pytest.mark.parametrize(
+    "line", ["Drain the oil every 500 hours. ", "每五百小时更换一次机油，", "| 12.5 | 230 V | 0.75 "]
+)
 def test_a_prompt_that_was_cut_in_silence_fails_its_call(model, connect, provider, line):
     asked, said = connect(model.url, provider=provider), [{"role": "user", "content": line * 1000}]
-    counts = iter([2051, 9000])
+    counts = iter([2051, 12000])
     usage = lambda: {"prompt_tokens": next(counts), "completion_tokens": 1}  # noqa: E731
     model.script = lambda _: Response(iter([chunk("red", "stop"), chunk(usage=usage())]), headers=EVENTS)
     with pytest.raises(Unfinished, match=r"cut the prompt.*OLLAMA_CONTEXT_LENGTH"):
@@ -268,7 +283,19 @@ def test_calls_come_in_order_with_distinct_ids_and_raw_arguments(model, connect)
     results = [{"role": "tool", "tool_call_id": call.id, "content": "7"} for call in turn.calls]
     assert len({call.id for call in asked.turn([*SAID, turn.message, *results], [STOCK]).calls}) == 2
     assert model.requests[1]["messages"][:2] == SAID and model.requests[1]["messages"][3:] == results
-    assert model.requests[0]["tools"][0]["function"]["parameters"] == STOCK.parameters
+    assert model.requests[0]["tools"] == [{"type": "function", "function": vars(STOCK)}]
+
+
+@pytest.mark.parametrize("place", [{}, {"index": 0}])
+@pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
+def test_whole_calls_with_no_index_of_their_own_stay_apart(model, connect, place, ids):
+    written = ['{"code": "A"}', '{"code": "B"}']
+    calls = [
+        place | {"id": i, "function": {"name": "read_stock", "arguments": a}} for i, a in zip(ids, written, strict=True)
+    ]
+    events = [*(delta(tool_calls=[call]) for call in calls), chunk(finish="stop")]
+    model.script = lambda _: Response(iter(events), headers=EVENTS)
+    assert [call.arguments for call in connect(model.url).turn(tools=[STOCK]).calls] == written
 
 
 def _call(index=0, name="read_stock", arguments="{}", finish=None):

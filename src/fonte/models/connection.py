@@ -11,10 +11,11 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 from openai import AsyncOpenAI
 from pydantic_ai import models
-from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
 from fonte.errors import SourceError
+from fonte.models.chat import ChatModel
 from fonte.models.dialect import Dialect, build_profile
 from fonte.settings.models import Model, Provider
 
@@ -60,7 +61,12 @@ class Connection:
 
     def start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         """Cancelling the future hangs up, so the model stops."""
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return asyncio.run_coroutine_threadsafe(work, self._loop)
+        except RuntimeError:  # closed while the call waited its turn
+            work.close()
+            (dropped := Future[T]()).cancel()
+            return dropped
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._closing.set)
@@ -77,7 +83,7 @@ class Connection:
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
             return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=self._client), profile=profile)
-        kind = OpenAIChatModel if dialect.api == "chat" else OpenAIResponsesModel
+        kind = ChatModel if dialect.api == "chat" else OpenAIResponsesModel
         provider = OpenAICompatibleProvider(self._provider, openai_client=self._client)
         return kind(name, provider=provider, profile=lambda _: profile)
 
@@ -100,9 +106,16 @@ class Connection:
         request.headers.update(self._keys | login)
 
     def _serve(self) -> None:
+        async def wait() -> None:
+            async with self._http:
+                await self._closing.wait()
+                calls = asyncio.all_tasks() - {asyncio.current_task()}
+                for call in calls:
+                    call.cancel()
+                await asyncio.gather(*calls, return_exceptions=True)
+
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._closing.wait())
-            runner.run(self._http.aclose())
+            runner.run(wait())
 
 
 class _LimitedStream(httpx2.AsyncByteStream):

@@ -6,7 +6,8 @@ from typing import Any, Literal, cast
 from urllib.parse import urlsplit
 
 from pydantic_ai.profiles import ModelProfile
-from pydantic_ai.profiles.google import GoogleJsonSchemaTransformer, google_model_profile
+from pydantic_ai.profiles.google import GoogleOpenAPISchemaTransformer, google_model_profile
+from pydantic_ai.profiles.mistral import mistral_model_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.ollama import OllamaProvider
@@ -25,7 +26,7 @@ _ADDRESSES: dict[Provider, str] = {
 }
 # For a server of no known provider, such as a gateway, the model's name tells whose rules hold.
 _FAMILIES: dict[Provider, str] = {
-    "openai": r"gpt-\d|o\d",
+    "openai": r"^(gpt-|o)\d",
     "anthropic": r"claude",
     "gemini": r"gemini",
     "mistral": r"\w+[sx]tral",
@@ -44,17 +45,32 @@ class Dialect:
     takes_stream_options: bool
     forms: Literal["strict", "unbounded", "described"]  # a schema; one without limits; one in the instructions
     mistral_history: bool  # ids of nine letters and digits, and no user's message right after a tool's
+    gemini_schemas: bool
     reasons: bool
+
+
+class _GeminiSchema(GoogleOpenAPISchemaTransformer):
+    """Gemini's schemas have no references. One that recurs is named in words, where the library would give up."""
+
+    def walk(self) -> dict[str, Any]:
+        schema = super().walk()
+        return schema["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+    def transform(self, schema: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in schema:
+            name = schema["$ref"].rpartition("/")[2]
+            return {"type": "object", "description": f"A nested {name}, with the fields of the one that encloses it."}
+        return super().transform(schema)
 
 
 def find_provider(settings: Model, url: str) -> Provider:
     parts = urlsplit(url)
-    return settings.provider or _match(_ADDRESSES, f"{parts.hostname}:{parts.port}", re.search)
+    return settings.provider or _match(_ADDRESSES, f"{parts.hostname}:{parts.port}")
 
 
 def choose_dialect(settings: Model, provider: Provider) -> Dialect:
     name = settings.model.rpartition("/")[2].lower()
-    family = _match(_FAMILIES, name, re.match) if provider == "compatible" else provider
+    family = _match(_FAMILIES, name) if provider == "compatible" else provider
     profile: dict[str, Any] = dict(_look_up(family, name) or {})
     effort = settings.options.get("reasoning_effort")
     by_default = profile.get("thinking_enabled_by_default") or profile.get("thinking_always_enabled")
@@ -67,16 +83,18 @@ def choose_dialect(settings: Model, provider: Provider) -> Dialect:
     )
     # Anthropic's older models, and its endpoint in OpenAI's format, do not hold a reply to a schema.
     schemaless = provider == "anthropic" and not profile.get("supports_json_schema_output")
-    profile["native_output_requires_schema_in_instructions"] = family == "anthropic" != provider
+    if family == "anthropic" and provider == "compatible":
+        profile["native_output_requires_schema_in_instructions"] = True
     return Dialect(
         provider=provider,
         profile=profile,
         api="messages" if provider == "anthropic" else "responses" if responses else "chat",
         limit_field="max_completion_tokens" if newer_limit else "max_tokens",
         takes_temperature=not fixed_sampling,
-        takes_stream_options=family != "mistral" or provider == "compatible",
+        takes_stream_options=provider != "mistral",
         forms="described" if schemaless else "strict",
         mistral_history=family == "mistral" or profile.get("tool_call_id_length") == 9,
+        gemini_schemas=family == "gemini",
         reasons=reasons,
     )
 
@@ -96,17 +114,19 @@ def build_profile(dialect: Dialect) -> ModelProfile:
     )
     if dialect.api != "messages":
         corrected["thinking_tags"] = ("<think>", "</think>")
-    if dialect.mistral_history:
-        corrected["tool_call_id_length"] = 9
-    if dialect.forms == "unbounded":
+    if dialect.api == "responses":
+        corrected["openai_supports_encrypted_reasoning_content"] = True
+    if dialect.gemini_schemas:
+        corrected["json_schema_transformer"] = _GeminiSchema
+    elif dialect.forms == "unbounded":
         from pydantic_ai.providers.anthropic import AnthropicJsonSchemaTransformer
 
         corrected["json_schema_transformer"] = AnthropicJsonSchemaTransformer
     return cast(ModelProfile, dialect.profile | corrected)
 
 
-def _match(patterns: dict[Provider, str], text: str, find: Any) -> Provider:
-    return next((provider for provider, pattern in patterns.items() if find(pattern, text)), "compatible")
+def _match(patterns: dict[Provider, str], text: str) -> Provider:
+    return next((provider for provider, pattern in patterns.items() if re.search(pattern, text)), "compatible")
 
 
 def _look_up(provider: Provider, name: str) -> ModelProfile | None:
@@ -120,10 +140,8 @@ def _look_up(provider: Provider, name: str) -> ModelProfile | None:
 
             return AnthropicProvider.model_profile(name)
         case "gemini":
-            return {**(google_model_profile(name) or {}), "json_schema_transformer": GoogleJsonSchemaTransformer}
+            return google_model_profile(name)
         case "mistral":
-            from pydantic_ai.profiles.mistral import mistral_model_profile
-
             return mistral_model_profile(name)
         case "ollama":
             return OllamaProvider.model_profile(name)

@@ -16,7 +16,7 @@ from pydantic_ai.usage import RequestUsage
 from fonte.errors import SourceError
 from fonte.models.connection import Connection
 from fonte.models.dialect import Dialect
-from fonte.models.history import convert_messages, mend_text, read_turn
+from fonte.models.history import THINKING_END, convert_messages, mend_text, read_turn
 from fonte.models.prompt import CHARACTERS_A_TOKEN, Prompt, ReasoningRanOver, Turn, Unfinished
 from fonte.models.refusals import TOO_LONG
 from fonte.settings.models import Model
@@ -35,14 +35,14 @@ class Exchange:
         self._visible_limit = settings.limit_reply(prompt.reply_tokens)
         self._limit = self._visible_limit + settings.limit_reasoning(dialect.reasons)
         self._visible = self._thought = 0  # characters
-        self.accepted = self.reasoned = False
+        self.accepted = self.reasoned = self.reasoned_in_text = False
 
     async def run(self, tell: Callable[[str], None]) -> Turn:
         """Tells each fragment of the visible text as it comes."""
         prompt, usage = self._prompt, self._prompt.usage
         request = model_request_stream(
             self._connection.open_model(self._dialect),
-            convert_messages(prompt.messages, acknowledge_tools=self._dialect.mistral_history),
+            convert_messages(prompt.messages, for_mistral=self._dialect.mistral_history),
             model_settings=self._build_settings(),
             model_request_parameters=self._build_parameters(),
             instrument=False,
@@ -53,6 +53,8 @@ class Exchange:
                 if text := self._read(event):
                     tell(mend_text(text))
             response = stream.get()
+        self.reasoned_in_text = THINKING_END in (response.text or "")
+        self.reasoned |= self.reasoned_in_text
         self._count(response.usage)
         turn = read_turn(response, len(prompt.messages))
         self._check(response, turn)
@@ -60,7 +62,7 @@ class Exchange:
 
     def _build_settings(self) -> ModelSettings:
         dialect = self._dialect
-        body: dict[str, Any] = {"tool_choice": omit}  # "auto" is every server's default
+        body: dict[str, Any] = {"tool_choice": omit} if dialect.api == "chat" else {}  # some refuse even "auto"
         settings: dict[str, Any] = {"max_tokens": self._limit}
         if dialect.takes_temperature:
             body["temperature"] = self._settings.temperature
@@ -70,7 +72,6 @@ class Exchange:
             settings["openai_store"] = False  # as chat completions are not stored
         if dialect.api == "messages":
             # The other providers cache a repeated prefix unasked. Only a tool loop repeats its messages.
-            body.pop("tool_choice")
             settings |= {"anthropic_cache_instructions": True, "anthropic_cache": bool(self._prompt.tools)}
         return cast(ModelSettings, settings | {"extra_body": body | self._connection.adapt_options(dialect)})
 

@@ -1,6 +1,8 @@
 """Messages in OpenAI's chat format to pydantic-ai's, and its reply back."""
 
+import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,13 +23,15 @@ from pydantic_ai.messages import (
 
 from fonte.models.prompt import Message, ToolCall, Turn, list_parts
 
+THINKING_END = "</think>"  # some chat templates open the tag in the prompt, so that only its end is in the reply
 _ECHO = "echo"  # a message's key for the reply as the provider gave it, with its reasoning and signatures
 _ECHOED = {"kind", "parts", "model_name", "provider_name", "canonical_system"}
+_MISTRAL_ID = re.compile("[a-zA-Z0-9]{9}")
 _MADE_UP_ID = "pyd_ai_"  # the library's random stand-in for a missing one
 
 
-def convert_messages(said: Sequence[Message], *, acknowledge_tools: bool) -> list[ModelMessage]:
-    """With `acknowledge_tools`, the model has a word between its tools' results and a user's message."""
+def convert_messages(said: Sequence[Message], *, for_mistral: bool) -> list[ModelMessage]:
+    """Mistral wants short ids, and a word of the model's between its tools' results and a user's message."""
     history: list[ModelMessage] = []
     names: dict[str, str] = {}
     previous = None
@@ -40,12 +44,16 @@ def convert_messages(said: Sequence[Message], *, acknowledge_tools: bool) -> lis
                 call = message["tool_call_id"]
                 history.append(ModelRequest([ToolReturnPart(names.get(call, ""), _join_text(message), call)]))
             case "user":
-                if acknowledge_tools and previous == "tool":
+                if for_mistral and previous == "tool":
                     history.append(ModelResponse([TextPart("OK.")]))
                 history.append(ModelRequest([UserPromptPart(_convert_content(message))]))
             case _:
                 history.append(ModelRequest([SystemPromptPart(_join_text(message))]))
         previous = role
+    if for_mistral:
+        for part in (part for item in history for part in item.parts):
+            if isinstance(part, ToolCallPart | ToolReturnPart) and not _MISTRAL_ID.fullmatch(part.tool_call_id):
+                part.tool_call_id = hashlib.sha256(part.tool_call_id.encode()).hexdigest()[:9]
     return history
 
 
@@ -61,8 +69,7 @@ def read_turn(response: ModelResponse, position: int) -> Turn:
             arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {})
             calls.append(ToolCall(id_, mend_text(part.tool_name), mend_text(arguments) or "{}"))
     text = "".join(part.content for part in parts if isinstance(part, TextPart))
-    # Some chat templates open the tag in the prompt, so that only its end is in the reply.
-    text = mend_text(text.rpartition("</think>")[2]).strip()
+    text = mend_text(text.rpartition(THINKING_END)[2]).strip()
     message: Message = {"role": "assistant", "content": text}
     if calls:
         message["tool_calls"] = [
@@ -70,8 +77,8 @@ def read_turn(response: ModelResponse, position: int) -> Turn:
             for call in calls
         ]
         if any(isinstance(part, ThinkingPart) or part.provider_details for part in parts):
-            whole = [replace(response, parts=parts)]
-            message[_ECHO] = ModelMessagesTypeAdapter.dump_python([*whole], mode="json", include={0: _ECHOED})
+            whole: list[ModelMessage] = [replace(response, parts=parts)]
+            message[_ECHO] = ModelMessagesTypeAdapter.dump_python(whole, mode="json", include={0: _ECHOED})
     return Turn(text, tuple(calls), message)
 
 

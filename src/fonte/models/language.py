@@ -45,6 +45,7 @@ class LanguageModel:
         self._connection: Connection | None = None
         self._dialect: Dialect  # set with the connection
         self._has_reasoned = False
+        self._reasons_in_text = False  # with no opening tag, so its text is held back until the end
 
     def close(self) -> None:
         with self._connecting:
@@ -134,7 +135,11 @@ class LanguageModel:
             while True:
                 exchange = Exchange(connection, self.settings, dialect, prompt)
                 try:
-                    return await exchange.run(tell)
+                    if not self._reasons_in_text:
+                        return await exchange.run(tell)
+                    turn = await exchange.run(lambda _: None)
+                    tell(turn.text)
+                    return turn
                 except Exception as error:
                     if exchange.accepted:
                         raise
@@ -147,6 +152,7 @@ class LanguageModel:
                         await asyncio.sleep(_BUSY_SECONDS)
                 finally:
                     self._has_reasoned |= exchange.reasoned
+                    self._reasons_in_text |= exchange.reasoned_in_text
                     if exchange.accepted and len(tried) > 1:
                         self._dialect = dialect
 

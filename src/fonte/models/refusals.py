@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from openai import APIStatusError
 from pydantic_ai import exceptions as library
 
 from fonte.errors import SourceError, TransientError
@@ -20,7 +21,7 @@ _NO_TOOLS = re.compile(
     r"|(unsupported|unrecognized|unknown)[\w ]*: \W?tools\b|^tools$",
     re.MULTILINE,
 )
-_NO_PICTURES = re.compile(r"image|multi-?modal|vision")
+_NO_PICTURES = re.compile(r"image|multi-?modal|\bvision")
 _TOO_LONG = re.compile(r"context.(length|size|window)|maximum model length|prompt is too long")
 _FILTERED = re.compile(r"content.(filter|management|policy)")
 _BAD_KEY = re.compile(r"api.key")
@@ -52,6 +53,8 @@ def mend(dialect: Dialect, error: Exception, prompt: Prompt) -> Dialect:
         dialect = replace(dialect, limit_field="max_completion_tokens" if older else "max_tokens")
     if _MISTRAL_HISTORY.search(words):
         dialect = replace(dialect, mistral_history=True)
+    if "function_declarations" in words:
+        dialect = replace(dialect, gemini_schemas=True)
     if prompt.schema and _SCHEMA.search(words):
         dialect = replace(dialect, forms="unbounded" if dialect.forms == "strict" else "described")
     return dialect
@@ -70,6 +73,10 @@ def explain(error: Exception, settings: Model, prompt: Prompt | None = None) -> 
         return SourceError("the reply broke off")
     if isinstance(error, library.ModelEmptyResponseError):
         return SourceError("the reply broke off before its first word. Check that `base_url` is the API's address")
+    if isinstance(error.__cause__, APIStatusError) and error.__cause__.response.is_redirect:
+        return SourceError("the address redirects, and the key is not sent after it. Set `base_url` to the new one")
+    if isinstance(error, library.ModelAPIError) and error.in_stream and error.body:
+        return SourceError("the reply broke off with the server's error")
     return SourceError(f"the reply cannot be read ({type(error).__name__})")
 
 
@@ -94,8 +101,6 @@ def _classify(error: library.ModelHTTPError, settings: Model, prompt: Prompt) ->
         return Unfinished, "the picture is refused. Choose a model that sees, or set `pictures = false`"
     if status >= 500:
         return TransientError, ""
-    if status < 400:
-        return SourceError, "the address has moved, and the key is not sent after it. Set `base_url` to the new one"
     if status not in (400, 422):
         return SourceError, ""
     if _FILTERED.search(words):
