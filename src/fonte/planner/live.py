@@ -66,7 +66,7 @@ class Pool:
         self.journal = Journal()  # the calls that were really made
         self._models = {name: LanguageModel(name, model) for name, model in models.items()}
         self._cap, self._replies, self._purse = cap, replies, Purse()
-        self._assistant = Assistant(self._models, Assist(rest_seconds=0), self._purse, self.journal)
+        self._assistant = Assistant(self._models, Assist(rest_seconds=0, daily_cost=cap), self._purse, self.journal)
 
     @property
     def spent(self) -> float:
@@ -81,7 +81,7 @@ class Pool:
         schema = form and form.model_json_schema()
         key = reply_key(job.model, model, said, schema)
         if not (reply := self._replies and self._replies.get(key)):
-            self._afford(model, repr((said, schema)))
+            self._afford(self._models[job.model], repr((said, schema)))
             fragments: list[str] = []
             usable = True
             try:
@@ -101,9 +101,10 @@ class Pool:
                 self._replies.put(key, reply)
         return Outcome("\n".join(read_plan(reply.text)) if job.role == PLANNER else reply.text, reply.cost(model))
 
-    def _afford(self, model: Model, sent: str) -> None:
+    def _afford(self, model: LanguageModel, sent: str) -> None:
         """No token is shorter than a byte, so this holds for any language."""
-        most = model.cost(len(sent.encode()) + _TEMPLATE_TOKENS, model.reply_tokens)
+        output = model.settings.reply_tokens + model.limit_reasoning()
+        most = model.settings.cost(len(sent.encode()) + _TEMPLATE_TOKENS, output)
         if self._cap is not None and self.spent + most > self._cap:
             raise CapReached(
                 f"The next call may cost {most:.6f}, and {self.spent:.6f} of the cap of {self._cap:g} is spent."
