@@ -8,10 +8,11 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from fonte import deadline
 from fonte.access.policy import principal_of
+from fonte.agent.answering import Question, answered
 from fonte.answering.assembly import assemble
 from fonte.answering.bounds import bounded
 from fonte.domain.answer import Answer, Hit
@@ -20,12 +21,12 @@ from fonte.domain.journal import Event, Journal
 from fonte.domain.request import Request
 from fonte.errors import OutOfTimeError, UsageError
 from fonte.observing import Observer
-from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.asking import Quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.budget import answer_seconds
 from fonte.pipeline.company import Company
 from fonte.pipeline.gathering import OUT_OF_TIME
-from fonte.pipeline.history import rights
+from fonte.pipeline.history import rights, still_open
 from fonte.pipeline.replaying import replayed
 from fonte.pipeline.session import Session
 from fonte.pipeline.writing import written
@@ -35,7 +36,10 @@ if TYPE_CHECKING:
     from fonte.pipeline.lookups import Steps
     from fonte.planner.steering import Steering
 
+T = TypeVar("T")
 MOST_HITS = 1000
+_EARLIER_TURNS = 3
+_EARLIER_CHARS = 300
 
 
 class Desk:
@@ -74,19 +78,25 @@ class Desk:
 
     def look_up(self, request: Request, steps: Callable[[Context], "Steps"]) -> Answer:
         """Runs steps that the caller has planned. The request's question only names them, for the log."""
-        from fonte.pipeline.lookups import answered
+        from fonte.pipeline import lookups
 
         started, company = time.perf_counter(), self.session.company()
         principal = principal_of(request.user, company.settings)
         context = self.session.context_for(company, principal, company.settings.answers.language or "en")
         with deadline.within(answer_seconds(company.settings)):
             try:
-                answer = answered(steps(context), context)
+                answer = lookups.answered(steps(context), context)
             except OutOfTimeError:
                 answer = _out_of_time(context)
         answer = _traced(answer, context.journal, started)
         self._observer.record(request.question, principal.owner, None, answer, context.journal, context.settings)
         return answer
+
+    def read(self, request: Request, tool: Callable[[Context], T]) -> T:
+        """Runs a tool that reads documents. The request's question gives the language."""
+        context = self._context(request, "", Journal())
+        with deadline.within(answer_seconds(context.settings)):
+            return tool(context)
 
     def search(self, request: Request, k: int | None) -> list[Hit]:
         from fonte.pipeline.searching import search
@@ -98,20 +108,28 @@ class Desk:
             return bounded(search(request.question, k or context.settings.retrieval.results, context))
 
     def _answered(self, request: Request, memory: Memory, context: Context) -> Quoted:
+        question = Question(request.question, memory, request.as_of, lambda: self._earlier(request, context))
         try:
-            if context.settings.planner.policy and (found := self._steered(request, memory, context)):
+            if context.settings.planner.policy and (found := self._steered(question, context)):
                 return found
-            found = quoted(request.question, memory, request.as_of, context)
+            found = answered(question, self._background, context)
         except OutOfTimeError:
             found = Quoted(request.question, _out_of_time(context), [OUT_OF_TIME], Memory())
         return replace(found, answer=written(found, context.assistant.model_for("write"), self._background, context))
 
-    def _steered(self, request: Request, memory: Memory, context: Context) -> Quoted | None:
+    def _earlier(self, request: Request, context: Context) -> list[dict[str, str]]:
+        """The conversation's last turns. An answer is left out if it may hold what has since been closed."""
+        if request.history or not request.conversation:
+            return [{"question": question} for question in request.history[-_EARLIER_TURNS:]]
+        kept, days = self.session.state.conversations, context.settings.logs.conversation_days
+        turns = kept.turns(context.principal.owner, request.conversation, days)[-_EARLIER_TURNS:]
+        answers = ((still_open(turn, context) or {}).get("answer", "")[:_EARLIER_CHARS] for turn in turns)
+        return [{"question": turn.question, "answer": answer} for turn, answer in zip(turns, answers, strict=True)]
+
+    def _steered(self, question: Question, context: Context) -> Quoted | None:
         from fonte.planner.answering import Answering
 
-        return self._steering.answer(
-            request.question, Answering(memory, request.as_of, context, self._background), context
-        )
+        return self._steering.answer(question.text, Answering(question, context, self._background), context)
 
     @cached_property
     def _steering(self) -> "Steering":

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from fonte.curation.downloads.pdf import clean_pdf
-from fonte.curation.pages import picture
+from fonte.documents.pages import picture
 
 PLACED = b"200 0 0 100 50 50 cm /P Do"
 HIDING = {

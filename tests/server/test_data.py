@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from fonte import Fonte
-from fonte.curation.pages import LONGEST_SIDE, rendered
+from fonte.documents.pages import LONGEST_SIDE, rendered
 
 CLOSED = ["secret/products.csv", "secret/relations.csv", "secret/note.md", "listed-CANARY.md", "draft.md"]
 FILES = {

@@ -137,12 +137,13 @@ def generate(
 def _planner(opened: "Session") -> "Planned":
     if not opened.company().settings.planner.policy:
         return lambda *_: None
+    from fonte.agent.answering import Question
     from fonte.planner.answering import Answering
     from fonte.planner.steering import Steering
 
     steering = Steering(opened)
     return lambda question, memory, context, background: steering.answer(
-        question, Answering(memory, None, context, background), context
+        question, Answering(Question(question, memory, None), context, background), context
     )
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from fonte.curation.pages import PAGED, rendered
 from fonte.domain.catalogue import Volume
 from fonte.ingest.report import describe
 from fonte.readers.tables import table_suffix
@@ -72,16 +71,6 @@ def _holds_more(table: Part, path: Path, view: View) -> bool:
     with path.open("rb") as copy:
         disguised = copy.read(2) in (b"PK", b"\xd0\xcf")
     return not plain or disguised or bool(table.facts.register or roles & view.settings.live.keys())
-
-
-def page(file: str, number: int, view: View) -> tuple[bytes, int] | None:
-    """A PNG, and how many pages there are."""
-    part, suffix = view.contents.by_name.get(file), PurePosixPath(file).suffix.lower()
-    if not part or suffix not in PAGED or number > (pages := part.facts.counts.get("pages", 1)):
-        return None
-    if view.contents.has_closed_columns(part) and view.contents.has_table_on(part, number):
-        return None
-    return rendered(view.contents.original(part), suffix, number), pages
 
 
 def row(file: str, number: int, sheet: str | None, view: View) -> list[Cell]:

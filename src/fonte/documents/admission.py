@@ -8,7 +8,7 @@ from fonte.documents.excerpts import spec_line
 from fonte.documents.features import Assessed, Features
 from fonte.documents.quoting import Quote, quote
 from fonte.documents.scope import ApplicableDocuments
-from fonte.domain.catalogue import Edge
+from fonte.domain.catalogue import Edge, IndexedPassage
 from fonte.domain.plan import Consult
 from fonte.text.codes import lookup_key
 from fonte.text.quantities import find_quantities
@@ -37,7 +37,7 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     if (documents.own or documents.named) and not (own or general):
         return None
     quoted = quote(step, each)
-    if any(_states(quoted, edge) for edge in documents.rejected):
+    if any(states_edge(found, quoted.text, edge) for edge in documents.rejected):
         return None
     if step.costs and _MONEY.isdisjoint(quantity.dimension for quantity in find_quantities(quoted.text)):
         return None
@@ -48,13 +48,13 @@ def quotable(step: Consult, each: Assessed, codes: AskedCodes, documents: Applic
     return replace(quoted, lines=(spec_line(found.passage, specs), *quoted.lines[1:]), specs=tuple(specs))
 
 
-def _states(quoted: Quote, edge: Edge) -> bool:
-    """Whether it has the row or sentence that the edge was read from, and the part that it names."""
+def states_edge(found: IndexedPassage, quoted: str, edge: Edge) -> bool:
+    """Whether it is the row or sentence that the edge was read from, and the quotation has the part that it names."""
     record = edge.record
-    if not (edge.volume and edge.volume.part == quoted.found.part and edge.source.page == quoted.found.source.page):
+    if not (edge.volume and edge.volume.part == found.part and edge.source.page == found.source.page):
         return False
-    is_there = text_terms(record.quote) <= text_terms(quoted.found.passage.text)
-    return is_there and lookup_key(record.target or record.source) in lookup_key(quoted.text)
+    is_there = text_terms(record.quote) <= text_terms(found.passage.text)
+    return is_there and lookup_key(record.target or record.source) in lookup_key(quoted)
 
 
 def _only_leads(step: Consult, features: Features) -> bool:

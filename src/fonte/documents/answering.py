@@ -17,6 +17,7 @@ from fonte.domain.cards import NamedProduct, merged
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Finding, say
 from fonte.domain.plan import Consult
+from fonte.domain.search import Consulted
 from fonte.sources.claims import authority
 from fonte.sources.context import Context
 from fonte.sources.editions import is_revision
@@ -64,22 +65,26 @@ def _consult(step: Consult, nodes: Sequence[Node], product: NamedProduct | None,
         step = replace(step, anchors=(*step.anchors, revision))  # it can still be spoken of, in a history table
     search = DocumentSearch(step, documents, context)
     codes = search.codes
+    typed = ", ".join(node.name for node in nodes) or (product.typed if product else "")
+    context.consulted.append(consulted := Consulted(documents.scope, typed, documents.models, documents.families))
     if strangers := [code for code in codes.unknown if code in step.strangers]:
         return Finding("not_found", (say("unknown_code", typed=strangers[0]),), final=True)
     if _are_apart(codes):
         alone = (replace(step, anchors=(code,), codes=()) for code in list(codes.explaining)[:MOST_OPTIONS])
         return _side_by_side([(each.anchors[0], _consult(each, nodes, product, context)) for each in alone])
     if not codes.unknown and (sole := search.sole_explanations()):
+        consulted.chances = {each.found.id: 1.0 for each in sole}
         question_back = _which_product(sole, step, context) if not nodes else None
         return question_back or reconcile(sole[0], (), sole, step, documents, context)
     if picked := search.sole_choices():
+        consulted.chances = {each.found.id: 1.0 for each in picked}
         return _choices(picked, step, documents, context)
     found = search.run()
+    candidates = ranked(found.candidates, "rank")
+    consulted.chances = {each.excerpt.found.id: each.chance for each in candidates}
     finding = _undocumented(step, codes, documents) or _answer(step, nodes, found, documents, context)
     if finding.status != "answered":
-        return replace(
-            finding, related=related_passages(ranked(found.candidates, "rank"), search.excerpts, context.view)
-        )
+        return replace(finding, related=related_passages(candidates, search.excerpts, context.view))
     return finding
 
 

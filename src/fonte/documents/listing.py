@@ -79,12 +79,12 @@ def summarise(step: Summarise, nodes: Sequence[Node], context: Context) -> Findi
             )
         statements += [
             say("chapter", Fact("passage", heading, source), heading=heading, listed=True)
-            for heading, source in _outline(volume, context)
+            for heading, source in outline(volume, context)
         ]
     return Finding("answered", tuple(statements)) if statements else NOTHING
 
 
-def _outline(volume: Volume, context: Context) -> list[tuple[str, Source]]:
+def outline(volume: Volume, context: Context) -> list[tuple[str, Source]]:
     """The highest level of headings that has several, in the question's language if the document has it."""
     passages = context.view.passages.holding([volume.part], (), _OUTLINED_PASSAGES)
     own = [found for found in passages if (found.passage.language or volume.edition.language) == context.language]

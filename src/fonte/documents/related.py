@@ -1,8 +1,9 @@
 """Reads large: the closest passages, each with the text around it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from fonte.documents.excerpts import Excerpt, Excerpts
 from fonte.documents.features import Assessed
@@ -17,24 +18,33 @@ _NEARNESS = 0.004  # of a passage's chance goes to each neighbour, in which its 
 
 def related_passages(candidates: Sequence[Assessed], excerpts: Excerpts, view: View) -> tuple[Related, ...]:
     chances = {each.excerpt.found.id: each.chance for each in candidates}
-    loaded = view.passages.beside(list(chances)[:_ANCHORS], _REACH)
-    near = {found.id: each for found in loaded if found.passage.kind != "contents" and (each := excerpts.of(found))}
-    related: list[Related] = []
-    for anchor in candidates[:_ANCHORS]:
-        if anchor.excerpt.found.id in near and len(related) < MOST_RELATED:
-            window = _window(anchor, near, chances)
-            for each in window:
-                del near[each.found.id]
-            found = anchor.excerpt.found
-            related.append(
-                Related(_text(window, anchor)[:_CHARS], found.source, view.cards.of(found.part).label or None)
-            )
+    best_lines = {each.excerpt.found.id: each.line for each in candidates}
+    related = []
+    for anchor, window in islice(windows(chances, excerpts, view, _CHARS), MOST_RELATED):
+        found = anchor.found
+        if len(found.passage.text) > _CHARS:
+            window = [replace(anchor, lines=anchor.lines[max(best_lines[found.id] - 1, 0) :])]
+        related.append(Related(_text(window, anchor)[:_CHARS], found.source, view.cards.of(found.part).label or None))
     return tuple(related)
 
 
-def _window(anchor: Assessed, near: dict[int, Excerpt], chances: dict[int, float]) -> list[Excerpt]:
+def windows(
+    chances: Mapping[int, float], excerpts: Excerpts, view: View, chars: int, but: Collection[int] = ()
+) -> Iterator[tuple[Excerpt, list[Excerpt]]]:
+    """Each passage of `chances`, in its order, with the text around it. No passage comes twice, nor any of `but`."""
+    anchors = [id_ for id_ in chances if id_ not in but][:_ANCHORS]
+    loaded = (found for found in view.passages.beside(anchors, _REACH) if found.id not in but)
+    near = {found.id: each for found in loaded if found.passage.kind != "contents" and (each := excerpts.of(found))}
+    for anchor in filter(None, map(near.get, anchors)):
+        window = _window(anchor, near, chances, chars)
+        for each in window:
+            del near[each.found.id]
+        yield anchor, window
+
+
+def _window(anchor: Excerpt, near: Mapping[int, Excerpt], chances: Mapping[int, float], chars: int) -> list[Excerpt]:
     """The likeliest of the passages around the anchor that fit, in the document's order."""
-    own = anchor.excerpt.found
+    own = anchor.found
 
     def worth(excerpt: Excerpt) -> float:
         found = excerpt.found
@@ -48,20 +58,17 @@ def _window(anchor: Assessed, near: dict[int, Excerpt], chances: dict[int, float
         if 0 < abs(id_ - own.id) <= _REACH and abs((each.found.passage.page or 0) - (own.passage.page or 0)) <= 1
         if each.found.source.file == own.source.file and (each.found.ref == own.ref)
     )
-    window = [anchor.excerpt]
+    window = [anchor]
     for excerpt in sorted(around, key=worth, reverse=True):
         wider = sorted([*window, excerpt], key=lambda each: each.found.id)
-        window = wider if len(_text(wider, anchor)) <= _CHARS else window
+        window = wider if len(_text(wider, anchor)) <= chars else window
     return window
 
 
-def _text(window: Sequence[Excerpt], anchor: Assessed) -> str:
+def _text(window: Sequence[Excerpt], anchor: Excerpt) -> str:
     """A passage a line, under its heading where that changes. The source names the anchor's own."""
-    if len(anchor.excerpt.found.passage.text) > _CHARS:
-        lines = anchor.excerpt.lines
-        window = [replace(anchor.excerpt, lines=lines[max(anchor.line - 1, 0) :])]
     shown: list[str] = []
-    headings = anchor.excerpt.found.passage.headings
+    headings = anchor.found.passage.headings
     for before, excerpt in zip([None, *window], window, strict=False):
         own = excerpt.found.passage.headings
         if own != headings and own:

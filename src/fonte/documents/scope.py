@@ -115,8 +115,13 @@ def applicable_documents(
         not named or are_several([view.cards.of(part) for part in own_parts]),
         frozenset(families).union(node.product.family for node in nodes if node.product and view.cards.has_catalogue)
         - {""},
-        tuple(view.graph.extracted(frozenset(key for key, approved in context.decisions().items() if not approved))),
+        rejected_edges(context),
     )
+
+
+def rejected_edges(context: Context) -> tuple[Edge, ...]:
+    keys = frozenset(key for key, approved in context.decisions().items() if not approved)
+    return tuple(context.view.graph.extracted(keys))
 
 
 def are_several(cards: Sequence[Card]) -> bool:

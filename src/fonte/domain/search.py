@@ -52,6 +52,17 @@ class Scope:
         return part <= self.high_water and part not in self.excluded and (self.parts is None or part in self.parts)
 
 
+@dataclass
+class Consulted:
+    """How the documents were searched for a question, for a language model that goes on from there."""
+
+    scope: Scope  # with `parts` only where the question surely names a product
+    product: str  # as the question names it
+    models: tuple[str, ...]
+    families: frozenset[str]
+    chances: dict[int, float] = field(default_factory=dict)  # by passage, the likeliest first
+
+
 @dataclass(frozen=True, slots=True)
 class Candidate:
     id: int  # of a passage or a product row; unique over both

@@ -13,6 +13,7 @@ from fonte.domain.journal import Call, Journal
 from fonte.errors import SourceError
 from fonte.models.language import LanguageModel
 from fonte.models.prompt import Message, Prompt, ReasoningRanOver, ToolSpec, Turn, Unfinished, Usage
+from fonte.pacing import step_aside
 from fonte.settings.models import Assist, Role
 
 OVER_BUDGET = "the day's budget is spent (assist.daily_cost)"
@@ -50,6 +51,15 @@ class Assistant:
         finally:
             self._settings = usual
 
+    @contextmanager
+    def without(self, *roles: Role) -> Iterator[None]:
+        usual = self._settings
+        self._settings = usual.model_copy(update=dict.fromkeys(roles, False))
+        try:
+            yield
+        finally:
+            self._settings = usual
+
     def charge(self, ledger: Ledger, cap: float | None) -> None:
         """To a budget of its own, in place of the day's."""
         self._ledger, self._settings = ledger, self._settings.model_copy(update={"daily_cost": cap})
@@ -64,9 +74,12 @@ class Assistant:
         if not (name := self.model_for(role)):
             return False
         trials = self._models[name].trials
-        if role not in trials and (passed := trial()) is not None:
-            trials[role] = passed
-            self._journal.notes.append({"model": role, "trial": "passed" if passed else "failed"})
+        if role not in trials:
+            step_aside()
+            with self._models[name].on_trial:  # questions that come at once pay for one
+                if role not in trials and (passed := trial()) is not None:
+                    trials[role] = passed
+                    self._journal.notes.append({"model": role, "trial": "passed" if passed else "failed"})
         return trials.get(role, False)
 
     def fill(self, role: Role, instructions: str, data: object, form: type[F]) -> F | None:

@@ -38,6 +38,7 @@ class LanguageModel:
         self.name, self.settings = name, settings
         self.resting_until = 0.0  # on the monotonic clock
         self.trials: dict[str, bool] = {}  # by role
+        self.on_trial = threading.Lock()
         self.takes_tools = settings.tools
         self._secrets = Secrets(f"models.{name}")
         self._lines = threading.Semaphore(settings.at_once)

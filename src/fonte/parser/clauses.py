@@ -1,11 +1,14 @@
 """Splits a compound question into the questions it holds."""
 
 import re
+from collections.abc import Sequence
 
 from fonte.domain.plan import Situation
 from fonte.parser.reading import LIVE_CUES, Reading
 from fonte.parser.rules.notes import paths
+from fonte.text.codes import lookup_key
 from fonte.text.headers import is_header
+from fonte.text.words import has_digit
 
 _OPENERS = ("asks", "procedure", "advice", "count", "manual", "opens", "price", "customer_price")
 _MOST_CLAUSES = 4
@@ -82,3 +85,28 @@ def split_clauses(reading: Reading) -> list[str]:
     cut_at = {end: sentence.tokens[start].start for start, end in cuts}
     ends = [*(cut_at[start] for start in starts[1:]), len(sentence.original)]
     return [sentence.original[start:end].strip() for start, end in zip(offsets, ends, strict=True)]
+
+
+def adds_up(parts: Sequence[Reading], whole: Reading) -> bool:
+    """The same codes, numbers and denials, and no word lost: "foot bolt torque" must not become "torque"."""
+
+    def fixed(reading: Reading) -> set[object]:
+        numbers = {lookup_key(token.text) for token in reading.sentence.tokens if has_digit(token.text)}
+        marks = {(mark.kind, lookup_key(mark.text)) for mark in reading.marks}
+        return {
+            *numbers,
+            *marks,
+            *(m.quantity for m in reading.measures),
+            *(c.name for c in reading.sentence.negations),
+        }
+
+    def things(reading: Reading) -> set[tuple[str, ...]]:
+        return {word.wordings[0] for word in reading.words() if word.kind != "word"}
+
+    said = {term for part in parts for word in part.words() for wording in word.wordings for term in wording}
+    return (
+        set().union(*map(fixed, parts)) == fixed(whole)
+        and set().union(*map(things, parts)) <= things(whole)
+        and all(said.issuperset(word.wordings[0]) for word in whole.words())
+        and len({part.sentence.original for part in parts}) == len(parts)
+    )

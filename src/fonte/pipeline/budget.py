@@ -9,7 +9,7 @@ from fonte.store.view import View
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _PIECE = re.compile(r"(?:[^\s,;，；、]|(?<=\d),(?=\d))+")
 _USUAL_SECONDS = 60
-_MODEL_REPLIES = 5  # a plan, its trial, a grade, a rewrite and the wording
+_MODEL_REPLIES = 5  # as many as the agent makes by default
 
 
 def answer_seconds(settings: Settings) -> float:

@@ -103,13 +103,17 @@ def _codes(nodes: Sequence[Node], context: Context) -> Codes:
     return Codes.of(nodes)
 
 
-def find(description: str, limits: Sequence[Limit], context: Context) -> Steps:
+def find(description: str, limits: Sequence[Limit], attributes: Sequence[str], context: Context) -> Steps:
     check_size(description, context.view)
     reading = Reading(storable(description), detect_language(description, context.language), context.view)
     for mark in reading.marked("subject", "collision", "foreign"):  # it would be passed over in silence
         raise UsageError(f"{mark.text!r:.60} is a product's code. Identify it, or follow a relation from it.")
     select = Parse(respelled(reading)).select()
     select = replace(select, where=(*select.where, *(_limit(limit, context) for limit in limits)), by_meaning=True)
+    wanted = (
+        Field(name if name in context.settings.live else _columns(name, context)[0].column.label) for name in attributes
+    )
+    select = replace(select, fields=(*select.fields, *wanted))
     if not (select.where or select.order):
         raise UsageError("Give a description of the product, or a limit.")
     return [select]

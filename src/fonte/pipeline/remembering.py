@@ -28,13 +28,14 @@ def recalled(memory: Memory, view: View) -> Carried:
     return Carried(nodes(memory.subjects), nodes(memory.results), situation, False, product, query, memory.options)
 
 
+def references(nodes: Iterable[Node]) -> tuple[Reference, ...]:
+    return tuple((node.name, node.kind, node.brand) for node in nodes)[:_REMEMBERED_RESULTS]
+
+
 def remembered(reading: Reading, carried: Carried, answer: Answer) -> Memory:
     keeps = carried.query is not None and (
         not isinstance(carried.query.products, Codes) or bool(carried.query.products.codes[1:])
     )
-
-    def references(nodes: Iterable[Node]) -> tuple[Reference, ...]:
-        return tuple((node.name, node.kind, node.brand) for node in nodes)[:_REMEMBERED_RESULTS]
 
     product = carried.product if carried.product and len(carried.product.parts) <= _REMEMBERED_RESULTS else None
     return Memory(

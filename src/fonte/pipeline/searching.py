@@ -1,12 +1,12 @@
 """Ranked passages and products for a query. Search never abstains."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from fonte.documents.excerpts import Excerpts
 from fonte.documents.scope import scope_of
 from fonte.domain.answer import Hit
 from fonte.domain.cards import NamedProduct, merged
-from fonte.domain.catalogue import Product
+from fonte.domain.catalogue import IndexedPassage, Product
 from fonte.domain.plan import GAP, Filters, Situation
 from fonte.domain.search import CandidateSource
 from fonte.parser.reading import Reading
@@ -17,12 +17,32 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.sources.facts import product_fact
 from fonte.sources.neighbourhood import note_sources, usual_scenario
 from fonte.sources.search import DenseSource, KeywordSource, sparse_sources
+from fonte.store.view import View
 from fonte.text.words import words
 
 _SPARE = 2  # times the hits wanted are fetched, since passages about other models are dropped
 
 
+@dataclass(frozen=True)
+class Ranked:
+    """A hit, with what it was made from."""
+
+    hit: Hit
+    passage: IndexedPassage | None = None
+    product: Product | None = None
+
+    @staticmethod
+    def of(passage: IndexedPassage, view: View, score: float = 1.0, text: str = "") -> "Ranked":
+        about = view.cards.of(passage.part).label or None
+        return Ranked(Hit(passage.ref, score, text or passage.passage.text, passage.source, about), passage)
+
+
 def search(query: str, k: int, context: Context) -> list[Hit]:
+    return [each.hit for each in ranked(query, k, context)]
+
+
+def ranked(query: str, k: int, context: Context, excluded: frozenset[int] = frozenset()) -> list[Ranked]:
+    """`excluded` are parts that do not apply to the machine in question."""
     view, filters = context.view, context.filters
     coded: list[Product] = []
     situation, named = Situation(), None
@@ -36,6 +56,7 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     hits = [_product_hit(product, 1.0) for product in coded if filters == Filters() and not named]
     current = in_force([volume for volume in view.volumes if passes(volume.edition, filters)], situation, context.today)
     scope = scope_of(view, in_language(current, context.language), filters)
+    scope = replace(scope, excluded=scope.excluded | excluded)
     if named:
         scope = replace(scope, parts=named.parts)
     elif filters == Filters():
@@ -59,16 +80,13 @@ def search(query: str, k: int, context: Context) -> list[Hit]:
     products = {product.key: product for product in view.products.load(keys.values())}
     for candidate, share in zip(found, shares(retrieved, context.settings.retrieval), strict=True):
         if excerpt := passages.get(candidate.id):
-            text, passage = " ".join(line.text for line in excerpt.lines), excerpt.found
-            hits.append(
-                Hit(passage.ref, round(share, 4), text, passage.source, view.cards.of(passage.part).label or None)
-            )
+            hits.append(Ranked.of(excerpt.found, view, round(share, 4), " ".join(line.text for line in excerpt.lines)))
         elif product := products.get(keys.get(candidate.id, "")):
             hits.append(_product_hit(product, round(share, 4)))
         elif memory and candidate.kind == "memory":
-            hits.append(memory.hit(candidate, round(share, 4), context.language))
-    distinct = {(hit.id, hit.text): hit for hit in reversed(hits)}
-    return [hit for hit in hits if distinct.pop((hit.id, hit.text), None)][:k]
+            hits.append(Ranked(memory.hit(candidate, round(share, 4), context.language)))
+    distinct = {(each.hit.id, each.hit.text): each for each in reversed(hits)}
+    return [each for each in hits if distinct.pop((each.hit.id, each.hit.text), None)][:k]
 
 
 def _named_documents(ask: Ask) -> tuple[NamedProduct, str] | None:
@@ -80,5 +98,5 @@ def _named_documents(ask: Ask) -> tuple[NamedProduct, str] | None:
     return (product, rest) if product and product.sure and not naming.strangers and words(rest) else None
 
 
-def _product_hit(product: Product, score: float) -> Hit:
-    return Hit(product.code, score, product_fact(product).text, product.source)
+def _product_hit(product: Product, score: float) -> Ranked:
+    return Ranked(Hit(product.code, score, product_fact(product).text, product.source), product=product)

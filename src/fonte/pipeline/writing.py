@@ -21,7 +21,9 @@ def written(
             context.journal.tell(Event("text", text=text))
 
     documents = {evidence.source.file or "" for evidence in answer.evidence if evidence.kind == "passage"}
-    if model and (documents or context.settings.assist.write_facts):
+    is_free = not answer.trace  # the agent has neither answered nor failed
+    is_wanted = context.settings.assist.write_facts or (documents and not context.assistant.model_for("answer"))
+    if model and is_free and is_wanted:
         from fonte.answering.package import package
         from fonte.answering.verification import Verifier
         from fonte.answering.writing import Refused, Writer

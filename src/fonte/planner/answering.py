@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import zip_longest
 
+from fonte.agent.answering import Question, answered
 from fonte.answering.assembly import assemble
 from fonte.domain.answer import MOST_RELATED
-from fonte.domain.conversation import Memory
 from fonte.errors import SourceError
-from fonte.parser.modelled import adds_up
+from fonte.parser.clauses import adds_up
 from fonte.parser.reading import Reading
-from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.asking import Quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.writing import written
 from fonte.planner.environment import EXECUTOR, PLANNER, SUMMARISER, Card, Job, Outcome
@@ -36,9 +35,9 @@ def cards_of(settings: Settings) -> tuple[Card, ...]:
 class Answering:
     """Only a planner's questions come from a model. Answers pass from call to call as evidence, never as its text."""
 
-    def __init__(self, memory: Memory, on: date | None, context: Context, background: Background) -> None:
+    def __init__(self, question: Question, context: Context, background: Background) -> None:
         self.found: dict[tuple[int, ...], Quoted] = {}  # by node, in the order of their closing
-        self._memory, self._on, self._context, self._background = memory, on, context, background
+        self._question, self._context, self._background = question, context, background
 
     def call(self, job: Job) -> Outcome:
         calls = self._context.journal.calls
@@ -74,11 +73,12 @@ class Answering:
         elif job.path in self.found:
             found = self.found[job.path]  # the root, summarised
         else:
-            memory = next((earlier.memory for earlier in reversed(self.found.values())), self._memory)
-            found = quoted(job.question, memory, self._on, self._context)
+            memory = next((earlier.memory for earlier in reversed(self.found.values())), self._question.memory)
+            question = replace(self._question, text=job.question, memory=memory)
+            found = answered(question, self._background, self._context)
         if job.path:
             return found  # only the root's wording is ever shown, so no other is paid for
-        model = None if "written_by" in found.answer.trace else self._context.assistant.model_for("write")
+        model = self._context.assistant.model_for("write")
         return replace(found, answer=written(found, model, self._background, self._context, shown=job.final))
 
     def _merged(self, question: str, parts: Sequence[Quoted]) -> Quoted:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from fonte.agent import answering as asking
 from fonte.answering.expectations import Case
 from fonte.domain.conversation import Memory
 from fonte.domain.plan import Filters
@@ -57,7 +58,9 @@ class Questions:
     def start(self, query: int) -> "_Attempt":
         question = self._questions[query]
         context = self._context(question)
-        return _Attempt(question, Answering(question.memory, None, context, self._background), context)
+        return _Attempt(
+            question, Answering(asking.Question("", question.memory, None), context, self._background), context
+        )
 
     def _context(self, question: _Question) -> Context:
         context = self._session.context(question.case.question, question.case.user, Filters(), question.memory.language)

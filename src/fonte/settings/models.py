@@ -2,12 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from fonte.settings.connections import DAY_SECONDS, http_url
 from fonte.settings.section import Section
 
-Role = Literal["understand", "grade", "rewrite", "write", "relations", "study"]
+Role = Literal["answer", "understand", "grade", "rewrite", "write", "relations", "study"]
 QUOTED = "quoted"  # what the planner calls the answer that needs no model
 _MILLION = 1_000_000
 _REASONING_TOKENS = 4000
@@ -55,6 +55,7 @@ class Model(Section):
 class Assist(Section):
     """Each role is a model's name, `true` for the first model, or `false` for none."""
 
+    answer: bool | str = True  # unless it is given, as `write`
     understand: bool | str = True
     grade: bool | str = True
     rewrite: bool | str = True
@@ -62,6 +63,7 @@ class Assist(Section):
     relations: bool | str = False
     study: bool | str = True
 
+    calls: PositiveInt = 5  # for one answer
     write_facts: bool = False  # also reword what a rule has settled
 
     pinned: tuple[str, ...] = ()  # file patterns, for the prompt prefix
@@ -70,6 +72,12 @@ class Assist(Section):
 
     daily_cost: NonNegativeFloat | None = None  # in the prices' currency, for a UTC day
     rest_seconds: NonNegativeInt = 30  # how long a model that failed is left alone
+
+    @model_validator(mode="before")
+    @classmethod
+    def _answer_follows_write(cls, given: Any) -> Any:
+        """Whoever keeps models from wording answers, or chooses one for it, means the agent too."""
+        return {"answer": given["write"], **given} if isinstance(given, dict) and "write" in given else given
 
 
 class Planner(Section):

@@ -10,7 +10,7 @@ from fonte.domain.journal import Journal
 from fonte.domain.live import Profile
 from fonte.domain.plan import Filters, Principal
 from fonte.domain.query import Code
-from fonte.domain.search import CandidateSource, Retrieved, Shortlist
+from fonte.domain.search import CandidateSource, Consulted, Retrieved, Shortlist
 from fonte.models.assistant import Assistant
 from fonte.models.encoders import Encoders
 from fonte.settings.file import Settings
@@ -52,6 +52,7 @@ class Context:
     today: date = field(default_factory=date.today)
     route: list[str] = field(default_factory=list)
     nodes: dict[Code, Node] = field(default_factory=dict)  # those that the question has already resolved
+    consulted: list[Consulted] = field(default_factory=list)
     memory: "OwnMemory | None" = None  # only where the asker has one, and may reach it
 
     @property

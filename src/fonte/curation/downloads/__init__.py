@@ -8,7 +8,7 @@ from typing import Literal
 from cachetools import LRUCache, cached
 
 from fonte.curation import cited
-from fonte.curation.pages import PAGED
+from fonte.documents.pages import PAGED
 from fonte.readers.containers import is_container
 from fonte.store.index import Part
 from fonte.store.view import View

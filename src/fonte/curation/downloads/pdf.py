@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from pikepdf import Name
 
 from fonte.curation.downloads.pdf_pictures import erase_unshown
-from fonte.curation.pages import picture
+from fonte.documents.pages import picture
 from fonte.errors import UnreadableError
 from fonte.readers.documents.pdf.extras import strip_extras
 from fonte.readers.documents.pdf.layers import Layers, dictionaries

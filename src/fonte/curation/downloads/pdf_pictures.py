@@ -17,7 +17,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image, ImageChops, ImageFilter
 
-from fonte.curation.pages import ONE_AT_A_TIME
+from fonte.documents.pages import ONE_AT_A_TIME
 from fonte.readers.documents.pdf.annotations import hide_comments
 from fonte.readers.documents.pdf.pixels import Region, common
 

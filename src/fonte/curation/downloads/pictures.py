@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 from PIL.TiffImagePlugin import AppendingTiffWriter
 
-from fonte.curation.pages import picture
+from fonte.documents.pages import picture
 
 _OF_THE_PIXELS = re.compile(r"dpi|aspect|gamma|srgb|chromaticity|icc_profile|interlace|(?:jfif|progress|adobe).*")
 _ENDS = {"PNG": b"IEND\xaeB`\x82", "JPEG": b"\xff\xd9"}

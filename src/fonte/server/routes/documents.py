@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse
 
 from fonte.curation import cited, downloads
 from fonte.curation.versions import SourceChangedError, locate
+from fonte.documents.pages import shown_page
 from fonte.domain.answer import Source
 from fonte.domain.plan import Principal
 from fonte.server.service import Asker, Json, Served, Service
@@ -101,7 +102,7 @@ async def original(file: File, service: Served, principal: Asker, ingested_at: V
 async def page(file: File, page: Number, service: Served, principal: Asker, ingested_at: Version = None) -> Response:
     """A page of a PDF or a picture. The header `Fonte-Pages` says how many there are."""
     source = Source(file, page, ingested_at=ingested_at)
-    png, pages = await _opened(lambda at, view: cited.page(file, at.page or page, view), source, service, principal)
+    png, pages = await _opened(lambda at, view: shown_page(file, at.page or page, view), source, service, principal)
     return Response(png, headers={"Fonte-Pages": str(pages)}, media_type="image/png")
 
 

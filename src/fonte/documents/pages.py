@@ -2,10 +2,11 @@
 
 import io
 import threading
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from fonte.errors import UnreadableError
+from fonte.store.view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -13,6 +14,16 @@ if TYPE_CHECKING:
 PAGED = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 LONGEST_SIDE = 1600  # pixels
 ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, and an unpacked picture is large
+
+
+def shown_page(file: str, number: int, view: View) -> tuple[bytes, int] | None:
+    """A PNG, and how many pages there are."""
+    part, suffix = view.contents.by_name.get(file), PurePosixPath(file).suffix.lower()
+    if not part or suffix not in PAGED or number > (pages := part.facts.counts.get("pages", 1)):
+        return None
+    if view.contents.has_closed_columns(part) and view.contents.has_table_on(part, number):
+        return None
+    return rendered(view.contents.original(part), suffix, number), pages
 
 
 def rendered(path: Path, suffix: str, number: int) -> bytes:

@@ -1,0 +1,105 @@
+"""One question: by rule where facts settle it, and otherwise by the model, with the rules' answer to fall back on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+from fonte.answering.assembly import assemble
+from fonte.conversation.stored import dump_query
+from fonte.domain.conversation import Memory
+from fonte.domain.finding import Finding
+from fonte.domain.plan import Situation
+from fonte.errors import OutOfTimeError, SourceError
+from fonte.pipeline.asking import Quoted, quoted
+from fonte.pipeline.background import Background
+from fonte.pipeline.remembering import references
+from fonte.sources.context import Context
+
+_RECONCILED = ("revisions_differ", "amended")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    memory: Memory
+    on: date | None
+    earlier: Callable[[], Sequence[dict[str, Any]]] = tuple  # the conversation's last questions, with their answers
+
+
+def answered(question: Question, background: Background, context: Context) -> Quoted:
+    assistant = context.assistant
+    if not (model := assistant.model_for("answer")):
+        return quoted(question.text, question.memory, question.on, context)
+    context.consulted.clear()
+    with assistant.without("rewrite"):  # the model searches again by itself
+        found = quoted(question.text, question.memory, question.on, context)
+    if all(_is_settled(finding, context) for finding in found.findings):
+        return found
+
+    from fonte.agent.checking import CheckError
+    from fonte.agent.library import Library
+    from fonte.agent.loop import Agent
+    from fonte.agent.trial import can_answer
+
+    try:
+        if not can_answer(assistant, model):
+            is_weak = not assistant.model_for("answer")
+            return (
+                answered(question, background, context) if is_weak else _fallen_back(found, "the model did not reply")
+            )
+        memory, cited = (
+            found.memory,
+            {each.source.file or "" for each in found.answer.evidence if each.kind == "passage"},
+        )
+        situation = Situation(memory.serial, memory.firmware, memory.configuration, on=question.on)
+        library = Library(context, situation, next((each.scope for each in context.consulted), None))
+        prefix = background.prefix(context.view, cited)
+        finding = Agent(model, library).finding(found, question.text, question.earlier(), prefix)
+    except (CheckError, SourceError, OutOfTimeError) as error:
+        return _fallen_back(found, str(error))
+    return _with_finding(found, finding, model, context)
+
+
+def _is_settled(finding: Finding, context: Context) -> bool:
+    """Whether facts decide it. A quotation is a guess, unless revisions or a bulletin had to be set against it."""
+    frames = {statement.frame for statement in finding.statements}
+    if finding.status in ("denied", "unavailable") or finding.conflicts or not frames.isdisjoint(_RECONCILED):
+        return True
+    if finding.status == "not_found":
+        return finding.final and not finding.unapplied and (context.view.cards.has_catalogue or "no_revision" in frames)
+    if finding.status == "partial":
+        return not finding.unapplied and not context.consulted
+    is_quoted = any(fact.kind == "passage" for statement in finding.statements for fact in statement.facts)
+    is_searched = bool(context.consulted) and (is_quoted or finding.status == "clarify")
+    return not (is_searched or finding.guessed)
+
+
+def _fallen_back(found: Quoted, cause: str) -> Quoted:
+    return replace(found, answer=replace(found.answer, trace={"fallback": cause}))
+
+
+def _with_finding(found: Quoted, finding: Finding, model: str, context: Context) -> Quoted:
+    before = found.answer
+    if not finding.statements and before.status == "not_found":
+        return replace(found, answer=replace(before, trace={"written_by": model}))  # with its reason and its passages
+    facts = [fact for statement in finding.statements for fact in statement.facts]
+    files = tuple(dict.fromkeys(fact.source.file or "" for fact in facts if fact.kind == "passage"))
+    if files:
+        context.consults("documents")
+    answer = assemble([finding], before.language, context.settings.answers)
+    answer = replace(
+        answer,
+        route=tuple(context.route),
+        entities=before.entities,
+        interpretation=answer.interpretation or before.interpretation,
+        trace={"written_by": model},
+    )
+    memory = replace(
+        found.memory,
+        results=references(finding.nodes) or found.memory.results,
+        asked_back=finding.status == "clarify",
+        options=finding.options,
+        query=dump_query(finding.query) or found.memory.query,
+    )
+    return Quoted(found.question, answer, [finding], memory)

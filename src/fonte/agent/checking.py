@@ -1,0 +1,218 @@
+"""Checks the model's reply against what it was shown, and makes a finding of it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from fonte.agent.library import Library, Picture
+from fonte.agent.quotations import EXTENTS, Extent, Piece, pieces_of, quotations
+from fonte.agent.sources import Row, Sources
+from fonte.answering.assembly import drafted
+from fonte.answering.grounding import LINK, located, ungrounded
+from fonte.answering.wording import Wording
+from fonte.documents.admission import states_edge
+from fonte.documents.excerpts import Excerpt
+from fonte.documents.scope import rejected_edges
+from fonte.domain.answer import Certainty, Source
+from fonte.domain.catalogue import Node
+from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
+from fonte.sources.editions import label
+from fonte.sources.facts import MOST_OPTIONS, applicability, entry
+from fonte.text.codes import lookup_key
+
+_LONGEST_REPLY = 500  # characters
+_MOST_MARKS = 4  # after the reply
+
+
+class Quote(BaseModel):
+    n: int
+    text: str | None = Field(None, max_length=5000)
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    verdict: Literal["answer", "partial", "ask", "none"]
+    reply: str | None = Field(None, max_length=_LONGEST_REPLY)
+    quotes: list[Quote] | None = Field(None, max_length=20)
+    missing: str | None = Field(None, max_length=_LONGEST_REPLY)
+    options: list[str] | None = Field(None, max_length=50)
+    sums: list[str] | None = Field(None, max_length=20)
+
+
+class CheckError(Exception):
+    """`cause` is for the trace, and never repeats the model's text. `advice` is for the model."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.advice = cause, f"{cause.capitalize()}. {advice}".strip()
+
+
+def read_reply(text: str) -> Reply:
+    try:
+        return Reply.model_validate_json(text[text.find("{") : text.rfind("}") + 1])  # some wrap it in a fence
+    except ValidationError:
+        raise CheckError("the reply does not have the form asked for", "Reply with the JSON alone.") from None
+
+
+@dataclass
+class _Cited:
+    pieces: list[Piece] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+
+
+class Checker:
+    def __init__(self, asked: str, shown: Sequence[str], sources: Sources, library: Library) -> None:
+        """`asked` is the asker's own text in this conversation. `shown` is all that the model has read, and grows."""
+        self._asked, self._shown, self._sources = asked, shown, sources
+        self._library, self._context = library, library.context
+
+    def finding(self, reply: Reply) -> Finding:
+        """Raises a CheckError."""
+        said, missing = " ".join((reply.reply or "").split()), " ".join((reply.missing or "").split())
+        if reply.verdict == "none":
+            return replace(NOTHING, related=self._sources.related())
+        if any(map(LINK.search, (said, missing, *(reply.options or ())))):
+            raise CheckError("the reply has a link")
+        if reply.verdict == "ask":
+            return self._question_back(said, reply.options or [])
+        cited = self._cited(reply.quotes or [])
+        failed = [each for each in cited.findings if each.status not in ("answered", "partial")]
+        if not (cited.pieces or cited.pictures or len(failed) < len(cited.findings)):
+            return failed[0]  # a refusal or a question back is given in Fonte's own words
+        self._check_figures(missing, " ".join(self._shown), ())
+        if reply.verdict == "partial" and not missing:
+            raise CheckError("the reply does not say what is missing")
+        left = (missing,) * (reply.verdict == "partial")
+        limit = self._context.settings.answers.characters
+        drafts = [self._assembled(said, cited, extent, left) for extent in EXTENTS]
+        drafts += [
+            self._assembled("", cited, extent, left)
+            for extent in EXTENTS[:2]
+            if any(p.is_verbatim for p in cited.pieces)
+        ]
+        if not cited.pictures:
+            self._check_figures(said, self._evidence(cited), reply.sums or ())
+        return next((each for each in drafts if self._length(each) <= limit), drafts[len(EXTENTS) - 1])
+
+    def _question_back(self, said: str, options: Sequence[str]) -> Finding:
+        """A question back carries no citation, so it may name things and state no value."""
+        shown = " ".join(self._shown)
+        if not said.rstrip().endswith(("?", "？")) and "?" not in said:
+            raise CheckError("the question back is no question")
+        if any(len(option) > 100 or not located(option, shown) for option in options):
+            raise CheckError("an option is not in the sources", "Spell each as the sources do.")
+        self._check_figures(said, " ".join([self._asked, *options, *self._names()]), ())
+        return Finding("clarify", (say("quote", text=said),), options=tuple(options[: 2 * MOST_OPTIONS]))
+
+    def _names(self) -> Iterator[str]:
+        view = self._context.view
+        for part in self._library.parts:
+            card = view.cards.of(part)
+            yield from (card.label, *card.models)
+
+    def _cited(self, quotes: Sequence[Quote]) -> _Cited:
+        cited = _Cited()
+        if not quotes:
+            raise CheckError("the reply quotes nothing")
+        for quote in quotes:
+            match source := self._sources.by_number.get(quote.n):
+                case None:
+                    raise CheckError("a quotation's source does not exist")
+                case Picture():
+                    cited.pictures.append(source)
+                case Finding() | Row():
+                    finding = _of_row(source, quote.text or "") if isinstance(source, Row) else source
+                    cited.findings += [finding] * (finding not in cited.findings)
+                case _:
+                    cited.pieces += self._quoted(quote, source)
+        return cited
+
+    def _quoted(self, quote: Quote, excerpts: Sequence[Excerpt]) -> list[Piece]:
+        """A model may miscount the sources, so the words are sought in the others too."""
+        others = (each for each in self._sources.by_number.values() if isinstance(each, tuple))
+        same_file = (each for each in others if each[0].found.part == excerpts[0].found.part)
+        pieces = next(filter(None, (pieces_of(quote.text or "", each) for each in (excerpts, *same_file))), None)
+        if not pieces:
+            raise CheckError("a quotation is not in its source", f"Copy from source {quote.n} exactly.")
+        pieces = [piece for piece in pieces if piece.words or piece.line not in piece.excerpt.theirs]
+        for piece in pieces:
+            found = piece.excerpt.found
+            if piece.line in piece.excerpt.theirs or not self._is_about_product(piece.excerpt):
+                raise CheckError("a quotation is about another product or model", f"See source {quote.n}.")
+            if any(states_edge(found, piece.text, edge) for edge in rejected_edges(self._context)):
+                raise CheckError("a quotation was rejected in review", f"Do not rely on it in source {quote.n}.")
+        return pieces
+
+    def _is_about_product(self, excerpt: Excerpt) -> bool:
+        """Where the question surely names a product, another's document counts only if it names that one."""
+        consulted, text = self._context.consulted, lookup_key(excerpt.found.passage.headed_text)
+        if not consulted or any(not each.product or each.scope.sees(excerpt.found.part) for each in consulted):
+            return True
+        return any(lookup_key(name) in text for each in consulted for name in (*each.product.split(", "), *each.models))
+
+    def _evidence(self, cited: _Cited) -> str:
+        view, word = self._context.view, Wording(self._context.language, lambda _: 0)
+        texts = [self._asked, *(piece.text for piece in cited.pieces)]
+        for excerpt in (piece.excerpt for piece in cited.pieces):
+            card, volume = view.cards.of(excerpt.found.part), view.passages.volume_of.get(excerpt.found.part)
+            texts += [*excerpt.found.passage.headings, card.label, *card.models, *(spec.name for spec in excerpt.specs)]
+            texts += [volume.edition.revision, *map(word, applicability(volume.edition))] if volume else []
+        found = (each for each in cited.findings if each.status in ("answered", "partial"))
+        for statement in (statement for finding in found for statement in finding.statements):
+            texts += [word(replace(statement, facts=())), *(fact.text for fact in statement.facts)]
+        return " ; ".join(dict.fromkeys(texts))
+
+    def _check_figures(self, text: str, evidence: str, sums: Sequence[str]) -> None:
+        if faults := ungrounded(text, evidence, self._context.language, sums):
+            advice = f"Quote what gives {', '.join(faults[:5])}, give its sum, or leave it out."
+            raise CheckError("a number or code is not in the quotations", advice)
+
+    def _assembled(self, said: str, cited: _Cited, extent: Extent, left: tuple[str, ...]) -> Finding:
+        grounds = [self._stated(*each) for each in quotations(cited.pieces, extent)]
+        grounds += [statement for finding in cited.findings for statement in finding.statements]
+        facts = [Fact("document", each.file, Source(each.file, each.page)) for each in cited.pictures]
+        facts += [fact for statement in grounds for fact in statement.facts]
+        notes = (say("from_picture"),) * bool(cited.pictures)
+        reply = [say("quote", *list(dict.fromkeys(facts))[:_MOST_MARKS], text=said, notes=notes)] * bool(said)
+        is_whole = not left and all(finding.status == "answered" for finding in cited.findings)
+        queried = next((finding for finding in cited.findings if finding.interpretation), NOTHING)
+        return Finding(
+            "answered" if is_whole else "partial",
+            (*reply, *grounds, *(say("unanswered", question=part) for part in left)),
+            tuple(result for finding in cited.findings for result in finding.results),
+            conflicts=tuple(conflict for finding in cited.findings for conflict in finding.conflicts),
+            total=max((finding.total for finding in cited.findings), default=0),
+            unapplied=(*left, *(part for finding in cited.findings for part in finding.unapplied)),
+            interpretation=queried.interpretation,
+            query=queried.query,
+        )
+
+    def _stated(self, excerpt: Excerpt, text: str) -> Statement:
+        """What only some machines' revision says holds for those machines alone."""
+        found, situation = excerpt.found, self._library.situation
+        fact = Fact("passage", text, found.source, exact=True)
+        volume, names = self._context.view.passages.volume_of.get(found.part), {spec.name for spec in excerpt.specs}
+        if volume and (notes := applicability(volume.edition)) and not (situation.serial or situation.firmware):
+            return say("quote_from", fact, document=label(volume), text=text, notes=notes)
+        if len(names) == 1 and min(names) not in text:
+            return say("quote_from", fact, document=min(names), text=text)
+        return say("quote", fact, text=text)
+
+    def _length(self, finding: Finding) -> int:
+        return len(drafted([finding], self._context.language, self._context.settings.answers).text)
+
+
+def _of_row(row: Row, quote: str) -> Finding:
+    """The product, with those of its cells that are quoted. A search finds it by meaning, so it is only probable."""
+    cells = [each for each in row.attributes if located(each.written, quote)]
+    results: tuple[tuple[Node, Certainty], ...] = ((Node.of(row.product), "probable"),)
+    spans = located(quote, row.product.description) if not cells and not located(quote, row.product.title) else None
+    described = row.product.description[spans[0].start : spans[-1].stop] if spans else ""
+    listed = entry(row.product, cells)
+    return Finding(
+        "answered", (listed, *[say("quote", *listed.facts, text=LINK.sub("…", described))] * bool(described)), results
+    )

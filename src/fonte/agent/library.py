@@ -1,0 +1,133 @@
+"""The documents as tools read them: through the asker's view, and only the revisions that apply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, zip_longest
+from pathlib import PurePosixPath
+
+from fonte.documents.pages import shown_page
+from fonte.documents.scope import scope_of
+from fonte.domain.catalogue import IndexedPassage
+from fonte.domain.plan import Filters, Situation
+from fonte.domain.search import Scope
+from fonte.errors import UsageError
+from fonte.lazy import cached_property
+from fonte.pipeline.budget import check_size
+from fonte.pipeline.searching import Ranked, ranked
+from fonte.sources.context import Context
+from fonte.sources.editions import in_force, in_language, passes
+from fonte.text.words import fold
+
+_MOST_FOUND = 12
+_MOST_COUNTED = 200
+_MOST_PASSAGES = 20_000  # of one document
+_READ_CHARS = 6000
+_MOST_HEADINGS = 120
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    file: str
+    headings: list[Heading]
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: str
+    page: int
+    png: bytes
+
+
+class Library:
+    def __init__(self, context: Context, situation: Situation | None = None, scope: Scope | None = None) -> None:
+        """`scope` is that of the question's own search, which knows whose machine the serial number is."""
+        self.context, self.situation, self._view, self._given = context, situation or Situation(), context.view, scope
+
+    @cached_property
+    def scope(self) -> Scope:
+        if self._given:
+            return replace(self._given, parts=None)
+        context = self.context
+        visible = [volume for volume in self._view.volumes if passes(volume.edition, context.filters)]
+        current = in_language(in_force(visible, self.situation, context.today), context.language)
+        return scope_of(self._view, current, context.filters)
+
+    @cached_property
+    def parts(self) -> list[int]:
+        """Those that may have passages."""
+        view = self._view
+        return [part for part in sorted(view.files, key=view.files.__getitem__) if self.scope.sees(part)]
+
+    def search(self, query: str, k: int, filters: Filters, file: str) -> list[Ranked]:
+        check_size(query, self._view)
+        if not query.strip():
+            raise UsageError("The query is empty.")
+        others = frozenset(self._view.files) - frozenset(self._parts_of(file)) if file else frozenset[int]()
+        own = self.context.filters
+        narrowed = replace(own, types=filters.types or own.types, languages=filters.languages or own.languages)
+        excluded = self.scope.excluded if self._given or self.situation != Situation() else frozenset[int]()
+        return ranked(query, k, replace(self.context, filters=narrowed), excluded | others)
+
+    def find(self, texts: Sequence[str], file: str) -> tuple[list[Ranked], int]:
+        """Also how many passages have one of them. The strings take turns, and so do the documents."""
+        parts, passages = self._parts_of(file) if file else self.parts, self._view.passages
+        by_text = (passages.holding(parts, [fold(text)], _MOST_COUNTED) for text in texts)
+        spread = [_in_turns(_by_part([p for p in found if p.passage.kind != "contents"])) for found in by_text]
+        every = list({found.id: found for found in _in_turns(spread)}.values())
+        return [Ranked.of(found, self._view) for found in every[:_MOST_FOUND]], len(every)
+
+    def outline(self, file: str) -> Outline:
+        """As many levels as fit."""
+        passages, pages = self._passages(file), dict[tuple[str, ...], int | None]()
+        for found in passages:
+            for depth in range(1, len(found.passage.headings) + 1):
+                pages.setdefault(found.passage.headings[:depth], found.passage.page)
+        depth = max(map(len, pages), default=0)
+        while depth > 1 and sum(len(path) <= depth for path in pages) > _MOST_HEADINGS:
+            depth -= 1
+        headings = [Heading(path[-1], page) for path, page in pages.items() if len(path) <= depth]
+        return Outline(self._view.files[self._parts_of(file)[0]], headings[: 2 * _MOST_HEADINGS])
+
+    def read(self, file: str, page: int | None, section: str, skip: int) -> tuple[list[Ranked], bool]:
+        """Also whether it goes on."""
+        wanted = [
+            found
+            for found in self._passages(file)
+            if page in (None, found.passage.page) and fold(section) in fold(" > ".join(found.passage.headings))
+        ][skip:]
+        if not wanted:
+            raise UsageError("That page or section has no text. read_outline lists the headings.")
+        count = max(sum(total <= _READ_CHARS for total in accumulate(len(each.passage.text) for each in wanted)), 1)
+        return [Ranked.of(found, self._view) for found in wanted[:count]], count < len(wanted)
+
+    def picture(self, file: str, page: int) -> Picture:
+        name = self._view.files[self._parts_of(file)[0]]
+        if not (shown := shown_page(name, page, self._view)):
+            raise UsageError("That page cannot be shown.")
+        return Picture(name, page, shown[0])
+
+    def _passages(self, file: str) -> list[IndexedPassage]:
+        return self._view.passages.holding(self._parts_of(file), (), _MOST_PASSAGES)
+
+    def _parts_of(self, file: str) -> list[int]:
+        """A file that is closed, or does not apply, is as unknown as one that does not exist."""
+        names = {part: self._view.files[part] for part in self.parts}
+        exact = [part for part, name in names.items() if name == file]
+        alike = [part for part, name in names.items() if PurePosixPath(name).name.casefold() == file.casefold()]
+        if not (exact or len({names[part] for part in alike}) == 1):
+            raise UsageError(f"{file!r:.80} is no document in force. Give its name as a source has it.")
+        return exact or alike
+
+
+def _by_part(passages: Sequence[IndexedPassage]) -> list[list[IndexedPassage]]:
+    return [[each for each in passages if each.part == part] for part in dict.fromkeys(each.part for each in passages)]
+
+
+def _in_turns(lists: Sequence[Sequence[IndexedPassage]]) -> list[IndexedPassage]:
+    return [each for turn in zip_longest(*lists) for each in turn if each]
