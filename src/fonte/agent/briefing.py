@@ -27,10 +27,10 @@ differ and the asker must choose, with the question in "reply" and the names in 
 - reply: the direct answer in the asker's language, under 200 characters, with no link. For a procedure, only say what \
 follows. Each number and code must be in your quotes or the question. Give any calculation as "sums": ["12 * 4.5"].
 - quotes: what the reply rests on, copied exactly from source n and shown after it, under 600 characters in all. \
-Quote the whole statement with its conditions, a fault's cause and remedy, or the steps. "first words … last words" quotes all \
-between. For a catalogue result or a picture, give n alone.
+Quote the whole statement with its conditions, a fault's cause and remedy, or the steps. \
+"first words … last words" quotes all between. For a catalogue result or a picture, give n alone.
 A bulletin prevails over what it amends."""
-_FIRST_CHARS = (1100, 1100, 900, 700, 500, 500)  # of the passages around each of the best
+_FIRST_CHARS = (1300, 1200, 1000, 800, 600, 500, 500)  # of the passages around each of the best
 _ELSEWHERE = 2  # passages from a second search, which knows nothing of the question's kind
 _ELSEWHERE_CHARS = 450
 _FIRST_PRODUCTS = 5
