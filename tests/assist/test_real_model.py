@@ -17,4 +17,5 @@ def test_answers_stay_true_and_the_prefix_is_reused(company, local_model):
         assert [call.get("failure") for call in answer.trace["calls"] if call["role"] == "write"] == [None]
     written = answers[1].trace["calls"][-1]
     assert written["cached_tokens"] > written["input_tokens"] / 2
+    assert {"model": "answer", "trial": "failed"} in answers[0].trace["steps"]
     assert fonte.ask("Who designed HP-310?").status == "not_found"

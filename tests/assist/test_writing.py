@@ -31,6 +31,8 @@ FAITHFUL = "The casing bolts are tightened to 42 Nm [1]."
 @pytest.fixture
 def shop(company, model):
     def build(settings="", files=None, **kwargs):
+        settings = ("" if "[assist]" in settings else "[assist]\n") + settings
+        settings = settings.replace("[assist]\n", "[assist]\nanswer = false\n")  # the writer alone
         return company({**FILES, **(files or {}), "fonte.toml": model.toml(more="seconds = 3") + settings}, **kwargs)
 
     return build

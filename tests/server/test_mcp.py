@@ -174,7 +174,8 @@ def test_over_stdio(store, company):
         arguments = [*FONTE[1:], "mcp", "--store", str(store), "--as", "staff"]
         async with Client(StdioServerParameters(command=FONTE[0], args=arguments, env=dict(os.environ))) as client:
             listed = (await client.list_tools()).tools
-            assert len(listed) == 7 and all(t.annotations.read_only_hint and t.output_schema for t in listed)
+            assert len(listed) == 11 and all(tool.annotations.read_only_hint for tool in listed)
+            assert [tool.name for tool in listed if not tool.output_schema] == ["look_at_page"]
             assert codes(await called(client, "identify_code", {"code": "ZX-900"})) == ["ZX-900"]
             company({"fonte.toml": SETTINGS.replace("users.staff", "users.other")}, ingest=False)
             assert 'no user "staff"' in await called(client, "identify_code", {"code": "ZX-900"})

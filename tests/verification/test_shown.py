@@ -27,7 +27,11 @@ Gloves are needed to touch the coupling.
 
 @pytest.fixture
 def shop(company, model):
-    files = {"products.csv": "code,name\nHP-310,Hot water pump\n", "HP-310.md": MANUAL, "fonte.toml": model.toml()}
+    files = {
+        "products.csv": "code,name\nHP-310,Hot water pump\n",
+        "HP-310.md": MANUAL,
+        "fonte.toml": model.toml() + "[assist]\nanswer = false",
+    }
     return company(files), model
 
 

@@ -87,17 +87,13 @@ def _is_figure(
     unit = measure.unit if measure else None
     if not unit:
         return not readings.isdisjoint(known)
-    alike = [each for each in stated if each.dimension == unit.dimension and each.unit]
-    ends = [
-        (abs(end) if each.unit == unit else end, each.unit)
-        for each in alike
-        for own in each.readings
-        for end in (own.low, own.high)
-    ]
-    for end, own in ends:
-        converted = abs((own.to_si(end) - unit.offset) / unit.factor) if own else end
-        if any(abs(value - converted) <= (1e-9 if own == unit else slack) for value in readings):
-            return True
+    signed = {-value if measure and -value in (measure.low, measure.high) else value for value in readings}
+    for each in stated:
+        if each.dimension == unit.dimension and each.unit:
+            ends = ((end - unit.offset) / unit.factor for reading in each.readings for end in reading.si)
+            margin = 1e-6 if each.unit == unit else slack
+            if any(abs(value - end) <= margin for end in ends for value in signed):
+                return True
     having = [each for each in stated if not readings.isdisjoint({abs(each.low), abs(each.high)})]
     return not readings.isdisjoint(known) and (not having or any(not each.unit for each in having))
 

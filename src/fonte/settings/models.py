@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 from fonte.settings.connections import DAY_SECONDS, http_url
 from fonte.settings.section import Section
 
-Role = Literal["answer", "understand", "grade", "rewrite", "write", "relations", "study"]
+Role = Literal["understand", "grade", "rewrite", "write", "relations", "study", "answer"]
 QUOTED = "quoted"  # what the planner calls the answer that needs no model
 _MILLION = 1_000_000
 _REASONING_TOKENS = 4000

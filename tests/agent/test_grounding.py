@@ -1,0 +1,33 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fonte.answering.grounding import located, ungrounded
+
+EVIDENCE = "AB-123: 1,250 rpm; -20 to 60 °C; Weight (kg): 4.5; 50 A; four screws; 2 000 h"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ab123", "1250 rpm", "1.250 U/min", "-20 °C", "-4 °F", "140 °F", "4,5 kg", "50 A", "4 screws", "2000 h"],
+)
+def test_what_is_stated_or_converted_passes(text):
+    assert ungrounded(text, EVIDENCE, "en") == []
+
+
+@pytest.mark.parametrize(
+    "text", ["AB-12", "AB-1234", "125 rpm", "20 °C", "-60 °C", "150 °F", "45 kg", "50 V", "5 screws"]
+)
+def test_anything_else_fails(text):
+    assert ungrounded(text, EVIDENCE, "en")
+
+
+def test_a_sum_needs_known_operands():
+    assert ungrounded("18 kg", EVIDENCE, "en", ["4 × 4.5 = 18"]) == []
+    assert ungrounded("27 kg", EVIDENCE, "en", ["6 * 4.5", "27", "4 ** 50", "__import__('os')"]) == ["27 kg"]
+
+
+@given(st.text(max_size=60), st.text(max_size=60), st.lists(st.text(max_size=10), max_size=2))
+def test_any_text_is_grounded_in_itself(text, other, sums):
+    assert ungrounded(text, f"{text} ; {other}", "en", sums) == []
+    assert all(text[span.start : span.stop] for span in located(text, text) or ())
