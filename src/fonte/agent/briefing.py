@@ -19,16 +19,16 @@ You answer questions about a company's technical products from its own sources, 
 A wrong answer is far worse than none. A value for another product, model, revision or condition is no answer.
 The first sources often suffice. If they lack the answer and a listed document may have it, use tools, several in one \
 turn, with the words and language that the document would use. If it is still not there, or no document is about that \
-product, the verdict is "none". For lists, counts and rankings of products, query the catalogue.
+product, the verdict is "none".
 Then reply with JSON alone:
 {"verdict": "answer", "reply": "...", "quotes": [{"n": 1, "text": "..."}]}
 - verdict: "answer"; "partial", with "missing": the part of the question left open; "ask", if products or revisions \
 differ and the asker must choose, with the question in "reply" and the names in "options"; or "none", alone.
-- reply: the direct answer in the asker's language, under 200 characters, with no link. For a procedure, only say what \
-follows. Each number and code must be in your quotes or the question. Give any calculation as "sums": ["12 * 4.5"].
-- quotes: what the reply rests on, copied exactly from source n and shown after it, under 600 characters in all. \
-Quote the whole statement with its conditions, a fault's cause and remedy, or the steps. \
-"first words … last words" quotes all between. For a catalogue result or a picture, give n alone.
+- reply: the direct answer in the asker's language, under 200 characters, with no link. Do not retell steps: quote \
+them. Each number and code must be in your quotes or the question. Give any calculation as "sums": ["12 * 4.5"].
+- quotes: what the reply rests on, copied exactly from source n. The asker sees them after the reply, so they should \
+cover under 600 characters in all. Quote the whole statement with its conditions, a fault's cause and remedy, or the \
+steps. "first words … last words" stands for all between. For a query's result or a picture, give n alone.
 A bulletin prevails over what it amends."""
 _FIRST_CHARS = (1300, 1200, 1000, 800, 600, 500, 500)  # of the passages around each of the best
 _ELSEWHERE = 2  # passages from a second search, which knows nothing of the question's kind
@@ -77,14 +77,16 @@ def _first_sources(found: Quoted, library: Library, sources: Sources) -> list[Sh
 def _documents(likely: Sequence[str], library: Library) -> dict[str, str]:
     """The likely ones first. In a small folder that is all of them, so the model can tell what is not there."""
     view = library.context.view
-    parts = [part for part in library.parts if part in view.passages.volume_of]
+    parts = [part for part in library.parts if part in view.passages.volume_of or view.files[part] in likely]
     kept = sorted(parts, key=lambda part: view.files[part] not in likely)[:_MOST_DOCUMENTS]
     cards = {view.files[part]: _card(part, view) for part in parts if part in kept}
     return cards | ({"…": f"{len(parts) - len(kept)} more"} if len(parts) > len(kept) else {})
 
 
 def _card(part: int, view: View) -> str:
-    card, volume, word = view.cards.of(part), view.passages.volume_of[part], Wording("en", lambda _: 0)
+    card, volume, word = view.cards.of(part), view.passages.volume_of.get(part), Wording("en", lambda _: 0)
+    if not volume:
+        return card.label or "table"
     edition = volume.edition
     stated = (
         card.label or volume.title[:80],
@@ -103,7 +105,8 @@ def _catalogue(context: Context) -> Shown:
     sample = products.load(keys[:: len(keys) // _SAMPLED + 1])
     values: dict[str, Counter[str]] = {}
     for attribute in (attribute for product in sample for attribute in product.attributes):
-        values.setdefault(attribute.column.label, Counter())[attribute.value[:24]] += 1
+        if not attribute.text.startswith("http"):
+            values.setdefault(attribute.column.label, Counter())[attribute.value[:24]] += 1
     filled = sorted(values, key=lambda label: -values[label].total())[:_MOST_COLUMNS]
     groups = Counter(product.category[-1] for product in sample if product.category)
     described: dict[str, Any] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -142,7 +143,7 @@ class Checker:
         for piece in pieces:
             found = piece.excerpt.found
             if piece.line in piece.excerpt.theirs or not self._is_about_product(piece.excerpt):
-                raise CheckError("a quotation is about another product or model", f"See source {quote.n}.")
+                raise CheckError("a quotation is about another product or model", f"See {piece.text[:60]!r}.")
             if any(states_edge(found, piece.text, edge) for edge in rejected_edges(self._context)):
                 raise CheckError("a quotation was rejected in review", f"Do not rely on it in source {quote.n}.")
         return pieces
@@ -160,6 +161,7 @@ class Checker:
         for excerpt in (piece.excerpt for piece in cited.pieces):
             card, volume = view.cards.of(excerpt.found.part), view.passages.volume_of.get(excerpt.found.part)
             texts += [*excerpt.found.passage.headings, card.label, *card.models, *(spec.name for spec in excerpt.specs)]
+            texts += [PurePosixPath(excerpt.found.source.file or "").stem]
             texts += [volume.edition.revision, *map(word, applicability(volume.edition))] if volume else []
         found = (each for each in cited.findings if each.status in ("answered", "partial"))
         for statement in (statement for finding in found for statement in finding.statements):

@@ -1,5 +1,6 @@
 """The documents as tools read them: through the asker's view, and only the revisions that apply."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, zip_longest
@@ -19,7 +20,7 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.text.words import fold
 
 _MOST_FOUND = 12
-_MOST_COUNTED = 200
+_MOST_COUNTED = 500
 _MOST_PASSAGES = 20_000  # of one document
 _READ_CHARS = 6000
 _MOST_HEADINGS = 120
@@ -77,8 +78,8 @@ class Library:
     def find(self, texts: Sequence[str], file: str) -> tuple[list[Ranked], int]:
         """Also how many passages have one of them. The strings take turns, and so do the documents."""
         parts, passages = self._parts_of(file) if file else self.parts, self._view.passages
-        by_text = (passages.holding(parts, [fold(text)], _MOST_COUNTED) for text in texts)
-        spread = [_in_turns(_by_part([p for p in found if p.passage.kind != "contents"])) for found in by_text]
+        by_text = ([p for p in passages.holding(parts, [fold(text)], _MOST_COUNTED) if _has(p, text)] for text in texts)
+        spread = [_in_turns(_by_part(found)) for found in by_text]
         every = list({found.id: found for found in _in_turns(spread)}.values())
         return [Ranked.of(found, self._view) for found in every[:_MOST_FOUND]], len(every)
 
@@ -123,6 +124,13 @@ class Library:
         if not (exact or len({names[part] for part in alike}) == 1):
             raise UsageError(f"{file!r:.80} is no document in force. Give its name as a source has it.")
         return exact or alike
+
+
+def _has(found: IndexedPassage, text: str) -> bool:
+    """From the start of a word: "Nm" is not in "environment"."""
+    start = r"(?<![a-z])" * text[0].isascii()
+    said = fold(" ".join([*found.passage.headings, found.passage.text]))
+    return found.passage.kind != "contents" and re.search(start + re.escape(fold(text)), said) is not None
 
 
 def _by_part(passages: Sequence[IndexedPassage]) -> list[list[IndexedPassage]]:

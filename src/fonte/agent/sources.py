@@ -21,6 +21,7 @@ Shown = dict[str, Any]
 _HIT_CHARS = 700
 _FINDING_CHARS = 2500
 _ROW_CHARS = 500
+_MOST_NAMES = 4  # models; the cells of more are shown with their names
 _LONGEST_PASSAGE = 4000
 _MARK = re.compile(r" ?(?:\[\d+\])+")
 
@@ -68,7 +69,10 @@ class Sources:
     def add_products(self, products: Iterable[Product]) -> list[Shown]:
         """A column never stands in for a live query."""
         live = self._context.settings.live
-        rows = (Row(p, tuple(a for a in p.attributes if a.column.role not in live)) for p in products)
+        rows = (
+            Row(p, tuple(a for a in p.attributes if a.column.role not in live and not a.text.startswith("http")))
+            for p in products
+        )
         return [
             {"n": self._add(row), "product": row.product.code, "text": row.text}
             for row in rows
@@ -94,7 +98,11 @@ class Sources:
     def _add_passages(self, excerpts: Sequence[Excerpt]) -> Shown:
         first, number = excerpts[0].found.source, self._add(tuple(excerpts))
         self._number_of |= {each.found.id: number for each in excerpts}
-        place = {"n": number, "file": first.file, "page": first.page}
+        pages = sorted({page for each in excerpts if (page := each.found.source.page)})
+        narrowed = (each for each in excerpts if each.lines != each.found.passage.lines)
+        names = {name for each in narrowed for name in [spec.name for spec in each.specs] or self._excerpts.models}
+        place: Shown = {"n": number, "file": first.file, "page": pages[0] if len(pages) == 1 else pages}
+        place["tables cut to"] = sorted(names) if len(names) <= _MOST_NAMES else []
         return {key: value for key, value in place.items() if value} | {"text": _text(excerpts)}
 
     def _add(self, source: Source) -> int:

@@ -13,7 +13,7 @@ from fonte.models.prompt import ToolCall, ToolSpec
 from fonte.pipeline import lookups
 
 # What a model need not read in every request. Its arguments are checked all the same.
-_UNSHOWN = frozenset({"title", "pattern", "minLength", "maxLength", "maxItems", "minItems", "maxProperties"})
+_UNSHOWN = frozenset({"title", "pattern", "minLength", "maxLength", "minItems", "maxProperties"})
 _UNSHOWN |= {"minimum", "maximum", "default", "propertyNames"}
 
 

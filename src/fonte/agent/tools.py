@@ -54,8 +54,8 @@ def find_products(
     limits: Annotated[tuple[Limit, ...], Field(max_length=20, description="All must hold.")] = (),
     attributes: Annotated[Names, Field(description="To give for each.")] = (),
 ) -> lookups.Steps:
-    """Query all rows of the catalogue. The description may have and, or, not, in stock, price under 50, cheapest,
-    top 3, how many. A product found only by meaning is `probable`."""
+    """Query all rows of the catalogue, as a list, a count or a ranking needs. The description may have and, or, not,
+    in stock, price under 50, cheapest, top 3, how many. A product found only by meaning is `probable`."""
     wanted = [lookups.Limit(**limit.model_dump()) for limit in limits]
     return lookups.find(description, wanted, attributes, library.context)
 

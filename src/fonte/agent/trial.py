@@ -5,9 +5,9 @@ from fonte.agent.checking import CheckError, read_reply
 from fonte.answering.grounding import located
 from fonte.errors import SourceError
 from fonte.models.assistant import Assistant, messages
+from fonte.models.prompt import RanOn
 
 ROLE = "answer"
-REPLY_TOKENS = 1000
 TRIAL = {
     "documents": {"zx.pdf": "ZX-1, ZX-2 winch; en"},
     "sources": [
@@ -23,12 +23,12 @@ TRIAL = {
 def can_answer(assistant: Assistant, model: str) -> bool:
     def trial() -> bool | None:
         try:
-            turn = assistant.turn(ROLE, model, messages(INSTRUCTIONS, TRIAL), reply_tokens=REPLY_TOKENS)
+            turn = assistant.turn(ROLE, model, messages(INSTRUCTIONS, TRIAL))
             reply = read_reply(turn.text)
+        except (CheckError, RanOn):
+            return False
         except SourceError:
             return None
-        except CheckError:
-            return False
         said, quotes = reply.reply or "", reply.quotes or ()
         is_quoted = any(quote.n == 2 and located("18 Nm", quote.text or "") for quote in quotes)
         return reply.verdict == "partial" and is_quoted and "18" in said and not ("12" in said or "99" in said)

@@ -52,7 +52,7 @@ class Excerpts:
     ) -> None:
         self._families = frozenset(families)
         self._tokens = _tokens(text)
-        self._models, self._names, self._view = set(models), set(names), context.view
+        self.models, self._names, self._view = set(models), set(names), context.view
 
     def of(self, found: IndexedPassage) -> Excerpt | None:
         """None if the passage is about another model."""
@@ -65,7 +65,7 @@ class Excerpts:
         excerpt = Excerpt(found, passage.lines, passage.language or main, tuple(dict.fromkeys(headings)))
         if volume and self._families and self._is_of_other_family(passage, volume):
             return None
-        asked = self._models.intersection(card.models)
+        asked = self.models.intersection(card.models)
         if passage.specs:
             return self._of_specs(excerpt, asked)
         excerpt = self._with_own_columns(excerpt, asked, card.models) if len(passage.cells) > 2 else excerpt

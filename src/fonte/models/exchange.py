@@ -17,7 +17,7 @@ from fonte.errors import SourceError
 from fonte.models.connection import Connection
 from fonte.models.dialect import Dialect
 from fonte.models.history import THINKING_END, convert_messages, mend_text, read_turn
-from fonte.models.prompt import CHARACTERS_A_TOKEN, Prompt, ReasoningRanOver, Turn, Unfinished
+from fonte.models.prompt import CHARACTERS_A_TOKEN, Prompt, RanOn, ReasoningRanOver, Turn, Unfinished
 from fonte.models.refusals import TOO_LONG
 from fonte.settings.models import Model
 
@@ -103,7 +103,7 @@ class Exchange:
                 self._visible += len(f"{more or ''}{arguments or ''}") or 1
         self._prompt.usage.output_tokens = (self._visible + self._thought) // CHARACTERS_A_TOKEN + 1
         if self._visible > self._visible_limit * _LONGEST_TOKEN:
-            raise Unfinished(_RAN_PAST)
+            raise RanOn(_RAN_PAST)
         if self._thought > self._limit * _LONGEST_TOKEN:
             raise self._explain_length()
         return text
@@ -134,7 +134,7 @@ class Exchange:
 
     def _explain_length(self) -> Unfinished:
         if not self.reasoned or self._visible >= self._visible_limit * CHARACTERS_A_TOKEN:
-            return Unfinished(_RAN_PAST)
+            return RanOn(_RAN_PAST)
         is_news = self._visible_limit + self._settings.limit_reasoning(True) > self._limit
         return (ReasoningRanOver if is_news else Unfinished)(
             "the model's reasoning used up reply_tokens. Raise `reasoning_tokens`, or lower the effort under `options`"

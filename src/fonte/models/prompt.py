@@ -20,6 +20,10 @@ class ToolsRefused(Unfinished):
     """The server or the model takes no tools."""
 
 
+class RanOn(Unfinished):
+    """The reply passed its limit of tokens."""
+
+
 class ReasoningRanOver(Unfinished):
     """The model was not known to reason, and so had no room for it. The next call has."""
 
