@@ -236,3 +236,26 @@ def test_over_http(store, company):
         assert status(url, {"X-Forwarded-For": "203.0.113.9"}) == 401
         company({"fonte.toml": f"{SETTINGS}[server]\nanonymous = false\n"}, ingest=False)
         assert status(url, {}) == 401
+
+
+def test_documents_are_read_as_the_user(company, tmp_path):
+    access = '[users.anna]\nroles = ["staff"]\n[access.files]\n"notes.md" = ["staff"]\n'
+    manual = "# Winch\n\n## Care\n\nOil the drum weekly.\n\n## Storage\n\nKeep it dry.\n"
+    company({"winch.md": manual, "notes.md": "# Notes\n\nThe drum is bought in.", "fonte.toml": access})
+
+    async def read(service, user):
+        async with Client(mcp_server(service, user)) as client:
+            return [
+                await called(client, "find_text", {"texts": ["DRUM"]}),
+                await called(client, "read_outline", {"file": "winch.md"}),
+                await called(client, "read_document", {"file": "winch.md", "section": "storage"}),
+                await called(client, "read_document", {"file": "notes.md"}),
+            ]
+
+    with closing(Service(tmp_path / "store")) as service:
+        found, outline, section, closed = asyncio.run(read(service, None))
+        assert [hit["text"] for hit in found["hits"]] == ["Oil the drum weekly."]
+        assert [heading["text"] for heading in outline["headings"]] == ["Winch", "Care", "Storage"]
+        assert [hit["text"] for hit in section["hits"]] == ["Keep it dry."]
+        assert "no document in force" in closed
+        assert len(asyncio.run(read(service, "anna"))[0]["hits"]) == 2

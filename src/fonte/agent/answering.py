@@ -55,7 +55,7 @@ def answered(question: Question, background: Background, context: Context) -> Qu
         situation = Situation(memory.serial, memory.firmware, memory.configuration, on=question.on)
         library = Library(context, situation, next((each.scope for each in context.consulted), None))
         prefix = background.prefix(context.view, cited)
-        finding = Agent(model, library).finding(found, question.text, question.earlier(), prefix)
+        finding = Agent(model, found.question, library).finding(found, question.text, question.earlier(), prefix)
     except (CheckError, SourceError, OutOfTimeError) as error:
         return _fallen_back(found, str(error))
     return _with_finding(found, finding, model, context)

@@ -1,5 +1,6 @@
 """Checks the model's reply against what it was shown, and makes a finding of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -22,7 +23,10 @@ from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
 from fonte.sources.editions import label
 from fonte.sources.facts import MOST_OPTIONS, applicability, entry
 from fonte.text.codes import lookup_key
+from fonte.text.model_names import is_measure
+from fonte.text.words import fold
 
+_NAME = re.compile(r"\b(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{4,}", re.ASCII | re.IGNORECASE)
 _LONGEST_REPLY = 500  # characters
 _MOST_MARKS = 4  # after the reply
 
@@ -150,10 +154,17 @@ class Checker:
 
     def _is_about_product(self, excerpt: Excerpt) -> bool:
         """Where the question surely names a product, another's document counts only if it names that one."""
-        consulted, text = self._context.consulted, lookup_key(excerpt.found.passage.headed_text)
-        if not consulted or any(not each.product or each.scope.sees(excerpt.found.part) for each in consulted):
+        consulted, view, part = self._context.consulted, self._context.view, excerpt.found.part
+        if not consulted or any(not each.product or each.scope.sees(part) for each in consulted):
             return True
-        return any(lookup_key(name) in text for each in consulted for name in (*each.product.split(", "), *each.models))
+        names = [name for each in consulted for name in (*each.product.split(", "), *each.models)]
+        card, named = view.cards.of(part), lookup_key(" ".join(names))
+        own = lookup_key(f"{card.label} {view.files[part]} {excerpt.found.passage.headed_text}")
+        # The question may name a second product that no card has, and a document with no models may cover a range.
+        codes = [code for code in _NAME.findall(self._asked) if not card.models or lookup_key(code) not in named]
+        return any(lookup_key(name) in own for name in names) or any(
+            view.passages.holding([part], [fold(code)], 1) for code in codes if not is_measure(code)
+        )
 
     def _evidence(self, cited: _Cited) -> str:
         view, word = self._context.view, Wording(self._context.language, lambda _: 0)

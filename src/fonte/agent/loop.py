@@ -30,13 +30,13 @@ _LAST = "No more tools. Reply now with the JSON."
 
 
 class Agent:
-    def __init__(self, model: str, library: Library) -> None:
+    def __init__(self, model: str, question: str, library: Library) -> None:
         context = self._context = library.context
         self._model, self._library, self._assistant = model, library, context.assistant
         self._toolbox = Toolbox(library, pictures=context.assistant.takes_pictures(model))
         models = [name for each in context.consulted for name in each.models]
         families = [name for each in context.consulted for name in each.families]
-        self._sources = Sources(Excerpts(models, (), "", context, families), context)
+        self._sources = Sources(Excerpts(models, (), question, context, families), context)
         self._shown: list[str] = []
         self._made: set[tuple[str, str]] = set()  # calls
 
