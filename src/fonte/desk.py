@@ -108,9 +108,15 @@ class Desk:
             return bounded(search(request.question, k or context.settings.retrieval.results, context))
 
     def _answered(self, request: Request, memory: Memory, context: Context) -> Quoted:
-        question = Question(request.question, memory, request.as_of, lambda: self._earlier(request, context))
+        question = Question(
+            request.question, memory, request.as_of, lambda: self._earlier(request, context), request.photo
+        )
         try:
-            if context.settings.planner.policy and (found := self._steered(question, context)):
+            if (
+                context.settings.planner.policy
+                and request.photo is None
+                and (found := self._steered(question, context))
+            ):
                 return found
             found = answered(question, self._background, context)
         except OutOfTimeError:

@@ -110,9 +110,12 @@ class Fonte:
         languages: Sequence[str] = (),
         files: Sequence[str] = (),
         strategy: Strategy | None = None,
+        photo: bytes | None = None,
     ) -> Answer:
         """Answer as `user` may see it. `types`, `languages` and `files` limit the documents that are searched."""
-        request = Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
+        request = Request(
+            question, user, conversation, as_of, Filters.of(types, languages, files), strategy, photo=photo
+        )
         return self._desk.ask(self._recalling(request))
 
     def stream(
@@ -126,9 +129,12 @@ class Fonte:
         languages: Sequence[str] = (),
         files: Sequence[str] = (),
         strategy: Strategy | None = None,
+        photo: bytes | None = None,
     ) -> Iterator[Event]:
         """`ask`, as events: each stage as it begins, the text as it is verified, and last the answer."""
-        request = Request(question, user, conversation, as_of, Filters.of(types, languages, files), strategy)
+        request = Request(
+            question, user, conversation, as_of, Filters.of(types, languages, files), strategy, photo=photo
+        )
         return streamed(partial(self._desk.ask, self._recalling(request)))
 
     def search(

@@ -1,5 +1,7 @@
 """The agent, with a scripted model that passes its trial and then does as each test says."""
 
+import base64
+import io
 import json
 import re
 import shutil
@@ -8,8 +10,10 @@ from pathlib import Path
 
 import pytest
 from model_server import EVENTS, calling, chunk
+from PIL import Image
 from servers import Response
 
+from fonte import UsageError
 from fonte.agent.trial import TRIAL
 
 FILES = {
@@ -260,3 +264,22 @@ def test_a_page_is_shown_to_a_model_that_takes_pictures(company, model, tmp_path
     assert "data:image/png;base64," in json.dumps(model.requests[-1])
     assert answer.answer == "Terminal 77. (read from the picture of the page, and not checked) [1]"
     assert answer.evidence[0].source.page == 1
+
+
+def test_a_photo_goes_to_the_model_without_its_metadata(ask, model):
+    photo, exif = io.BytesIO(), Image.Exif()
+    exif[0x010E] = "taken at home"
+    Image.new("RGB", (40, 30)).save(photo, "JPEG", exif=exif)
+    search = calling(("identify_code", {"code": "HP-320", "attributes": ["Weight"]}))
+
+    def reply(request):
+        return {"verdict": "answer", "reply": "The HP-320 weighs 19 kg.", "quotes": shown(request)[-1:]}
+
+    answer = ask("What does this one weigh?", search, reply, settings="pictures = true", photo=photo.getvalue())
+    assert answer.answer.startswith("The HP-320 weighs 19 kg. [1]")
+    sent = model.requests[-1]["messages"][1]["content"][1]["image_url"]["url"]
+    assert b"at home" not in base64.b64decode(sent.partition(",")[2])
+    with pytest.raises(UsageError, match="not a whole JPEG"):
+        ask(TORQUE, "", settings="pictures = true", photo=b"GIF89a")
+    with pytest.raises(UsageError, match="pictures = true"):
+        ask(TORQUE, "", photo=photo.getvalue())

@@ -10,12 +10,13 @@ from fonte.conversation.stored import dump_query
 from fonte.domain.conversation import Memory
 from fonte.domain.finding import Finding
 from fonte.domain.plan import Situation
-from fonte.errors import OutOfTimeError, SourceError
+from fonte.errors import OutOfTimeError, SourceError, UnreadableError, UsageError
 from fonte.pipeline.asking import Quoted, quoted
 from fonte.pipeline.background import Background
 from fonte.pipeline.remembering import references
 from fonte.sources.context import Context
 
+_LARGEST_PHOTO_MB = 20
 _RECONCILED = ("revisions_differ", "amended")
 
 
@@ -25,16 +26,19 @@ class Question:
     memory: Memory
     on: date | None
     earlier: Callable[[], Sequence[dict[str, Any]]] = tuple  # the conversation's last questions, with their answers
+    photo: bytes | None = None
 
 
 def answered(question: Question, background: Background, context: Context) -> Quoted:
     assistant = context.assistant
-    if not (model := assistant.model_for("answer")):
+    model = assistant.model_for("answer")
+    photo = None if question.photo is None else _shown_photo(question.photo, model, context)
+    if not model:
         return quoted(question.text, question.memory, question.on, context)
     context.consulted.clear()
     with assistant.without("rewrite"):  # the model searches again by itself
         found = quoted(question.text, question.memory, question.on, context)
-    if all(_is_settled(finding, context) for finding in found.findings):
+    if not photo and all(_is_settled(finding, context) for finding in found.findings):
         return found
 
     from fonte.agent.checking import CheckError
@@ -55,10 +59,23 @@ def answered(question: Question, background: Background, context: Context) -> Qu
         situation = Situation(memory.serial, memory.firmware, memory.configuration, on=question.on)
         library = Library(context, situation, next((each.scope for each in context.consulted), None))
         prefix = background.prefix(context.view, cited)
-        finding = Agent(model, found.question, library).finding(found, question.text, question.earlier(), prefix)
+        finding = Agent(model, found.question, library).finding(found, question.text, question.earlier(), prefix, photo)
     except (CheckError, SourceError, OutOfTimeError) as error:
         return _fallen_back(found, str(error))
     return _with_finding(found, finding, model, context)
+
+
+def _shown_photo(photo: bytes, model: str | None, context: Context) -> bytes:
+    from fonte.documents.pages import photo_as_png
+
+    if not (model and context.assistant.takes_pictures(model)):
+        raise UsageError("A photo needs a language model that has the role `answer`, and `pictures = true`.")
+    if len(photo) > _LARGEST_PHOTO_MB << 20:
+        raise UsageError(f"The photo is larger than {_LARGEST_PHOTO_MB} MB.")
+    try:
+        return photo_as_png(photo)
+    except UnreadableError:
+        raise UsageError("The photo is not a whole JPEG, PNG or TIFF picture.") from None
 
 
 def _is_settled(finding: Finding, context: Context) -> bool:

@@ -40,11 +40,15 @@ class Agent:
         self._shown: list[str] = []
         self._made: set[tuple[str, str]] = set()  # calls
 
-    def finding(self, found: Quoted, question: str, earlier: Sequence[Shown], background: str) -> Finding:
+    def finding(
+        self, found: Quoted, question: str, earlier: Sequence[Shown], background: str, photo: bytes | None
+    ) -> Finding:
         """Raises a CheckError or a SourceError if there is no reply that passes."""
         instructions = "\n\n".join([INSTRUCTIONS, *((_BACKGROUND, background) if background else ())])
         said = messages(instructions, briefing(found, question, earlier, self._library, self._sources))
         self._shown.append(said[-1]["content"])
+        if photo:
+            said[-1]["content"] = [{"type": "text", "text": said[-1]["content"]}, _as_part(photo)]
         asked = " ; ".join([*(turn["question"] for turn in earlier), question, self._library.situation.serial])
         checker, has_failed = Checker(asked, self._shown, self._sources, self._library), False
         for left in reversed(range(self._context.settings.assist.calls)):
@@ -84,7 +88,7 @@ class Agent:
             )
             text = _json(result | ({"note": _LAST} if is_last or is_spent else {}))
             self._shown += [text] * ("error" not in result)  # an error repeats the model's own words
-            content: Any = [{"type": "text", "text": text}, _as_part(picture)] if picture else text
+            content: Any = [{"type": "text", "text": text}, _as_part(picture.png)] if picture else text
             results.append({"role": "tool", "tool_call_id": call.id, "content": content})
         return results
 
@@ -118,5 +122,5 @@ def _json(data: Shown) -> str:
     return json.dumps(data, ensure_ascii=False)
 
 
-def _as_part(picture: Picture) -> dict[str, Any]:
-    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(picture.png).decode()}"}}
+def _as_part(png: bytes) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(png).decode()}"}}

@@ -61,6 +61,12 @@ def ask(
     reranker: Reranker = None,
     quality_priority: Quality = None,
     model_grading: Grading = None,
+    photo: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="A photo, such as of a nameplate, for a model that takes pictures."
+        ),
+    ] = None,
     batch: Batch = None,
     stream: Annotated[
         bool, typer.Option("--stream", help="Show stages and text as they come; with --json, an event a line.")
@@ -74,7 +80,11 @@ def ask(
 
     def options(line: dict[str, Any]) -> dict[str, Any]:
         thread = line.get("conversation") or conversation
-        own = {"conversation": str(thread) if thread else None, "as_of": as_of.date() if as_of else None}
+        own: dict[str, Any] = {
+            "conversation": str(thread) if thread else None,
+            "as_of": as_of.date() if as_of else None,
+        }
+        own |= {"photo": photo.read_bytes()} if photo else {}
         return own | _options(line.get("user") or user, types, languages, files, strategy)
 
     with opened(store) as fonte:

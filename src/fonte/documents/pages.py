@@ -55,7 +55,15 @@ def _pdf_page(path: Path, number: int, side: int) -> "Image":
         raise UnreadableError("That page is damaged, and cannot be shown.") from None
 
 
-def _frame(path: Path, number: int, side: int) -> "Image":
+def photo_as_png(photo: bytes) -> bytes:
+    """Upright and scaled down, and without the place and time that a camera records."""
+    png = io.BytesIO()
+    with ONE_AT_A_TIME:
+        _frame(io.BytesIO(photo), 1, LONGEST_SIDE).save(png, "PNG", compress_level=3)
+    return png.getvalue()
+
+
+def _frame(path: Path | io.BytesIO, number: int, side: int) -> "Image":
     from PIL import Image, ImageOps
 
     try:

@@ -17,6 +17,7 @@ class Request:
     strategy: Strategy | None = None
     history: tuple[str, ...] = ()  # the earlier questions, from a client that keeps the conversation itself
     recalls: bool = False  # may draw on the asker's own memory, which with no user is the local user's
+    photo: bytes | None = field(default=None, repr=False)  # such as of a nameplate; it is never stored
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "question", storable(self.question))
