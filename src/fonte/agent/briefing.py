@@ -29,7 +29,7 @@ them. Each number and code must be in your quotes or the question. Give any calc
 - quotes: what the reply rests on, copied exactly from source n. The asker sees them after the reply, so they should \
 cover under 600 characters in all. Quote the whole statement with its conditions, a fault's cause and remedy, or the \
 steps. "first words … last words" stands for all between. For a query's result or a picture, give n alone.
-A bulletin prevails over what it amends."""
+A bulletin prevails over what it amends. A source's "tables cut to" names the models whose values it shows."""
 _FIRST_CHARS = (1300, 1200, 1000, 800, 600, 500, 500)  # of the passages around each of the best
 _ELSEWHERE = 2  # passages from a second search, which knows nothing of the question's kind
 _ELSEWHERE_CHARS = 450

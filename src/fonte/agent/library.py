@@ -20,6 +20,7 @@ from fonte.sources.editions import in_force, in_language, passes
 from fonte.text.words import fold
 
 _MOST_FOUND = 12
+_SHORT_STRING = 3
 _MOST_COUNTED = 500
 _MOST_PASSAGES = 20_000  # of one document
 _READ_CHARS = 6000
@@ -127,8 +128,8 @@ class Library:
 
 
 def _has(found: IndexedPassage, text: str) -> bool:
-    """From the start of a word: "Nm" is not in "environment"."""
-    start = r"(?<![a-z])" * text[0].isascii()
+    """A short string must start a word: "Nm" is not in "environment"."""
+    start = r"(?<![a-z])" * (text[0].isascii() and len(text) <= _SHORT_STRING)
     said = fold(" ".join([*found.passage.headings, found.passage.text]))
     return found.passage.kind != "contents" and re.search(start + re.escape(fold(text)), said) is not None
 

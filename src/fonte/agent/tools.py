@@ -116,7 +116,7 @@ def find_text(
     texts: Annotated[tuple[Name, ...], Field(min_length=1, max_length=8, description="Any one is enough.")],
     file: File = "",
 ) -> Passages:
-    """Find the passages that have an exact string, in any letter case: a code, a unit, or the start of a word."""
+    """Find the passages that have an exact string, in any letter case: a code, a unit, or a part of a word."""
     found, total = library.find(texts, file)
     return Passages(found, more=f"{total - len(found)} more have it." * (total > len(found)))
 

@@ -67,7 +67,8 @@ def ungrounded(text: str, evidence: str, language: str, sums: Sequence[str] = ()
         measure = next((each for each in measures if each.unit and each.start <= number.start() < each.end), None)
         readings, slack = _readings(number[0]), _slack(number[0])
         is_worked = any(abs(value - result) <= slack for value in readings for result in results)
-        if not (is_worked or _is_figure(readings, slack, measure, known, stated)):
+        is_copied = measure is not None and _is_copied(text[measure.start : measure.end], evidence)
+        if not (is_worked or is_copied or _is_figure(readings, slack, measure, known, stated)):
             faults.append(text[measure.start : measure.end] if measure else number[0])
     return list(dict.fromkeys(faults))
 
@@ -78,6 +79,12 @@ def _is_stated(code: str, evidence: str) -> bool:
     if re.search(rf"(?<![a-z]){spaced}(?!\d)", evidence, re.IGNORECASE):
         return True
     return "/" in code and all(_is_stated(part, evidence) for part in code.split("/"))
+
+
+def _is_copied(written: str, evidence: str) -> bool:
+    """As it stands, though the evidence goes on to a longer unit: the "2 °C" of "2 °C/km"."""
+    spaced = r"\s?".join(map(re.escape, written.replace(" ", "")))
+    return re.search(rf"(?<![\d.,−–-]){spaced}(?![A-Za-z\d])", evidence) is not None
 
 
 def _is_figure(

@@ -52,7 +52,8 @@ def ranked(query: str, k: int, context: Context, excluded: frozenset[int] = froz
         coded = [
             p for mark in reading.marked("subject", "collision") if mark.resolution for p in mark.resolution.products
         ]
-        named, query = _named_documents(Ask(reading, Carried(), None, context.encoders)) or (None, query)
+        chosen = _named_documents(Ask(reading, Carried(), None, context.encoders))
+        named, query = chosen if chosen and chosen[0].parts - excluded else (None, query)
     hits = [_product_hit(product, 1.0) for product in coded if filters == Filters() and not named]
     current = in_force([volume for volume in view.volumes if passes(volume.edition, filters)], situation, context.today)
     scope = scope_of(view, in_language(current, context.language), filters)
