@@ -283,3 +283,11 @@ def test_a_photo_goes_to_the_model_without_its_metadata(ask, model):
         ask(TORQUE, "", settings="pictures = true", photo=b"GIF89a")
     with pytest.raises(UsageError, match="pictures = true"):
         ask(TORQUE, "", photo=photo.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"), [({"verdict": "none"}, "partial"), (saying("42 Nm.", "42 Nm"), "answered")]
+)
+def test_the_settled_half_of_a_question_stays(ask, reply, status):
+    answer = ask("How much does the HP-310 weigh, and how tight are its cover bolts?", reply)
+    assert (answer.status, "14 kg" in answer.answer, "42 Nm" in answer.answer) == (status, True, status == "answered")

@@ -8,7 +8,7 @@ from typing import Any
 from fonte.answering.assembly import assemble
 from fonte.conversation.stored import dump_query
 from fonte.domain.conversation import Memory
-from fonte.domain.finding import Finding
+from fonte.domain.finding import Finding, say
 from fonte.domain.plan import Situation
 from fonte.errors import OutOfTimeError, SourceError, UnreadableError, UsageError
 from fonte.pipeline.asking import Quoted, quoted
@@ -92,19 +92,33 @@ def _is_settled(finding: Finding, context: Context) -> bool:
     return not (is_searched or finding.guessed)
 
 
+def _repeats(finding: Finding, other: Finding) -> bool:
+    return any(statement in finding.statements for statement in other.statements)
+
+
 def _fallen_back(found: Quoted, cause: str) -> Quoted:
     return replace(found, answer=replace(found.answer, trace={"fallback": cause}))
 
 
 def _with_finding(found: Quoted, finding: Finding, model: str, context: Context) -> Quoted:
     before = found.answer
-    if not finding.statements and before.status == "not_found":
+    is_quoted = any(each.kind == "passage" for each in before.evidence)
+    if not finding.statements and before.status in ("not_found", "partial") and not is_quoted:
         return replace(found, answer=replace(before, trace={"written_by": model}))  # with its reason and its passages
     facts = [fact for statement in finding.statements for fact in statement.facts]
     files = tuple(dict.fromkeys(fact.source.file or "" for fact in facts if fact.kind == "passage"))
     if files:
         context.consults("documents")
-    answer = assemble([finding], before.language, context.settings.answers)
+    # What facts settled of a compound question, or what the asker's memory adds, is not the model's to drop.
+    kept = [
+        each
+        for each in found.findings
+        if each.status in ("answered", "denied") and _is_settled(each, context) and not _repeats(finding, each)
+    ]
+    if kept and not finding.statements:
+        finding = replace(finding, statements=(say("not_found"),), unapplied=(found.question,))
+    findings = [*kept, finding]
+    answer = assemble(findings, before.language, context.settings.answers)
     answer = replace(
         answer,
         route=tuple(context.route),
@@ -119,4 +133,4 @@ def _with_finding(found: Quoted, finding: Finding, model: str, context: Context)
         options=finding.options,
         query=dump_query(finding.query) or found.memory.query,
     )
-    return Quoted(found.question, answer, [finding], memory)
+    return Quoted(found.question, answer, findings, memory)
