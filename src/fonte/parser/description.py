@@ -204,7 +204,10 @@ def read_words(claims: Claims, others: Sequence[Atom]) -> list[Atom]:
             and claims.is_small(start - 1)
             and claims.segments[start - 1] == claims.segments[start]
         ):
-            if claims.cue_at(start - 1, "and", "or", "plain", "except", "vague", "asks", "pronoun", "requires"):
+            if claims.cue_at(start - 1, "and", "or", "plain", "except", "asks", "pronoun", "requires"):
+                break
+            if claims.cue_at(start - 1, "vague"):  # the encoders read "something to cut" better than "to cut"
+                start -= is_purpose
                 break
             start -= 1
         said = claims.said([start, *word.positions])
