@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fonte.documents.excerpts import Excerpts
-from fonte.documents.features import dimensions_given
+from fonte.documents.lines import dimensions_given
 from fonte.documents.quoting import Quote, quote_around
 from fonte.documents.terms import question_terms, text_keys
 from fonte.domain.catalogue import IndexedPassage, Volume

@@ -1,26 +1,31 @@
 """What speaks for and against a passage being the answer. `weights.toml` says how much each feature counts."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 
 from fonte.documents.attribution import label_key, may_name_product, repeated_labels
 from fonte.documents.excerpts import Excerpt
-from fonte.documents.opposites import Opposites, concept_keys
+from fonte.documents.lines import (
+    NUMBERING,
+    acronyms,
+    dimensions_given,
+    is_nominal,
+    is_proportion,
+    is_scrap,
+    label_words,
+)
+from fonte.documents.opposites import Opposites
 from fonte.documents.scope import ApplicableDocuments
 from fonte.documents.terms import INGRESS, Term, focus_terms, text_keys, word_keys
 from fonte.domain.plan import Consult
 from fonte.sources.context import Context
 from fonte.text.headers import QUALIFIERS
 from fonte.text.mentions import is_about_faults
-from fonte.text.phrases import phrasebook
-from fonte.text.quantities import find_quantities, parse_unit, split_header
 from fonte.text.thesaurus import meanings, small_words, text_words
-from fonte.text.words import has_digit, is_han, stem
+from fonte.text.words import has_digit, stem
 
 Features = dict[str, float]
 _IMPORTANCE = {
@@ -37,10 +42,6 @@ _IMPORTANCE = {
 _ABSENT = (0.8, 0.5)  # the rarity of a term that no passage has: a listed one, and one that may be mere talk
 _SHORT = 4  # terms of a question that has nothing to spare
 NEIGHBOURS = 2  # passages on either side
-_NUMBERING = re.compile(
-    r"^\W?(?:\d+[.:)])+\d*[.:]?\s|\((?:[^\W\d]+\.? ?)?\d\d?(?:\.\w)?\)"
-)  # "4.1:", "(Note 5)", "(fig. 2)"
-_ACRONYM = re.compile(r"\b[A-Z]{3,5}\b")
 _FEWEST = 20  # passages that a word's rarity is judged by
 _FOUND = 0.7  # share from which a term counts as there
 
@@ -84,7 +85,7 @@ class Assessor:
             for term, count in zip(self.terms, counts, strict=True)
         ]
         self._pool = {each.found.id: each for each in pool}
-        self._headed = _acronyms(heading for each in pool for heading in each.found.passage.headings)
+        self._headed = acronyms(heading for each in pool for heading in each.found.passage.headings)
         absent = [t.own[0] for t, count in zip(self.terms, counts, strict=True) if not count and t.kind == "word"]
         elsewhere = context.view.passages.counts(map(stem, absent)) if absent else {}
         self._used_elsewhere = len(elsewhere)
@@ -190,7 +191,7 @@ class Assessor:
             "faults": self._faulty and is_about_faults(_around(excerpt)),
             "figure": passage.kind == "figure",
             "length": math.log(max(len(passage.text), 10) / 200),
-            "scrap": _is_scrap(text) and not tabular,
+            "scrap": is_scrap(text) and not tabular,
             "other_language": language != self._language and self._language in self._languages,
             "general": bool(documents.own)
             and part not in documents.own
@@ -235,8 +236,8 @@ class Assessor:
     def _is_under_other_name(self, excerpt: Excerpt, whole: Sequence[float]) -> bool:
         """A section on the SPI bus says nothing of the USB port, where that has a section of its own."""
         lacked = {term.text for term, share in zip(self.terms, whole, strict=True) if not share}
-        own = _acronyms(excerpt.found.passage.headings[-1:]) - {term.text.upper() for term in self.terms}
-        return bool(own and lacked & self._headed - _acronyms(excerpt.found.passage.headings))
+        own = acronyms(excerpt.found.passage.headings[-1:]) - {term.text.upper() for term in self.terms}
+        return bool(own and lacked & self._headed - acronyms(excerpt.found.passage.headings))
 
     def _is_of_other_part(self, shares: Sequence[float]) -> bool:
         """Documents that never speak of a gearbox do not mean the gearbox oil by "the oil"."""
@@ -259,7 +260,7 @@ class Assessor:
         shares = [term.share(keys, language) for term in self.terms]
         for n, term in enumerate(self.terms[:-1]):
             # "Twice the rated current" holds for a rated current of 5 A too.
-            if term.kind == "number" and shares[n] < _FOUND <= shares[n + 1] and _is_proportion(text):
+            if term.kind == "number" and shares[n] < _FOUND <= shares[n + 1] and is_proportion(text):
                 shares[n] = shares[n + 1]
         return shares
 
@@ -303,14 +304,14 @@ class Assessor:
             "label_code": fit > 0.8 and self._has(shares, "code", "repeats"),
             "label_qualified": qualified,
             "label_exact": fit > 0.8 and self._cover(map(max, shares, heading)) > 0.8,
-            "label_nominal": cover > 0 and _is_nominal(" ".join(excerpt.labels(line)), excerpt.language),
+            "label_nominal": cover > 0 and is_nominal(" ".join(excerpt.labels(line)), excerpt.language),
         }
 
     def _fit(self, label: str, language: str) -> tuple[float, bool]:
         """The share of a label's words that the question has, and whether one of the rest narrows it."""
         keys = text_keys(label, language)
         spelled = set[str]().union(*(term.spelled_by(keys, language) for term in self.terms))
-        words = _label_words(label, language)
+        words = label_words(label, language)
         joined = {
             n for n, (a, b) in enumerate(pairwise(words)) if not spelled.isdisjoint(word_keys(a + b, language)[:1])
         }
@@ -332,7 +333,7 @@ class Assessor:
         )
 
     def _value(self, text: str) -> Features:
-        valued, figure = self._valued(text), has_digit(_NUMBERING.sub("", text))
+        valued, figure = self._valued(text), has_digit(NUMBERING.sub("", text))
         return {
             "gives_measure": valued,
             "lacks_measure": bool(self._wanted) and not valued,
@@ -374,19 +375,6 @@ class Assessor:
         return False
 
 
-def _is_proportion(text: str) -> bool:
-    return not has_digit(text) and bool(phrasebook("proportion").names(text))
-
-
-def _acronyms(headings: Iterable[str]) -> set[str]:
-    return {
-        word
-        for heading in headings
-        if not heading.isupper() or " " not in heading
-        for word in _ACRONYM.findall(heading)
-    }
-
-
 def _whole_text(excerpt: Excerpt) -> str:
     return " ; ".join([*excerpt.headings, *(line.text for line in excerpt.lines)])
 
@@ -395,42 +383,6 @@ def _around(excerpt: Excerpt) -> str:
     return " ; ".join([*excerpt.headings, *(header for header, _ in excerpt.found.passage.cells)])
 
 
-@lru_cache(maxsize=8192)
-def _label_words(label: str, language: str) -> Sequence[str]:
-    bare = re.sub(r"[(（\[][^)）\]]*[)）\]]", " ", split_header(label)[0]).strip() or label
-    words = [word for word in text_words(bare) if word.isalpha() and (len(word) > 1 or is_han(word))]
-    return [word for word in words if word not in small_words(language) or meanings((word,), language)] or text_words(
-        bare
-    )
-
-
 def _is_bound(term: Term) -> bool:
     """ "Maximum" and "rated" often go without saying."""
     return any(concept.key in QUALIFIERS for concept in term.concepts)
-
-
-def _is_nominal(label: str, language: str) -> bool:
-    """The value that is meant where a question does not say which."""
-    return "nominal" in concept_keys(label, language)
-
-
-def _is_scrap(text: str) -> bool:
-    """The labels of a drawing, or a heading with nothing under it."""
-    return sum(len(word) > 2 and word.isalpha() for word in text.split()) < 3 and not is_han(text)
-
-
-@lru_cache(maxsize=16384)
-def dimensions_given(text: str) -> frozenset[str]:
-    """The kinds of value that a text gives, with the units that a row has in a header or in a cell of their own."""
-    found = {quantity.dimension for quantity in find_quantities(text)}
-    found |= {"temperature"} if "angle" in found else set()  # "80 degrees"
-    found.update(phrasebook("stated").names(text))
-    found.update([INGRESS] if re.search(r"\b(?:IP ?[\dX]{2}|NEMA ?\d)", text) else ())
-    for piece in re.split("[;:]", text) if has_digit(text) else ():
-        units = (parse_unit(written) for written in (split_header(piece.strip())[1], piece.strip()))
-        found.update(unit.dimension for unit in units if unit)
-    if found == {""} and has_digit(
-        _NUMBERING.sub("", text)
-    ):  # a unit that Fonte does not know, after the property's name
-        found.update(name for name in phrasebook("measures").names(text) if name not in ("time", "length"))
-    return frozenset(found)
