@@ -14,7 +14,10 @@ from PIL import Image
 from servers import Response
 
 from fonte import UsageError
+from fonte.agent.library import Library
 from fonte.agent.trial import TRIAL
+from fonte.domain.plan import Filters
+from fonte.pipeline.session import Session
 
 FILES = {
     "products.csv": "Code,Name,Weight (kg),Cost\nHP-310,Garden pump,14,77.77\nHP-320,Well pump,19,88.88\n",
@@ -291,3 +294,43 @@ def test_a_photo_goes_to_the_model_without_its_metadata(ask, model):
 def test_the_settled_half_of_a_question_stays(ask, reply, status):
     answer = ask("How much does the HP-310 weigh, and how tight are its cover bolts?", reply)
     assert (answer.status, "14 kg" in answer.answer, "42 Nm" in answer.answer) == (status, True, status == "answered")
+
+
+def test_a_photo_that_the_model_fails_on_gets_no_answer_by_rule(ask):
+    photo = io.BytesIO()
+    Image.new("RGB", (40, 30)).save(photo, "PNG")
+    ask("What is the HP-310?", "", settings="pictures = true", conversation="c")
+    answer = ask("How much does it weigh?", "?", settings="pictures = true", conversation="c", photo=photo.getvalue())
+    assert (answer.status, answer.evidence) == ("unavailable", ())
+
+
+def test_a_tool_cannot_widen_the_askers_filters(company, tmp_path):
+    company({"de.md": "# Pumpe\n\nDie Schrauben werden mit 73 Nm angezogen, und das ist nicht zu viel.\n"})
+    company({"en.md": "# Pump\n\nThe bolts are tightened to 42 Nm, and that is all.\n"})
+    session = Session(tmp_path / "store")
+    try:
+        library = Library(session.context("bolts", None, Filters.of((), ["en"]), ""))
+        assert library.search("Schrauben", 5, Filters.of((), ["en"]), "")
+        assert library.search("Schrauben", 5, Filters.of((), ["de"]), "") == []
+    finally:
+        session.close()
+
+
+def test_a_page_of_another_products_manual_is_refused(company, model, tmp_path):
+    look = calling(("look_at_page", {"file": "other.pdf"}))
+
+    def script(request):
+        if TRIAL["question"] in request["messages"][1]["content"]:
+            return PASSED
+        results = [message for message in request["messages"] if message["role"] == "tool"]
+        n = results and int(re.search(r'"n\\?": (\d+)', json.dumps(results))[1])
+        return {"verdict": "answer", "reply": "77 Nm.", "quotes": [{"n": n}]} if results else look
+
+    model.script = script
+    fonte = company({**FILES, "fonte.toml": ACCESS + model.toml(more="pictures = true")}, ingest=False)
+    shutil.copy(
+        Path(__file__).parents[1] / "data/toolshop/files/manuali/M-100_rev3_it.pdf", tmp_path / "files/other.pdf"
+    )
+    fonte.ingest(tmp_path / "files")
+    answer = fonte.ask(TORQUE)
+    assert "42 Nm" in answer.answer and answer.trace["fallback"] == "a picture is about another product"

@@ -40,6 +40,7 @@ def answered(question: Question, background: Background, context: Context) -> Qu
         found = quoted(question.text, question.memory, question.on, context)
     if not photo and all(_is_settled(finding, context) for finding in found.findings):
         return found
+    usual = _without_answer(found, question, context) if photo else found
 
     from fonte.agent.checking import CheckError
     from fonte.agent.library import Library
@@ -50,7 +51,7 @@ def answered(question: Question, background: Background, context: Context) -> Qu
         if not can_answer(assistant, model):
             is_weak = not assistant.model_for("answer")
             return (
-                answered(question, background, context) if is_weak else _fallen_back(found, "the model did not reply")
+                answered(question, background, context) if is_weak else _fallen_back(usual, "the model did not reply")
             )
         memory, cited = (
             found.memory,
@@ -61,7 +62,7 @@ def answered(question: Question, background: Background, context: Context) -> Qu
         prefix = background.prefix(context.view, cited)
         finding = Agent(model, found.question, library).finding(found, question.text, question.earlier(), prefix, photo)
     except (CheckError, SourceError, OutOfTimeError) as error:
-        return _fallen_back(found, str(error))
+        return _fallen_back(usual, str(error))
     return _with_finding(found, finding, model, context)
 
 
@@ -94,6 +95,13 @@ def _is_settled(finding: Finding, context: Context) -> bool:
 
 def _repeats(finding: Finding, other: Finding) -> bool:
     return any(statement in finding.statements for statement in other.statements)
+
+
+def _without_answer(found: Quoted, question: Question, context: Context) -> Quoted:
+    """The rules have not seen the photo, so their answer may be about another product."""
+    findings = [Finding("unavailable", (say("source_failed"),))]
+    answer = assemble(findings, found.answer.language, context.settings.answers)
+    return Quoted(found.question, answer, findings, question.memory)
 
 
 def _fallen_back(found: Quoted, cause: str) -> Quoted:

@@ -128,6 +128,9 @@ class Checker:
                 case None:
                     raise CheckError("a quotation's source does not exist")
                 case Picture():
+                    parts = (part for part, file in self._context.view.files.items() if file == source.file)
+                    if not any(self._is_about_product(part, "") for part in parts):
+                        raise CheckError("a picture is about another product", f"See source {quote.n}.")
                     cited.pictures.append(source)
                 case Finding() | Row():
                     finding = _of_row(source, quote.text or "") if isinstance(source, Row) else source
@@ -146,20 +149,20 @@ class Checker:
         pieces = [piece for piece in pieces if piece.words or piece.line not in piece.excerpt.theirs]
         for piece in pieces:
             found = piece.excerpt.found
-            if piece.line in piece.excerpt.theirs or not self._is_about_product(piece.excerpt):
+            if piece.line in piece.excerpt.theirs or not self._is_about_product(found.part, found.passage.headed_text):
                 raise CheckError("a quotation is about another product or model", f"See {piece.text[:60]!r}.")
             if any(states_edge(found, piece.text, edge) for edge in rejected_edges(self._context)):
                 raise CheckError("a quotation was rejected in review", f"Do not rely on it in source {quote.n}.")
         return pieces
 
-    def _is_about_product(self, excerpt: Excerpt) -> bool:
+    def _is_about_product(self, part: int, passage: str) -> bool:
         """Where the question surely names a product, another's document counts only if it names that one."""
-        consulted, view, part = self._context.consulted, self._context.view, excerpt.found.part
+        consulted, view = self._context.consulted, self._context.view
         if not consulted or any(not each.product or each.scope.sees(part) for each in consulted):
             return True
         names = [name for each in consulted for name in (*each.product.split(", "), *each.models)]
         card, named = view.cards.of(part), lookup_key(" ".join(names))
-        own = lookup_key(f"{card.label} {view.files[part]} {excerpt.found.passage.headed_text}")
+        own = lookup_key(f"{card.label} {view.files[part]} {passage}")
         # The question may name a second product that no card has, and a document with no models may cover a range.
         codes = [code for code in _NAME.findall(self._asked) if not card.models or lookup_key(code) not in named]
         return any(lookup_key(name) in own for name in names) or any(

@@ -73,7 +73,9 @@ class Library:
         others = frozenset(self._view.files) - frozenset(self._parts_of(file)) if file else frozenset[int]()
         own = self.context.filters
         narrowed = replace(own, types=filters.types or own.types, languages=filters.languages or own.languages)
-        excluded = self.scope.excluded if self._given or self.situation != Situation() else frozenset[int]()
+        # A tool's own filters may only narrow the asker's.
+        is_limited = self._given or self.situation != Situation() or own != Filters()
+        excluded = self.scope.excluded if is_limited else frozenset[int]()
         return ranked(query, k, replace(self.context, filters=narrowed), excluded | others)
 
     def find(self, texts: Sequence[str], file: str) -> tuple[list[Ranked], int]:
