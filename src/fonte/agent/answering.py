@@ -53,10 +53,8 @@ def answered(question: Question, background: Background, context: Context) -> Qu
             return (
                 answered(question, background, context) if is_weak else _fallen_back(usual, "the model did not reply")
             )
-        memory, cited = (
-            found.memory,
-            {each.source.file or "" for each in found.answer.evidence if each.kind == "passage"},
-        )
+        memory = found.memory
+        cited = {each.source.file or "" for each in found.answer.evidence if each.kind == "passage"}
         situation = Situation(memory.serial, memory.firmware, memory.configuration, on=question.on)
         library = Library(context, situation, next((each.scope for each in context.consulted), None))
         prefix = background.prefix(context.view, cited)
@@ -113,9 +111,7 @@ def _with_finding(found: Quoted, finding: Finding, model: str, context: Context)
     is_quoted = any(each.kind == "passage" for each in before.evidence)
     if not finding.statements and before.status in ("not_found", "partial") and not is_quoted:
         return replace(found, answer=replace(before, trace={"written_by": model}))  # with its reason and its passages
-    facts = [fact for statement in finding.statements for fact in statement.facts]
-    files = tuple(dict.fromkeys(fact.source.file or "" for fact in facts if fact.kind == "passage"))
-    if files:
+    if any(fact.kind == "passage" for statement in finding.statements for fact in statement.facts):
         context.consults("documents")
     # What facts settled of a compound question, or what the asker's memory adds, is not the model's to drop.
     kept = [

@@ -20,6 +20,7 @@ from fonte.documents.scope import rejected_edges
 from fonte.domain.answer import Certainty, Source
 from fonte.domain.catalogue import Node
 from fonte.domain.finding import NOTHING, Fact, Finding, Statement, say
+from fonte.models.assistant import json_in
 from fonte.sources.editions import label
 from fonte.sources.facts import MOST_OPTIONS, applicability, entry
 from fonte.text.codes import lookup_key
@@ -57,7 +58,7 @@ class CheckError(Exception):
 
 def read_reply(text: str) -> Reply:
     try:
-        return Reply.model_validate_json(text[text.find("{") : text.rfind("}") + 1])  # some wrap it in a fence
+        return Reply.model_validate_json(json_in(text))
     except ValidationError:
         raise CheckError("the reply does not have the form asked for", "Reply with the JSON alone.") from None
 
@@ -147,11 +148,12 @@ class Checker:
         if not pieces:
             raise CheckError("a quotation is not in its source", f"Copy from source {quote.n} exactly.")
         pieces = [piece for piece in pieces if piece.words or piece.line not in piece.excerpt.theirs]
+        rejected = rejected_edges(self._context)
         for piece in pieces:
             found = piece.excerpt.found
             if piece.line in piece.excerpt.theirs or not self._is_about_product(found.part, found.passage.headed_text):
                 raise CheckError("a quotation is about another product or model", f"See {piece.text[:60]!r}.")
-            if any(states_edge(found, piece.text, edge) for edge in rejected_edges(self._context)):
+            if any(states_edge(found, piece.text, edge) for edge in rejected):
                 raise CheckError("a quotation was rejected in review", f"Do not rely on it in source {quote.n}.")
         return pieces
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from fonte.documents.pages import shown_page
 from fonte.documents.scope import scope_of
+from fonte.domain.answer import in_turns
 from fonte.domain.catalogue import IndexedPassage
 from fonte.domain.plan import Filters, Situation
 from fonte.domain.search import Scope
@@ -82,8 +83,8 @@ class Library:
         """Also how many passages have one of them. The strings take turns, and so do the documents."""
         parts, passages = self._parts_of(file) if file else self.parts, self._view.passages
         by_text = ([p for p in passages.holding(parts, [fold(text)], _MOST_COUNTED) if _has(p, text)] for text in texts)
-        spread = [_in_turns(_by_part(found)) for found in by_text]
-        every = list({found.id: found for found in _in_turns(spread)}.values())
+        spread = [in_turns(_by_part(found)) for found in by_text]
+        every = list({found.id: found for found in in_turns(spread)}.values())
         return [Ranked.of(found, self._view) for found in every[:_MOST_FOUND]], len(every)
 
     def outline(self, file: str) -> Outline:
@@ -138,7 +139,3 @@ def _has(found: IndexedPassage, text: str) -> bool:
 
 def _by_part(passages: Sequence[IndexedPassage]) -> list[list[IndexedPassage]]:
     return [[each for each in passages if each.part == part] for part in dict.fromkeys(each.part for each in passages)]
-
-
-def _in_turns(lists: Sequence[Sequence[IndexedPassage]]) -> list[IndexedPassage]:
-    return [each for turn in zip_longest(*lists) for each in turn if each]

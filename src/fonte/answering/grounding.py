@@ -126,7 +126,7 @@ def _numbers(text: str) -> set[float]:
 
 
 def _readings(written: str) -> set[float]:
-    """1.250 is read both ways. A version such as 1.2.3 is kept apart from every number but itself."""
+    """1.250 is read both ways."""
     *whole, last = re.split("[.,]", written[:30])
     found = {float(f"{''.join(whole)}.{last}" if whole else last)}
     return found | ({float("".join(whole) + last)} if whole and len(last) == 3 and whole[0] != "0" else set())

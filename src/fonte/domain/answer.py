@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, time
 from decimal import Decimal
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from fonte.domain.content import Box
 
+T = TypeVar("T")
 Status = Literal["answered", "partial", "clarify", "not_found", "denied", "unavailable"]
 Certainty = Literal["validated", "unvalidated", "probable"]
 MOST_RELATED = 5
@@ -82,10 +83,14 @@ class Related:
     about: str | None = None  # the document's card in a line: maker, models and kind of product
 
 
+def in_turns(lists: Iterable[Sequence[T]]) -> list[T]:
+    """The first of each list, then the second of each."""
+    return [each for turn in zip_longest(*lists) for each in turn if each]
+
+
 def interleaved(lists: Iterable[Sequence[Related]]) -> tuple[Related, ...]:
     """The best of each part of a question first."""
-    turns = (each for turn in zip_longest(*lists) for each in turn if each)
-    return tuple(dict.fromkeys(turns))[:MOST_RELATED]
+    return tuple(dict.fromkeys(in_turns(lists)))[:MOST_RELATED]
 
 
 @dataclass(frozen=True)

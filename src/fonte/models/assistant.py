@@ -88,7 +88,7 @@ class Assistant:
             return None
         try:
             text = self._complete(role, model, Prompt(messages(instructions, data), form.model_json_schema())).text
-            return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])  # some wrap it in a fence
+            return form.model_validate_json(json_in(text))
         except ValidationError:
             self._journal.notes.append({"model": role, "failure": "the reply does not have the form asked for"})
         except SourceError:
@@ -173,6 +173,11 @@ class Assistant:
             self._ledger.spend(-most)
             raise Unfinished(OVER_BUDGET)
         return most
+
+
+def json_in(reply: str) -> str:
+    """Some models wrap it in a fence."""
+    return reply[reply.find("{") : reply.rfind("}") + 1]
 
 
 def messages(instructions: str, data: object) -> list[Message]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 from fonte.agent.answering import Question, answered
 from fonte.answering.assembly import assemble
-from fonte.domain.answer import MOST_RELATED
+from fonte.domain.answer import interleaved
 from fonte.errors import SourceError
 from fonte.parser.clauses import adds_up
 from fonte.parser.reading import Reading
@@ -98,8 +97,7 @@ class Answering:
             if entity.match != "context"
         }
         answer = assemble(findings, parts[0].answer.language, context.settings.answers)
-        # From the parts' answers, since findings that differ only in these are equal. The parts take turns.
-        by_rank = zip_longest(*(part.answer.related for part in parts))
-        related = tuple(dict.fromkeys(each for same_rank in by_rank for each in same_rank if each))[:MOST_RELATED]
+        # From the parts' answers, since findings that differ only in these are equal.
+        related = interleaved(part.answer.related for part in parts)
         answer = replace(answer, route=tuple(context.route), entities=tuple(entities.values()), related=related)
         return Quoted(question, answer, findings, parts[-1].memory)
